@@ -1,0 +1,1 @@
+"""Icons of the category and its widgets."""

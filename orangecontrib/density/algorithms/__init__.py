@@ -1,0 +1,1 @@
+"""One module per method: its own equations and its scikit-learn estimator."""

@@ -1,0 +1,110 @@
+"""What every estimator shares: validation, points, numbering, prediction and relabeling."""
+
+import copy
+import warnings
+from abc import ABC, abstractmethod
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ..core.arrays import Floats, Ints
+from ..core.labels import number_by_size
+from ..core.limits import check_table
+from ..core.points import METRICS, Points
+
+
+def at_least(smallest: int) -> Interval:
+    """A parameter constraint: a whole number from `smallest` up."""
+    return Interval(Integral, smallest, None, closed="left")
+
+
+class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
+    """A clusterer in two steps: `_analyze` does the slow work and `_label` the last stage.
+
+    Attributes
+    ----------
+    labels_ : cluster of each row, numbered by falling size; -1 is noise.
+    n_clusters_ : number of clusters found.
+    points_ : the distinct rows. Stages hold one entry per point; `points_.of_row` maps rows to them.
+    point_labels_ : cluster of each point.
+    notes_ : what the user should know about this result. `fit` also issues them as warnings.
+    """
+
+    metric: str = "euclidean"
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {"metric": [StrOptions(set(METRICS))]}
+    #: The parameters that only `_label` reads.
+    last_stage_params: ClassVar[frozenset[str]] = frozenset({"n_clusters"})
+
+    @abstractmethod
+    def _analyze(self, points: Points) -> None:
+        """Run every stage but the last, and keep the results as attributes."""
+
+    @abstractmethod
+    def _label(self, points: Points) -> Ints:
+        """Return a label for each point. Rebind attributes; never change them in place."""
+
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
+        """Cluster the rows of X, or with metric="precomputed" those of a distance matrix."""
+        self._validate_params()
+        self.fit_points(Points.from_rows(self._rows(X, reset=True), self.metric))
+        for note in self.notes_:
+            warnings.warn(note, stacklevel=2)
+        return self
+
+    def fit_points(self, points: Points) -> Self:
+        """Cluster prepared points. Fits on the same points share one neighbor search."""
+        self._validate_params()
+        self.points_ = points
+        self.notes_: list[str] = []
+        self._analyze(points)
+        self._analysis_notes = tuple(self.notes_)
+        return self._finish()
+
+    def relabel(self, **params: Any) -> Self:
+        """Return a fitted copy with other `last_stage_params`, repeating only the last stage."""
+        check_is_fitted(self)
+        if others := sorted(params.keys() - self.last_stage_params):
+            raise ValueError(f"Changing {', '.join(others)} needs a new fit.")
+        other = copy.copy(self).set_params(**params)
+        other._validate_params()
+        other.notes_ = list(self._analysis_notes)
+        return other._finish()
+
+    def predict(self, X: ArrayLike) -> Ints:
+        """Give each row the label of its nearest training row, noise included."""
+        check_is_fitted(self)
+        return self.point_labels_[self.points_.locate(self._rows(X, reset=False))]
+
+    def _finish(self) -> Self:
+        self.point_labels_ = number_by_size(self._label(self.points_), self.points_.counts)
+        self.labels_ = self.point_labels_[self.points_.of_row]
+        self.n_clusters_ = int(self.point_labels_.max()) + 1
+        return self
+
+    def _rows(self, X: ArrayLike, reset: bool) -> Floats:
+        rows = validate_data(self, X, reset=reset, dtype=np.float64, accept_sparse="csr")
+        if issparse(rows):
+            check_table(*rows.shape)
+            return rows.toarray()
+        return rows
+
+    def _usable_neighbors(self, wanted: int, available: int) -> int:
+        """Lower a number of neighbors to what the data has, and say so."""
+        if wanted > available:
+            self.notes_.append(
+                f"The data has too few distinct rows for {wanted} neighbors; using {available}."
+            )
+        return min(wanted, available)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        return tags

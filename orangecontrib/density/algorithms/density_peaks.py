@@ -1,0 +1,89 @@
+"""What the density-peak estimators share: decision graph, then centers, then assignment."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from ..core.arrays import Ints
+from ..core.cluster_count import largest_drop
+from ..core.labels import NOISE
+from ..core.limits import InputError
+from ..core.peaks import Peaks, inherit_labels
+from ..core.points import Points
+from .base import DensityClusterer, at_least
+
+
+class DensityPeakClusterer(DensityClusterer):
+    """A method supplies `_find_peaks`, and may replace the count rule and the assignment.
+
+    Attributes
+    ----------
+    density_, separation_ : the decision graph, one value per row.
+    center_indices_ : the row at the center of each cluster, in the order of the labels.
+    suggested_n_clusters_ : the count that the method proposes.
+    peaks_ : the decision graph per point, with the links to denser points.
+    center_points_ : the centers as points, in the order that the assignment used.
+    """
+
+    n_clusters: int | None
+    centers: Sequence[int] | None
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **DensityClusterer._parameter_constraints,
+        "n_clusters": [at_least(1), None],
+        "centers": ["array-like", None],
+    }
+    last_stage_params = frozenset({"n_clusters", "centers"})
+
+    @abstractmethod
+    def _find_peaks(self, points: Points) -> Peaks: ...
+
+    def _suggest_count(self, peaks: Peaks) -> int:
+        return largest_drop(peaks)
+
+    def _order_centers(self, centers: Ints) -> Ints:
+        """Order the centers that a count selects: by default, the densest first."""
+        return self.peaks_.order[np.isin(self.peaks_.order, centers)]
+
+    def _assign(self, points: Points, centers: Ints) -> Ints:
+        """Return for each point the position of its center in `centers`."""
+        return inherit_labels(points, self.peaks_, centers)
+
+    def _analyze(self, points: Points) -> None:
+        self.peaks_ = self._find_peaks(points)
+        self.density_ = self.peaks_.density[points.of_row]
+        self.separation_ = self.peaks_.separation[points.of_row]
+        self.suggested_n_clusters_ = self._suggest_count(self.peaks_)
+
+    def _label(self, points: Points) -> Ints:
+        centers = self._counted_centers() if self.centers is None else self._picked_centers()
+        self.center_points_ = centers
+        if not len(centers):
+            self.notes_.append("No center is chosen, so no row belongs to a cluster.")
+            return np.full(len(points), NOISE)
+        return self._assign(points, centers)
+
+    def _finish(self) -> Self:
+        super()._finish()
+        centers = self.center_points_[np.argsort(self.point_labels_[self.center_points_])]
+        self.center_indices_ = self.points_.first_row[centers]
+        return self
+
+    def _counted_centers(self) -> Ints:
+        count = self.n_clusters or self.suggested_n_clusters_
+        if count > len(self.points_):
+            self.notes_.append(
+                f"The data has too few distinct rows for {count} clusters; "
+                f"using {len(self.points_)}."
+            )
+        return self._order_centers(self.peaks_.ranking[:count])
+
+    def _picked_centers(self) -> Ints:
+        rows, n_rows = np.asarray(self.centers), self.points_.n_rows
+        if rows.size and (
+            rows.ndim != 1 or rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= n_rows
+        ):
+            raise InputError(f"centers must be row numbers from 0 to {n_rows - 1}.")
+        picked = self.points_.of_row[rows.astype(np.intp)]
+        return picked[np.sort(np.unique(picked, return_index=True)[1])]

@@ -1,0 +1,1 @@
+"""Stages on arrays, shared by every algorithm. Nothing here imports Qt or Orange."""

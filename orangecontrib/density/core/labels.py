@@ -1,0 +1,42 @@
+"""Operations on cluster labels. NOISE also marks points that have no label yet."""
+
+import numpy as np
+
+from .arrays import Ints
+from .points import Points
+
+NOISE = -1
+
+
+def roots(parents: Ints) -> Ints:
+    """Follow parents to the points that are their own parent, doubling the stride each pass."""
+    while not np.array_equal(ancestors := parents.take(parents), parents):
+        parents = ancestors
+    return parents
+
+
+def number_by_size(labels: Ints, counts: Ints) -> Ints:
+    """Renumber clusters 0, 1, ... by falling number of rows, then by their first point."""
+    members = np.flatnonzero(labels != NOISE)
+    sizes = np.bincount(labels[members], counts[members])
+    first = np.full(len(sizes), len(labels))
+    np.minimum.at(first, labels[members], members)
+    numbers = np.full(len(sizes) + 1, NOISE)  # the spare last entry is the one NOISE indexes
+    numbers[np.lexsort((first, -sizes))] = np.arange(len(sizes))
+    return numbers[labels]
+
+
+def attach_to_nearest(points: Points, labels: Ints) -> Ints:
+    """Give each unlabelled point the label of its nearest labelled point, without chaining."""
+    loose, settled = np.flatnonzero(labels == NOISE), np.flatnonzero(labels != NOISE)
+    attached = labels.copy()
+    if not len(loose) or not len(settled):
+        return attached
+    # Most loose points have a labelled neighbor, and the first of those is the nearest.
+    if (known := points.known_neighbors) is not None:
+        seen = labels[known.indices[loose]]
+        attached[loose] = seen[np.arange(len(loose)), (seen != NOISE).argmax(axis=1)]
+        loose = loose[attached[loose] == NOISE]
+    if len(loose):
+        attached[loose] = labels[points.nearest(loose, among=settled).indices[:, 0]]
+    return attached

@@ -1,0 +1,108 @@
+"""Exact nearest neighbors: the table that every search returns, and its one tie rule."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from .arrays import Floats, Ints
+from .distances import Metric
+from .parallel import blocks, parallel_map
+
+CACHED_VALUES = 131_072  # doubles that fit the cache of one core
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbors:
+    """For each query, its nearest targets by rising (distance, index). Both arrays are n x k."""
+
+    indices: Ints
+    distances: Floats
+
+    @property
+    def k(self) -> int:
+        return int(self.indices.shape[1])
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def __getitem__(self, key: slice | Ints | tuple[slice | Ints, slice]) -> Self:
+        return type(self)(self.indices[key], self.distances[key])
+
+
+def arc_matrix(heads: Ints, keep: np.ndarray, n_columns: int | None = None) -> csr_array:
+    """Return a graph with an arc i -> heads[i, j] wherever keep[i, j], in that order."""
+    starts = np.zeros(len(heads) + 1, dtype=np.int32)
+    np.cumsum(np.count_nonzero(keep, axis=1), out=starts[1:])
+    kept = heads[keep].astype(np.int32, copy=False)
+    shape = (len(heads), n_columns or len(heads))
+    return csr_array((np.ones(len(kept)), kept, starts), shape=shape)
+
+
+class Search(ABC):
+    """An index of target points. Subclasses propose candidates; `_rank` has the last word."""
+
+    def __init__(self, metric: Metric, targets: Floats) -> None:
+        self.metric = metric
+        self.targets = targets
+
+    def nearest(self, queries: Floats, k: int) -> Neighbors:
+        """Return the k nearest targets of each query, or all targets if there are fewer."""
+        shape = (len(queries), min(k, len(self.targets)))
+        found = Neighbors(np.empty(shape, dtype=np.int32), np.empty(shape))
+        if found.indices.size:
+            self._fill(queries, found)
+        return found
+
+    @abstractmethod
+    def _fill(self, queries: Floats, found: Neighbors) -> None: ...
+
+    def _share(self, queries: Floats) -> float:
+        """The search for all points' neighbors is the bulk of most runs."""
+        return 0.6 if queries is self.targets else 0.05
+
+    def _measure(self, queries: Floats, candidates: Ints) -> Floats:
+        distances = np.empty(candidates.shape)
+        per_query = candidates.shape[1] * queries.shape[1]
+        for rows in blocks(len(queries), CACHED_VALUES // per_query):
+            distances[rows] = self.metric.to_chosen(queries[rows], self.targets, candidates[rows])
+        return distances
+
+    @staticmethod
+    def _rank(candidates: Ints, distances: Floats, k: int) -> Neighbors:
+        """Finish sorting candidates that are in order but for ties and rounding."""
+        out_of_order = distances[:, 1:] <= distances[:, :-1]
+        out_of_order &= distances[:, 1:] < np.inf
+        rows = np.unique(np.flatnonzero(out_of_order) // max(1, out_of_order.shape[1]))
+        order = np.lexsort((candidates[rows], distances[rows]))
+        candidates[rows] = np.take_along_axis(candidates[rows], order, axis=1)
+        distances[rows] = np.take_along_axis(distances[rows], order, axis=1)
+        return Neighbors(candidates, distances)[:, :k]
+
+    def _rank_pairs(self, queries: Floats, rows: Ints, targets: Ints, k: int) -> Neighbors:
+        """Rank candidates given as (row, target) pairs: rows rising, at least k pairs each."""
+        counts = np.bincount(rows, minlength=len(queries))
+        filled = np.arange(counts.max()) < counts[:, None]
+        candidates = np.zeros(filled.shape, dtype=np.intp)
+        candidates[filled] = targets
+        distances = self._measure(queries, candidates)
+        distances[~filled] = np.inf
+        order = distances.argsort(axis=1)
+        order += np.arange(0, order.size, order.shape[1])[:, None]
+        return self._rank(candidates.take(order), distances.take(order), k)
+
+
+class ScanSearch(Search):
+    """Looks at every target. For distance matrices, which have no geometry to exploit."""
+
+    def _fill(self, queries: Floats, found: Neighbors) -> None:
+        def scan(rows: slice) -> None:
+            distances = self.metric.pairwise(queries[rows], self.targets)
+            kth = np.partition(distances, found.k - 1, axis=1)[:, found.k - 1, None]
+            best = self._rank_pairs(queries[rows], *np.nonzero(distances <= kth), found.k)
+            found.indices[rows], found.distances[rows] = best.indices, best.distances
+
+        size = 4 * CACHED_VALUES // len(self.targets)
+        parallel_map(scan, blocks(len(queries), size), self._share(queries))

@@ -1,0 +1,57 @@
+"""Work in blocks on all cores. numpy and scipy release the GIL, so threads are enough."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import TypeVar
+
+from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
+
+from .progress import tracked
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_n_cores = cache(cpu_count)
+_controller = cache(ThreadpoolController)
+_blas_lock = threading.Lock()
+_blas_limit = ExitStack()
+_n_pools = 0
+
+
+@contextmanager
+def _serial_blas() -> Iterator[None]:
+    """Keep BLAS to one thread. The limit is process-wide, so the last pool lifts it."""
+    global _n_pools
+    with _blas_lock:
+        if not _n_pools:
+            _blas_limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+        _n_pools += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _n_pools -= 1
+            if not _n_pools:
+                _blas_limit.close()
+
+
+def blocks(total: int, size: int) -> list[slice]:
+    """Cut range(total) into slices of `size` items, at least one each."""
+    size = max(1, size)
+    return [slice(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+def parallel_map(work: Callable[[T], R], tasks: Sequence[T], share: float = 0.1) -> list[R]:
+    """Return work(task) for every task. Cancelling waits for running tasks: keep them short."""
+    if len(tasks) <= 1:
+        return [work(task) for task in tracked(tasks, 1, share)]
+    with _serial_blas():
+        pool = ThreadPoolExecutor(_n_cores())
+        try:
+            return list(tracked(pool.map(work, tasks), len(tasks), share))
+        finally:
+            pool.shutdown(cancel_futures=True)

@@ -1,0 +1,170 @@
+"""The decision graph of the density-peak family: density order, separation and parents."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Bools, Floats, Ints
+from .labels import NOISE, roots
+from .neighbors import CACHED_VALUES, Neighbors
+from .parallel import blocks, parallel_map
+from .points import Points
+
+_ROUNDING = 1e-12
+_SCAN_ADVANTAGE = 16  # measuring a known point is about this much cheaper than finding one
+_RESULTS_AT_ONCE = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Cost:
+    """The cost of a step from i to j: combine(d_ij, weights_i + weights_j), rising in both."""
+
+    combine: Callable[[Floats, Floats], Floats]
+    weights: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Peaks:
+    """Per point: density, the least cost of reaching a denser point, and that point."""
+
+    density: Floats
+    separation: Floats
+    parents: Ints  # the densest point is its own parent
+    order: Ints  # points from the densest down; "denser" means earlier here
+    log_density: Floats | None = None  # for densities that may underflow
+
+    @cached_property
+    def decision(self) -> Floats:
+        """Density times separation: large only for the peak of a cluster."""
+        return self.density * self.separation
+
+    @cached_property
+    def ranking(self) -> Ints:
+        """Points by falling decision value; among equals, the denser first."""
+        merit = self.decision
+        if self.log_density is not None:
+            with np.errstate(divide="ignore"):
+                merit = self.log_density + np.log(self.separation)
+        return self.order[falling_order(merit[self.order])]
+
+
+def falling_order(values: Floats) -> Ints:
+    """Sort by falling value, then rising index: a stable sort at the speed of an unstable one."""
+    order = np.argsort(-values)
+    same = values[order[1:]] == values[order[:-1]]
+    runs = np.concatenate([[0], np.cumsum(~same)]) * len(values)
+    return np.sort(runs + order) - runs if same.any() else order
+
+
+def find_peaks(
+    points: Points,
+    graph: Neighbors,
+    density: Floats,
+    cost: Cost | None = None,
+    log_density: Floats | None = None,
+) -> Peaks:
+    """Link each point to the denser point of least cost (by default, distance).
+
+    Equal costs go to the denser point. The densest point's separation is its largest cost.
+    Most points find their parent in `graph`; only the others search farther.
+    """
+    order = falling_order(density if log_density is None else log_density)
+    climb = _Climb(points, order, cost or Cost(lambda d, _: d, np.zeros(len(points))))
+    pending = np.arange(len(points))
+    if graph.k:
+        pending = pending[~climb.settle(pending, graph)]
+    width = graph.k + 1
+    while len(pending):
+        width *= 4
+        few_denser = climb.rank[pending] <= _SCAN_ADVANTAGE * width
+        parallel_map(climb.scan, _by_rank(pending[few_denser], climb.rank, points), 0.05)
+        pending = pending[~few_denser]
+        settled = np.zeros(len(pending), dtype=bool)
+        for block in blocks(len(pending), _RESULTS_AT_ONCE // width):
+            settled[block] = climb.settle(pending[block], points.nearest(pending[block], width))
+        pending = pending[~settled]
+    climb.crown()
+    return Peaks(density, climb.separation, climb.parents, order, log_density)
+
+
+def _by_rank(queries: Ints, rank: Ints, points: Points) -> list[Ints]:
+    """Group queries of similar rank, so that each group scans one short prefix of the order."""
+    queries = queries[np.argsort(rank[queries])]
+    per_query = (int(rank[queries].max(initial=0)) + 1) * points.values.shape[1]
+    return [queries[block] for block in blocks(len(queries), 4 * CACHED_VALUES // per_query)]
+
+
+class _Climb:
+    """The state of the search for parents."""
+
+    def __init__(self, points: Points, order: Ints, cost: Cost) -> None:
+        self.points, self.order, self.cost = points, order, cost
+        self.rank = np.empty(len(order), dtype=np.int32)
+        self.rank[order] = np.arange(len(order))
+        self.least_denser_weight = np.minimum.accumulate(cost.weights[order])[self.rank - 1]
+        self.separation = np.zeros(len(order))
+        self.parents = np.arange(len(order))
+
+    def settle(self, queries: Ints, near: Neighbors) -> Bools:
+        """Take the best parent in `near`; return where no unseen point can be better."""
+
+        def choose(block: slice) -> Bools:
+            rows, seen = queries[block], near[block]
+            self._choose(rows, seen.indices, seen.distances)
+            lightest = self.cost.weights[rows] + self.least_denser_weight[rows]
+            unseen = self.cost.combine(seen.distances[:, -1], lightest)
+            return self.separation[rows] < unseen * (1 - _ROUNDING)
+
+        tasks = blocks(len(queries), CACHED_VALUES // near.k)
+        return np.concatenate(parallel_map(choose, tasks, 0.05))
+
+    def scan(self, queries: Ints) -> None:
+        """Take the best of all denser points."""
+        denser = self.order[: self.rank[queries].max() + 1]
+        candidates = np.broadcast_to(denser, (len(queries), len(denser)))
+        self._choose(queries, candidates, self.points.distances(queries, candidates))
+
+    def crown(self) -> None:
+        top = self.order[:1]
+        self.parents[top], self.separation[top] = top, 0
+        for block in blocks(len(self.order), CACHED_VALUES // self.points.values.shape[1]):
+            others = self.order[None, 1:][:, block]
+            costs = self._costs(top, others, self.points.distances(top, others))
+            self.separation[top] = costs.max(initial=self.separation[top[0]])
+
+    def _costs(self, queries: Ints, candidates: Ints, distances: Floats) -> Floats:
+        weights = self.cost.weights
+        return self.cost.combine(distances, weights[queries, None] + weights.take(candidates))
+
+    def _choose(self, queries: Ints, candidates: Ints, distances: Floats) -> None:
+        ranks = self.rank.take(candidates)
+        costs = self._costs(queries, candidates, distances)
+        costs = np.where(ranks < self.rank[queries, None], costs, np.inf)
+        each = np.arange(len(queries))
+        least = costs[each, costs.argmin(axis=1)]
+        best = np.where(costs == least[:, None], ranks, len(self.rank)).argmin(axis=1)
+        self.separation[queries], self.parents[queries] = least, candidates[each, best]
+
+
+def parents_toward(points: Points, peaks: Peaks, centers: Ints) -> Ints:
+    """Return parents that all lead to a center. If the densest point is none, it takes the
+    nearest center as its parent (among equals, the first).
+    """
+    parents, top = peaks.parents.copy(), peaks.order[:1]
+    parents[top] = centers[points.distances(top, centers[None]).argmin()]
+    parents[centers] = centers
+    return parents
+
+
+def center_labels(n_points: int, centers: Ints) -> Ints:
+    """Return labels in which only the centers have one: 0, 1, ... in the order given."""
+    labels = np.full(n_points, NOISE)
+    labels[centers] = np.arange(len(centers))
+    return labels
+
+
+def inherit_labels(points: Points, peaks: Peaks, centers: Ints) -> Ints:
+    """Give each point the label of its parent, starting from the centers."""
+    return center_labels(len(points), centers)[roots(parents_toward(points, peaks, centers))]

@@ -1,0 +1,143 @@
+"""Rows as points: distinct, sorted by value, and searchable."""
+
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from .arrays import Floats, Ints
+from .distances import COORDINATE_METRICS, Metric, Minkowski, Precomputed, unit_vectors
+from .distinct import rank_matrix_rows, rank_rows
+from .limits import check_arcs, check_table
+from .neighbors import Neighbors, ScanSearch, Search
+from .screen_search import ScreenSearch
+from .tree_search import TreeSearch
+
+METRICS = (*COORDINATE_METRICS, "precomputed")
+MAX_TREE_COLUMNS = 6
+_SAFE_EXPONENT = 200  # beyond 2**200 or 2**-200, squares and their inverses leave float64
+_LEAST_DISTANCE = 1e-100  # between distinct points, so that densities stay finite
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """The distinct rows in an order that shuffling cannot change. Ties go to the lower index."""
+
+    values: Floats
+    counts: Ints  # rows per point
+    of_row: Ints  # the point of each row
+    first_row: Ints  # the first row of each point
+    metric: Metric
+    exponent: int = 0  # values are the rows times 2**-exponent; 0 but for extreme magnitudes
+    _widest: list[Neighbors] = field(default_factory=list, init=False, repr=False)
+
+    @classmethod
+    def from_rows(cls, rows: Floats, metric: str = "euclidean") -> Self:
+        """Collapse finite rows, or with "precomputed" the rows of a distance matrix."""
+        rows = np.asarray(rows, dtype=float)
+        formula: Metric
+        exponent = 0
+        if metric == "precomputed":
+            formula, of_row = Precomputed(rows), rank_matrix_rows(rows)
+            rows = np.arange(len(rows), dtype=float)[:, None]
+        else:
+            check_table(*rows.shape)
+            formula = COORDINATE_METRICS[metric]
+            magnitude = int(np.frexp(max(rows.max(), -rows.min()))[1])
+            exponent = magnitude if abs(magnitude) > _SAFE_EXPONENT else 0
+            rows = _placed(rows, formula, exponent)
+            of_row = rank_rows(rows)
+        counts = np.bincount(of_row)
+        first_row = np.full(len(counts), len(rows))
+        np.minimum.at(first_row, of_row, np.arange(len(rows)))
+        return cls(rows.take(first_row, axis=0), counts, of_row, first_row, formula, exponent)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The search index and the neighbors are large, and quick to find again.
+        return type(self), tuple(getattr(self, part.name) for part in fields(self) if part.init)
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.of_row)
+
+    @property
+    def has_coordinates(self) -> bool:
+        return isinstance(self.metric, Minkowski)
+
+    def distances(self, origins: Ints, targets: Ints) -> Floats:
+        """Return d(origins[i], targets[i]); `targets` may have several columns."""
+        chosen = targets if targets.ndim == 2 else targets[:, None]
+        measured = self.metric.to_chosen(self.values.take(origins, axis=0), self.values, chosen)
+        return measured.reshape(targets.shape)
+
+    @cached_property
+    def search(self) -> Search:
+        return make_search(self.metric, self.values)
+
+    @property
+    def known_neighbors(self) -> Neighbors | None:
+        """The widest table found so far, with each point first in its own list."""
+        return self._widest[0] if self._widest else None
+
+    def neighbors(self, k: int, include_self: bool = False) -> Neighbors:
+        """Return each point's k nearest points, or all if there are fewer, as read-only views.
+
+        The widest table so far is kept, so asking for a smaller k costs nothing.
+        """
+        width = min(k if include_self else k + 1, len(self))
+        table = self.known_neighbors
+        if table is None or table.k < width:
+            check_arcs(len(self), k if k < len(self) else width)
+            table = _self_first(self.search.nearest(self.values, width))
+            self._widest[:] = [table]
+        return table[:, 0 if include_self else 1 : width]
+
+    def nearest(self, queries: Ints, k: int = 1, among: Ints | None = None) -> Neighbors:
+        """Return the k points nearest to each query point, itself included if it is eligible.
+
+        `among` lists the eligible points in rising order; by default all are.
+        """
+        origins = self.values.take(queries, axis=0)
+        if among is None:
+            return self.search.nearest(origins, k)
+        found = make_search(self.metric, self.values.take(among, axis=0)).nearest(origins, k)
+        return Neighbors(among[found.indices], found.distances)
+
+    def locate(self, rows: Floats) -> Ints:
+        """Return the point nearest to each new row (or row of distances to the training rows)."""
+        if not self.has_coordinates:
+            return rows[:, self.first_row].argmin(axis=1)
+        farthest = 2.0 ** (2 * _SAFE_EXPONENT)
+        with np.errstate(over="ignore"):
+            placed = _placed(rows, self.metric, self.exponent).clip(-farthest, farthest)
+        return self.search.nearest(placed, 1).indices[:, 0]
+
+
+def make_search(metric: Metric, targets: Floats) -> Search:
+    """Return the fastest exact search for these targets."""
+    if not isinstance(metric, Minkowski):
+        return ScanSearch(metric, targets)
+    if metric.power == 2 and targets.shape[1] > MAX_TREE_COLUMNS and len(targets):
+        return ScreenSearch(metric, targets)
+    return TreeSearch(metric, targets)
+
+
+def _placed(rows: Floats, metric: Metric, exponent: int) -> Floats:
+    if metric == COORDINATE_METRICS["cosine"]:
+        return unit_vectors(rows)
+    return np.ldexp(rows, -exponent) if exponent else rows
+
+
+def _self_first(table: Neighbors) -> Neighbors:
+    """Put each point first in its own list, even if another distance underflowed to 0."""
+    for point in np.flatnonzero(table.indices[:, 0] != np.arange(len(table))):
+        others = table.indices[point][table.indices[point] != point]
+        table.indices[point] = [point, *others[: table.k - 1]]
+    if table.k > 1 and table.distances[:, 1].min() < _LEAST_DISTANCE:
+        np.maximum(table.distances[:, 1:], _LEAST_DISTANCE, out=table.distances[:, 1:])
+    table.indices.flags.writeable = table.distances.flags.writeable = False
+    return table

@@ -1,0 +1,90 @@
+"""The promises that hold for all estimators."""
+
+import pickle
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from scipy.sparse import csr_array
+from scipy.spatial.distance import cdist
+from sklearn.utils.estimator_checks import check_estimator
+
+from orangecontrib import density
+from orangecontrib.density.core.progress import reporting
+from tests.data import awkward_rows, blobs, same_partition
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+@pytest.fixture(scope="module", params=density.__all__)
+def kind(request):
+    return getattr(density, request.param)
+
+
+def test_scikit_learn_checks(kind):
+    results = check_estimator(kind(), on_fail=None)
+    assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
+
+
+@settings(max_examples=15)
+@given(rows=awkward_rows())
+def test_labels_depend_on_content_alone(kind, rows):
+    fitted = kind().fit(rows)
+    order = np.random.default_rng(0).permutation(len(rows))
+    assert np.array_equal(kind().fit_predict(rows[order]), fitted.labels_[order])
+    assert np.array_equal(fitted.predict(rows), fitted.labels_)
+    assert fitted.labels_.min() >= -1
+    sizes = np.bincount(fitted.labels_[fitted.labels_ >= 0])
+    assert len(sizes) == fitted.n_clusters_
+    assert sizes.all()
+    assert (np.diff(sizes) <= 0).all()
+
+
+@pytest.mark.parametrize("n_rows", [1, 2, 3, 1000])
+def test_identical_rows_share_a_label(kind, n_rows):
+    assert len(set(kind().fit_predict(np.ones((n_rows, 2))))) == 1
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
+def test_a_distance_matrix_gives_the_clusters_of_its_coordinates(kind, metric):
+    if "metric" not in kind().get_params():
+        pytest.skip("the method needs coordinates")
+    rows = blobs([60, 50, 40], 3)[0] + [-12, 8, 0]
+    matrix = cdist(rows, rows, metric.replace("manhattan", "cityblock"))
+    count = {"n_clusters": 3} if "n_clusters" in kind().get_params() else {}
+    fitted = kind(metric="precomputed", **count).fit(matrix)
+    assert same_partition(fitted.labels_, kind(metric=metric, **count).fit_predict(rows))
+    assert np.array_equal(fitted.predict(matrix[:20]), fitted.labels_[:20])
+
+
+def test_sparse_input_and_pickling(kind):
+    rows = blobs([60, 40])[0]
+    restored = pickle.loads(pickle.dumps(kind().fit(csr_array(rows))))
+    assert np.array_equal(restored.predict(rows), kind().fit_predict(rows))
+
+
+def test_relabel_equals_a_new_fit_and_leaves_the_original(kind):
+    if "n_clusters" not in kind().get_params():
+        pytest.skip("the method takes no count")
+    rows = blobs([80, 70, 60, 50])[0]
+    fitted = kind().fit(rows)
+    before = fitted.labels_.copy()
+    relabeled = fitted.relabel(n_clusters=3)
+    assert np.array_equal(relabeled.labels_, kind(n_clusters=3).fit_predict(rows))
+    assert np.array_equal(fitted.labels_, before)
+
+
+def test_progress_rises_and_the_listener_can_cancel(kind):
+    rows = blobs([500, 500])[0]
+    seen = []
+    with reporting(seen.append):
+        kind().fit(rows)
+    assert seen == sorted(seen)
+    assert 0 < seen[-1] <= 1
+
+    def cancel(done):
+        if done > 0:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), reporting(cancel):
+        kind().fit(rows)
