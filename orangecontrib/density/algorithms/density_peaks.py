@@ -8,9 +8,9 @@ import numpy as np
 
 from ..core.arrays import Ints
 from ..core.cluster_count import largest_drop
-from ..core.labels import NOISE
+from ..core.labels import NOISE, depths
 from ..core.limits import InputError
-from ..core.peaks import Peaks, inherit_labels
+from ..core.peaks import Peaks, inherit_labels, parents_toward
 from ..core.points import Points
 from .base import DensityClusterer, at_least
 
@@ -49,6 +49,10 @@ class DensityPeakClusterer(DensityClusterer):
     def _assign(self, points: Points, centers: Ints) -> Ints:
         """Return for each point the position of its center in `centers`."""
         return inherit_labels(points, self.peaks_, centers)
+
+    def assignment_waves(self) -> Ints:
+        """Return a number per point that rises with how late it was labelled; 0 for centers."""
+        return depths(parents_toward(self.points_, self.peaks_, self.center_points_))
 
     def _analyze(self, points: Points) -> None:
         self.peaks_ = self._find_peaks(points)

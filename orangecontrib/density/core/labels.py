@@ -15,6 +15,15 @@ def roots(parents: Ints) -> Ints:
     return parents
 
 
+def depths(parents: Ints) -> Ints:
+    """Return how many links lie between each point and its root."""
+    depth = (parents != np.arange(len(parents))).astype(np.intp)
+    while (farther := depth.take(parents)).any():
+        depth += farther
+        parents = parents.take(parents)
+    return depth
+
+
 def number_by_size(labels: Ints, counts: Ints) -> Ints:
     """Renumber clusters 0, 1, ... by falling number of rows, then by their first point."""
     members = np.flatnonzero(labels != NOISE)
