@@ -1,0 +1,1 @@
+"""From Orange tables and distance matrices to points, and from labels to new columns."""

@@ -1,0 +1,83 @@
+"""Turn a table's features into numbers: impute, scale, and encode the categories.
+
+Pickled tables hold Encoding, so its fields are a stored format.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from Orange.data import Domain, Table
+
+from ..core.arrays import Bools, Floats, Ints
+from ..core.limits import check_table
+from .features import map_features
+from .scaling import NumericScale
+from .survey import Survey
+
+
+class Encoded(NamedTuple):
+    values: Floats  # one row for each row of the table
+    known: Bools  # rows with at least one known value; the others get no cluster
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    """What was learned from the training table, so that new rows are treated alike."""
+
+    domain: Domain  # the features in use: numeric, then categorical
+    scale: NumericScale
+    codes: tuple[Floats, ...]  # per categorical feature: a row per value, the last for missing
+    summary: str
+    warnings: tuple[str, ...]
+
+    @classmethod
+    def fit(cls, table: Table, scaling: str = "range", metric: str = "euclidean") -> Self:
+        """Learn from the table's features. The class and the metas are never used."""
+        survey = Survey(table)
+        features = table.domain.attributes
+        # Two different categories are then as far apart as the two ends of a numeric range.
+        weight = 0.5 if metric == "manhattan" else 0.5**0.5
+        n_used = [np.count_nonzero(counts) for counts in survey.frequencies.values()]
+        check_table(len(table), len(survey.numeric) + sum(n if n > 2 else 1 for n in n_used))
+        return cls(
+            Domain([features[i] for i in (*survey.numeric, *survey.frequencies)]),
+            survey.numeric_scale(scaling),
+            tuple(_one_hot(counts, weight) for counts in survey.frequencies.values()),
+            survey.summary(scaling),
+            survey.warnings(),
+        )
+
+    @property
+    def column_names(self) -> list[str]:
+        features, n_numeric = self.domain.attributes, len(self.scale.low)
+        names = [variable.name for variable in features[:n_numeric]]
+        for variable, codes in zip(features[n_numeric:], self.codes, strict=True):
+            names += [f"{variable.name} = {variable.values[i]}" for i in codes[:-1].argmax(axis=0)]
+        return names
+
+    def apply(self, table: Table) -> Encoded:
+        n_numeric = len(self.scale.low)
+        n_columns = n_numeric + sum(codes.shape[1] for codes in self.codes)
+        check_table(len(table), n_columns)
+        encoded = Encoded(np.empty((len(table), n_columns)), np.empty(len(table), dtype=bool))
+
+        def encode(rows: slice, raw: Floats) -> None:
+            encoded.known[rows] = ~np.isnan(raw).all(axis=1)
+            categories = np.nan_to_num(raw[:, n_numeric:], nan=-1).astype(np.intp).T
+            parts = [codes[found] for codes, found in zip(self.codes, categories, strict=True)]
+            np.concatenate([self.scale.apply(raw[:, :n_numeric]), *parts], 1, encoded.values[rows])
+
+        map_features(table.transform(self.domain), np.arange(len(self.domain.attributes)), encode)
+        return encoded
+
+
+def _one_hot(frequencies: Ints, weight: float) -> Floats:
+    """Missing values, and categories that the training table lacks, get the mean code."""
+    used = np.flatnonzero(frequencies)
+    known = np.eye(len(used))
+    known = known * weight if len(used) > 2 else known[:, -1:]
+    mean = frequencies[used] / frequencies.sum() @ known
+    codes = np.tile(mean, (len(frequencies) + 1, 1))
+    codes[used] = known
+    return codes
