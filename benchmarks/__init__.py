@@ -1,0 +1,1 @@
+"""Speed and quality beside the peers. Not installed."""

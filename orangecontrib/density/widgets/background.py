@@ -1,0 +1,62 @@
+"""The base of every widget that works off the GUI thread."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from typing import Any
+
+from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
+from Orange.widgets.widget import Msg, OWWidget
+
+from ..core.limits import InputError
+from ..core.progress import reporting
+
+log = logging.getLogger(__name__)
+
+
+def _work_with_progress(work: Callable[[], Any], state: TaskState) -> Any:
+    def report(done: float) -> None:
+        if state.is_interruption_requested():
+            raise CancelledError
+        state.set_progress_value(int(100 * done))
+
+    with reporting(report):
+        return work()
+
+
+class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
+    """`run(work)` ends in `on_done(result)`, or in a message and `clear()`."""
+
+    class Error(OWWidget.Error):
+        failed = Msg("{}")
+
+    def __init__(self) -> None:
+        OWWidget.__init__(self)
+        ConcurrentWidgetMixin.__init__(self)
+
+    def run(self, work: Callable[[], Any]) -> None:
+        """Cancel the work in progress and start this. `work` must not touch the widget."""
+        self.Error.failed.clear()
+        self.start(_work_with_progress, work)
+        # As the widget's child, every task would keep its result alive until the widget goes.
+        self.task.setParent(None)
+
+    def clear(self) -> None:
+        """Empty the view and the outputs."""
+        raise NotImplementedError
+
+    def on_exception(self, error: Exception) -> None:
+        self.clear()
+        if isinstance(error, InputError):
+            self.Error.failed(str(error))
+        elif isinstance(error, MemoryError):
+            self.Error.failed("There is not enough memory. Use fewer rows, columns or neighbors.")
+        else:
+            log.error("%s failed", self.name, exc_info=error)
+            self.Error.failed(
+                f"{self.name} failed on this input ({type(error).__name__}: {error})."
+            )
+
+    def onDeleteWidget(self) -> None:
+        self.shutdown()
+        super().onDeleteWidget()

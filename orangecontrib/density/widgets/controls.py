@@ -1,0 +1,140 @@
+"""Controls that Orange's `gui` module lacks. They store plain values, by name."""
+
+from collections.abc import Callable, Mapping
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import (
+    QButtonGroup,
+    QComboBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QGridLayout,
+    QLabel,
+    QRadioButton,
+    QSizePolicy,
+    QSpinBox,
+    QWidget,
+)
+from Orange.widgets import gui
+from Orange.widgets.widget import OWWidget
+
+MAX_CLUSTERS = 9_999
+
+
+def form_box(parent: QWidget, title: str) -> QFormLayout:
+    """Add a titled box and return its two-column layout."""
+    form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
+    gui.widgetBox(parent, title, orientation=form)
+    return form
+
+
+def plain_label(parent: QWidget) -> QLabel:
+    """Add a wrapping label that never reads its text as HTML."""
+    label = QLabel(wordWrap=True, textFormat=Qt.PlainText)
+    label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+    parent.layout().addWidget(label)
+    return label
+
+
+def named_combo(
+    widget: OWWidget,
+    setting: str,
+    labels: Mapping[str, str],
+    callback: Callable[[], None],
+    tooltip: str = "",
+) -> QComboBox:
+    """Return a combo box that shows the values of `labels` and stores the key in `setting`."""
+    combo, names = QComboBox(toolTip=tooltip), list(labels)
+    combo.addItems(labels.values())
+    if getattr(widget, setting) not in names:
+        setattr(widget, setting, names[0])
+    combo.setCurrentIndex(names.index(getattr(widget, setting)))
+
+    def choose(index: int) -> None:
+        setattr(widget, setting, names[index])
+        callback()
+
+    combo.currentIndexChanged.connect(choose)
+    setattr(widget.controls, setting, combo)
+    return combo
+
+
+def spin(
+    widget: OWWidget,
+    setting: str,
+    limits: tuple[float, float],
+    callback: Callable[[], None],
+    tooltip: str = "",
+    decimals: int = 0,
+) -> QSpinBox | QDoubleSpinBox:
+    """Return a spin box for `setting` that waits until a typed number is complete."""
+    box = QDoubleSpinBox(decimals=decimals, singleStep=0.1) if decimals else QSpinBox()
+    box.setRange(*limits)
+    box.setValue(getattr(widget, setting))
+    box.setToolTip(tooltip)
+    box.setAlignment(Qt.AlignRight)
+    box.setKeyboardTracking(False)
+
+    def store(value: float) -> None:
+        setattr(widget, setting, value)
+        callback()
+
+    box.valueChanged.connect(store)
+    setattr(widget.controls, setting, box)
+    return box
+
+
+class AutoOrFixed:
+    """A box with two choices: a number that the method finds, or the one typed.
+
+    The number lives in `setting` and the choice in `auto_<setting>`, so neither erases the other.
+    """
+
+    def __init__(
+        self,
+        widget: OWWidget,
+        title: str,
+        setting: str,
+        limits: tuple[float, float],
+        callback: Callable[[], None],
+        tooltip: str,
+        decimals: int = 0,
+    ) -> None:
+        self._widget, self._setting, self._callback = widget, setting, callback
+        self.automatic, self.fixed = QRadioButton("Automatic"), QRadioButton("Fixed:")
+        self.found = QLabel(alignment=Qt.AlignRight | Qt.AlignVCenter)
+        self.spin = spin(widget, setting, limits, self._choose_fixed, decimals=decimals)
+        grid = QGridLayout()
+        self.box = gui.widgetBox(widget.controlArea, title, orientation=grid)
+        self.box.setToolTip(tooltip)
+        for position, part in enumerate([self.automatic, self.found, self.fixed, self.spin]):
+            grid.addWidget(part, *divmod(position, 2))
+        group = QButtonGroup(self.box)
+        group.addButton(self.automatic)
+        group.addButton(self.fixed)
+        (self.automatic if self.value is None else self.fixed).setChecked(True)
+        self.automatic.toggled.connect(self._choose)
+
+    @property
+    def value(self) -> int | None:
+        """The typed number, or None for automatic."""
+        automatic = getattr(self._widget, f"auto_{self._setting}")
+        return None if automatic else getattr(self._widget, self._setting)
+
+    def show_found(self, value: float | None) -> None:
+        self.found.setText("" if value is None else f"{value:.6g}")
+
+    def fix(self, value: int) -> None:
+        """Act as if the user had typed `value`."""
+        if value == self.spin.value():
+            self.fixed.setChecked(True)
+        self.spin.setValue(value)
+
+    def _choose_fixed(self) -> None:
+        if self.fixed.isChecked():
+            self._callback()
+        self.fixed.setChecked(True)
+
+    def _choose(self, automatic: bool) -> None:
+        setattr(self._widget, f"auto_{self._setting}", automatic)
+        self._callback()

@@ -1,0 +1,157 @@
+"""A figure of plots that follow the palette, with plain-text titles and tooltips."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+from typing import Any
+
+import pyqtgraph as pg
+from AnyQt.QtCore import QEvent, QPointF, QSize, Qt
+from AnyQt.QtGui import QColor, QPalette
+from AnyQt.QtWidgets import QSizePolicy, QToolTip, QWidget
+from Orange.data import Variable
+from Orange.widgets.visualize.utils.plotutils import AxisItem, GraphicsView, PlotItem
+
+from ...core.arrays import Floats
+
+# Mid tones, which read on light and on dark backgrounds.
+BLUE, ORANGE, GREEN, GRAY = (QColor(name) for name in ("#3A8FD0", "#E8801A", "#3FA66B", "#909090"))
+_LONGEST_TITLE = 48
+
+
+def _as_text(title: str) -> str:
+    return escape(title if len(title) <= _LONGEST_TITLE else f"{title[: _LONGEST_TITLE - 1]}…")
+
+
+class Axis(AxisItem):
+    """An axis that can be limited to whole numbers, and whose log ticks stay readable."""
+
+    whole = False
+    variable: Variable | None = None
+
+    def __init__(self, orientation: str) -> None:
+        super().__init__(orientation)
+        self.enableAutoSIPrefix(False)
+        self.setStyle(maxTickLevel=1)
+
+    def show_values_of(self, variable: Variable | None) -> None:
+        """Name the ticks as the variable names its values: categories, dates or numbers."""
+        self.variable = variable
+        self.whole = variable is not None and variable.is_discrete
+        self.picture = None
+        self.update()
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.variable is not None and self.variable.is_discrete:
+            names = dict(enumerate(self.variable.values))
+            return [names.get(round(value), "")[:16] for value in values]
+        if self.variable is not None and self.variable.is_time:
+            return [self.variable.str_val(value)[:16] for value in values]
+        return list(super().tickStrings(values, scale, spacing))
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        levels = super().tickValues(low, high, size)
+        if self.logMode and high - low > 1.5:
+            return [(1, [v for v in ticks if v == round(v)]) for _, ticks in levels]
+        if self.whole and not self.logMode:
+            return [(max(1, step), [v for v in ticks if v == round(v)]) for step, ticks in levels]
+        return levels
+
+    def logTickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [f"{10.0 ** min(value, 300):.4g}" for value in values]
+
+
+class Plot(PlotItem):
+    """One plot. A subclass answers `tooltip` to describe what is under the mouse."""
+
+    def __init__(self, title: str = "", x_title: str = "", y_title: str = "") -> None:
+        super().__init__(axisItems={side: Axis(side) for side in ("left", "bottom")})
+        self.setMenuEnabled(False)
+        self.setMouseEnabled(False, False)
+        self.hideButtons()
+        self.set_titles(x_title, y_title, title)
+
+    def set_titles(self, x_title: str, y_title: str, title: str | None = None) -> None:
+        self.setLabels(bottom=_as_text(x_title), left=_as_text(y_title))
+        if title:
+            self.setTitle(f"<b>{_as_text(title)}</b>")
+            # Otherwise a long title pushes the plot out of the window.
+            self.titleLabel.updateMin = lambda: None
+            self.titleLabel.setMinimumWidth(0)
+        self._follow_palette()
+
+    def allow_zoom(self) -> None:
+        """Zoom by wheel and pan by dragging; the corner button shows everything again."""
+        self.setMouseEnabled(True, True)
+        self.showButtons()
+
+    def curve(self, x: Floats, y: Floats, color: QColor, width: int = 2, **options: Any) -> Any:
+        """Add a line; `name` lists it in the legend, if the plot has one."""
+        item = pg.PlotCurveItem(x, y, pen=pg.mkPen(color, width=width), antialias=True, **options)
+        self.addItem(item)
+        return item
+
+    def add_legend(self, corner: tuple[int, int] = (-5, 5)) -> None:
+        self.addLegend(offset=corner, verSpacing=-6)
+        self._follow_palette()
+
+    def tooltip(self, position: QPointF) -> Sequence[str]:
+        """Return lines of plain text about a position in the scene."""
+        return ()
+
+    def on_click(self, callback: Callable[[QPointF], None]) -> None:
+        """Call back with the scene position of each left click on the plotting area."""
+
+        def click(event: Any) -> None:
+            if event.button() == Qt.LeftButton:
+                event.accept()
+                callback(event.scenePos())
+
+        self.vb.mouseClickEvent = click
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.PaletteChange:
+            self._follow_palette()
+        super().changeEvent(event)
+
+    def _follow_palette(self) -> None:
+        color = self.palette().color(QPalette.Text)
+        self.titleLabel.setText(self.titleLabel.text, color=color)
+        if self.legend:
+            self.legend.setLabelTextColor(color)
+            for _, label in self.legend.items:
+                label.setText(label.text)
+
+
+class Figure(GraphicsView):
+    """A grid of plots that is saved and reported as one image: `graph_name = "figure.grid"`."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.grid = pg.GraphicsLayout()
+        self.setCentralItem(self.grid)
+        self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
+        parent.layout().addWidget(self)
+
+    def sizeHint(self) -> QSize:
+        return QSize(780, 480)
+
+    def add(self, plot: Plot, row: int = 0, column: int = 0, rows: int = 1) -> None:
+        self.grid.addItem(plot, row, column, rows)
+
+    def tooltip_at(self, position: QPointF) -> str:
+        """Return the tooltip for a position in the scene, as HTML."""
+        lines = [
+            escape(line)
+            for plot in self.grid.items
+            if plot.vb.sceneBoundingRect().contains(position)
+            for line in plot.tooltip(position)
+        ]
+        return f"<p style='white-space: pre'>{'<br>'.join(lines)}</p>" if lines else ""
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.ToolTip and (
+            text := self.tooltip_at(self.mapToScene(event.pos()))
+        ):
+            QToolTip.showText(event.globalPos(), text, self)
+            return True
+        return bool(super().viewportEvent(event))
