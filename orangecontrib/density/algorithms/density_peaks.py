@@ -42,8 +42,8 @@ class DensityPeakClusterer(DensityClusterer):
     def _suggest_count(self, peaks: Peaks) -> int:
         return largest_drop(peaks)
 
-    def _order_centers(self, centers: Ints) -> Ints:
-        """Order the centers that a count selects: by default, the densest first."""
+    def order_centers(self, centers: Ints) -> Ints:
+        """Put center points in the order that the method assigns from: the densest first."""
         return self.peaks_.order[np.isin(self.peaks_.order, centers)]
 
     def _assign(self, points: Points, centers: Ints) -> Ints:
@@ -81,7 +81,7 @@ class DensityPeakClusterer(DensityClusterer):
                 f"The data has too few distinct rows for {count} clusters; "
                 f"using {len(self.points_)}."
             )
-        return self._order_centers(self.peaks_.ranking[:count])
+        return self.order_centers(self.peaks_.ranking[:count])
 
     def _picked_centers(self) -> Ints:
         rows, n_rows = np.asarray(self.centers), self.points_.n_rows

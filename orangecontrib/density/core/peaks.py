@@ -49,6 +49,11 @@ class Peaks:
                 merit = self.log_density + np.log(self.separation)
         return self.order[falling_order(merit[self.order])]
 
+    def above(self, density: float, separation: float) -> Ints:
+        """Return the points that reach both thresholds, by falling decision value."""
+        reach = (self.density >= density) & (self.separation >= separation)
+        return self.ranking[reach[self.ranking]]
+
 
 def falling_order(values: Floats) -> Ints:
     """Sort by falling value, then rising index: a stable sort at the speed of an unstable one."""

@@ -1,0 +1,129 @@
+"""Density peaks clustering (Rodriguez and Laio, 2014)."""
+
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from ..core.arrays import Bools, Floats
+from ..core.limits import check_pairwise
+from ..core.pairs import map_pairs, pair_distance_at
+from ..core.peaks import Peaks, find_peaks
+from ..core.points import Points
+from .density_peaks import DensityPeakClusterer
+
+_FIRST_LOOK = 10  # neighbors checked for a denser point; affects speed only
+_LEAST_EXPONENT = -700.0  # exp is many times slower where it underflows
+
+
+def cutoff_distance(points: Points, percent: float) -> float:
+    """Return the distance that `percent` of the pairs of rows do not exceed; never 0."""
+    if len(points) == 1:
+        return 1.0
+    n_pairs = points.n_rows * (points.n_rows - 1) // 2
+    n_identical = int(points.counts @ (points.counts - 1)) // 2
+    position = min(n_pairs, int(n_pairs * percent / 100 + 0.5)) - 1
+    return pair_distance_at(points, max(0, position - n_identical)) or 1.0
+
+
+def kernel_density(points: Points, cutoff: float, kernel: str) -> Floats:
+    """Sum the kernel over all other rows: exp(-(d / cutoff)^2), or 1 where d < cutoff."""
+    counts = points.counts.astype(float)
+
+    def weigh(rows: slice, columns: slice, d: Floats) -> tuple[Floats, Floats]:
+        if kernel == "cutoff":
+            np.less(d, cutoff, out=d)
+        else:
+            with np.errstate(over="ignore"):
+                np.multiply(np.square(d, out=d), -1 / max(cutoff, 1e-150) ** 2, out=d)
+            np.exp(np.maximum(d, _LEAST_EXPONENT, out=d), out=d)
+        return d @ counts[columns], counts[rows] @ d
+
+    density = counts - 1
+    for rows, columns, (to_rows, to_columns) in map_pairs(points, weigh):
+        density[rows] += to_rows
+        density[columns] += to_columns
+    density[density < 1e-290] = 0  # nothing but the clipped exponents
+    return density
+
+
+class DPC(DensityPeakClusterer):
+    """Centers are denser than their surroundings and far from any denser point.
+
+    Every other point joins its nearest denser point. Time is quadratic, memory linear.
+
+    Parameters
+    ----------
+    n_clusters : number of centers; None takes the suggested count.
+    centers : rows to use as centers, instead of a count.
+    percent : the share of pairs of rows, in percent, that lie within the cutoff distance.
+    cutoff : the cutoff distance itself, instead of `percent`.
+    kernel : "gaussian" or "cutoff".
+    halo : whether to find the rows that are sparser than their cluster's border.
+    metric : "euclidean", "manhattan", "cosine" or "precomputed".
+
+    Attributes
+    ----------
+    cutoff_ : the cutoff distance used.
+    halo_ : whether each row is in its cluster's halo; None unless `halo` is set.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **DensityPeakClusterer._parameter_constraints,
+        "percent": [Interval(Real, 0, 100, closed="right")],
+        "cutoff": [Interval(Real, 0, None, closed="neither"), None],
+        "kernel": [StrOptions({"gaussian", "cutoff"})],
+        "halo": ["boolean"],
+    }
+    last_stage_params = DensityPeakClusterer.last_stage_params | {"halo"}
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        centers: Sequence[int] | None = None,
+        percent: float = 2.0,
+        cutoff: float | None = None,
+        kernel: str = "gaussian",
+        halo: bool = False,
+        metric: str = "euclidean",
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.centers = centers
+        self.percent = percent
+        self.cutoff = cutoff
+        self.kernel = kernel
+        self.halo = halo
+        self.metric = metric
+
+    def _find_peaks(self, points: Points) -> Peaks:
+        check_pairwise(len(points))
+        unit = 2.0 ** min(points.exponent, 1023)
+        self._cutoff = self.cutoff / unit if self.cutoff else cutoff_distance(points, self.percent)
+        self.cutoff_ = self._cutoff * unit
+        density = kernel_density(points, self._cutoff, self.kernel)
+        if len(points) > 1 and not density.any():
+            self.notes_.append("The cutoff distance is so small that every density is 0. Raise it.")
+        return find_peaks(points, points.neighbors(_FIRST_LOOK), density)
+
+    def _finish(self) -> Self:
+        super()._finish()
+        self.halo_ = self._find_halo()[self.points_.of_row] if self.halo else None
+        return self
+
+    def _find_halo(self) -> Bools:
+        """A cluster's border density is the highest mean density of a close pair across it."""
+        labels, density = self.point_labels_, self.peaks_.density
+
+        def borders(rows: slice, columns: slice, d: Floats) -> tuple[Floats, Floats]:
+            across = (d <= self._cutoff) & (labels[rows, None] != labels[columns])
+            means = (density[rows, None] + density[columns]) * across / 2
+            return means.max(axis=1), means.max(axis=0)
+
+        border = np.zeros(self.n_clusters_ + 1)
+        for rows, columns, (at_rows, at_columns) in map_pairs(self.points_, borders):
+            np.maximum.at(border, labels[rows], at_rows)
+            np.maximum.at(border, labels[columns], at_columns)
+        return density < border[labels]

@@ -1,0 +1,41 @@
+"""DPC-SNNACC: SNN-DPC with adaptive cluster centers (Lv, Liu and Xiang, 2020)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.peaks import Peaks
+from .snn_dpc import SNNDPC
+
+
+def knee_count(decision: Floats, n_points: int) -> int:
+    """Eq. 14-17: count the falling decision values up to their last above-average bend."""
+    bends = np.abs(np.diff(decision[: round(n_points**0.5)], 2))
+    if not bends.any():
+        return min(2, n_points)
+    # Rounding can put the mean of equal bends above all of them.
+    return max(2, 1 + int(np.flatnonzero(bends >= min(bends.mean(), bends.max()))[-1]))
+
+
+class DPCSNNACC(SNNDPC):
+    """SNN-DPC with a squared density, which finds the count at the knee of the decision values.
+
+    The knee gives from 2 to about sqrt(n) clusters. The parameters are those of SNNDPC.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        centers: Sequence[int] | None = None,
+        n_neighbors: int = 10,
+        metric: str = "euclidean",
+    ) -> None:
+        super().__init__(n_clusters, centers=centers, n_neighbors=n_neighbors, metric=metric)
+
+    def _density(self, similarity: Floats) -> Floats:
+        return super()._density(similarity) ** 2  # Eq. 13
+
+    def _suggest_count(self, peaks: Peaks) -> int:
+        return knee_count(peaks.decision[peaks.ranking], len(peaks.order))

@@ -1,0 +1,88 @@
+"""SNN-DPC: density peaks from shared nearest neighbors (Liu, Wang and Yu, 2018).
+
+Equation numbers are those of the DPC-SNNACC paper, which restates the method.
+"""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..core.labels import depths
+from ..core.mutual import mutual_arcs
+from ..core.neighbors import arc_matrix
+from ..core.peaks import Cost, Peaks, center_labels, find_peaks
+from ..core.points import Points
+from ..core.shared_neighbors import shared_neighbors
+from ..core.spreading import spread_labels, spread_parents
+from ..core.voting import assign_by_votes
+from .base import at_least
+from .density_peaks import DensityPeakClusterer
+
+
+class SNNDPC(DensityPeakClusterer):
+    """Density peaks in which two points are as similar as the neighbors they share.
+
+    Time is about n log n in a few dimensions; memory is n times n_neighbors.
+
+    Parameters
+    ----------
+    n_clusters : number of centers; None takes the suggested count.
+    centers : rows to use as centers, instead of a count. Their order can matter.
+    n_neighbors : size of each neighborhood, the point itself included. Try 5 to 40.
+    metric : "euclidean", "manhattan", "cosine" or "precomputed".
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **DensityPeakClusterer._parameter_constraints,
+        "n_neighbors": [at_least(2)],
+    }
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        centers: Sequence[int] | None = None,
+        n_neighbors: int = 12,
+        metric: str = "euclidean",
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.centers = centers
+        self.n_neighbors = n_neighbors
+        self.metric = metric
+
+    def _find_peaks(self, points: Points) -> Peaks:
+        k = self.n_neighbors_ = self._usable_neighbors(self.n_neighbors, len(points))
+        graph = points.neighbors(k, include_self=True)
+        shared = shared_neighbors(graph)
+
+        # Eq. 5-6: only mutual neighbors are similar, and no point is similar to itself.
+        similar = mutual_arcs(graph)
+        similar[:, 0] = False
+        similarity = np.zeros(similar.shape)
+        np.divide(shared.counts**2, shared.distance_sums, out=similarity, where=similar)
+
+        # A neighbor that shares half of the neighborhood inevitably joins the same cluster.
+        self._inevitable = arc_matrix(graph.indices[:, 1:], 2 * shared.counts[:, 1:] >= k)
+
+        # Eq. 8: a distance counts for more where the surroundings are sparse.
+        cost = Cost(np.multiply, graph.distances.sum(axis=1))
+        peaks = find_peaks(points, graph, self._density(similarity), cost)
+        peaks.separation[peaks.order[0]] = peaks.separation[peaks.order[1:]].max(initial=0)  # Eq. 9
+        return peaks
+
+    def _density(self, similarity: Floats) -> Floats:
+        return similarity.sum(axis=1)  # Eq. 7
+
+    def order_centers(self, centers: Ints) -> Ints:
+        return np.sort(centers)
+
+    def _assign(self, points: Points, centers: Ints) -> Ints:
+        labels = spread_labels(self._inevitable, center_labels(len(points), centers), centers)
+        labels, self._voting_rounds = assign_by_votes(points, labels, self.n_neighbors_)
+        return labels
+
+    def assignment_waves(self) -> Ints:
+        steps = depths(spread_parents(self._inevitable, self.center_points_))
+        return np.where(self._voting_rounds > 0, steps.max() + self._voting_rounds, steps)
