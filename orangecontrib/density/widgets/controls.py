@@ -19,6 +19,7 @@ from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
 
 MAX_CLUSTERS = 9_999
+MAX_NEIGHBORS = 500
 
 
 def form_box(parent: QWidget, title: str) -> QFormLayout:

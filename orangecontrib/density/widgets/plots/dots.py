@@ -121,6 +121,5 @@ class Dots(pg.GraphicsObject):
         pixels = np.zeros(height * width, dtype=np.uint32)
         pixels[taken] = opaque.view(np.uint32)[self.labels[top_dot[taken]], 0]
         image = QImage(pixels.data, width, height, QImage.Format_RGBA8888_Premultiplied).copy()
-        reach = 3 if len(shown) < 20_000 else 2
-        for right, down in np.ndindex(reach, reach):
+        for right, down in np.ndindex(3, 3):
             painter.drawImage(int(area.left()) + right, int(area.top()) + down, image)

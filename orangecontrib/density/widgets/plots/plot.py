@@ -15,6 +15,7 @@ from ...core.arrays import Floats
 
 # Mid tones, which read on light and on dark backgrounds.
 BLUE, ORANGE, GREEN, GRAY = (QColor(name) for name in ("#3A8FD0", "#E8801A", "#3FA66B", "#909090"))
+WINDOW_SIZE = (1080, 620)  # room for several plots, within a 1366 x 768 screen
 _LONGEST_TITLE = 48
 
 

@@ -1,0 +1,148 @@
+"""The base of every widget that clusters its input."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+from AnyQt.QtWidgets import QWidget
+from Orange.data import Table
+from Orange.misc import DistMatrix
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils.sql import check_sql_input
+from Orange.widgets.widget import Input
+
+from ..algorithms.base import DensityClusterer
+from ..tables.clustering import Clustering
+from ..tables.dataset import Dataset
+from .controls import MAX_CLUSTERS, MAX_NEIGHBORS, AutoOrFixed, form_box, named_combo, spin
+from .result import ResultWidget
+
+_SCALINGS = {"range": "To [0, 1]", "standard": "Standardize", "none": "None"}
+_METRICS = {"euclidean": "Euclidean", "manhattan": "Manhattan", "cosine": "Cosine"}
+
+
+class AlgorithmWidget(ResultWidget, openclass=True):
+    """Owns the inputs and their preparation, and repeats only the stages that a change affects.
+
+    A subclass supplies `add_controls`, `diagnostics` and `make_estimator`.
+    """
+
+    class Inputs:
+        data = Input("Data", Table, default=True)
+        distances = Input("Distances", DistMatrix)
+
+    scaling: str = Setting("range")
+    distance: str = Setting("euclidean")
+    auto_apply: bool = Setting(True)
+
+    clustering_type = Clustering
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.data: Table | None = None
+        self.distances: DistMatrix | None = None
+        self._dataset: Callable[[], Dataset] | None = None
+        self.add_controls()
+        form = form_box(self.controlArea, "Features")
+        tip = "Without scaling, the column with the largest numbers decides the clusters."
+        form.addRow("Scaling:", named_combo(self, "scaling", _SCALINGS, self._reprepare, tip))
+        tip = "Straight-line distance, the sum of the differences, or the angle between rows."
+        form.addRow("Distance:", named_combo(self, "distance", _METRICS, self._reprepare, tip))
+        self._features_box = form.parentWidget()
+        gui.rubber(self.controlArea)
+        gui.auto_apply(self.buttonsArea, self, "auto_apply")
+        self.arrange(self.cluster_plot, *self.diagnostics())
+
+    def add_controls(self) -> None:
+        raise NotImplementedError
+
+    def add_neighbors(self, least: int, itself: str) -> QWidget:
+        """Add a box for the `n_neighbors` setting, and return it."""
+        form = form_box(self.controlArea, "Neighborhood")
+        tip = f"How many nearest points each point looks at, itself {itself}."
+        limits = (least, MAX_NEIGHBORS)
+        form.addRow("Neighbors:", spin(self, "n_neighbors", limits, self.settings_changed, tip))
+        return form.parentWidget()
+
+    def diagnostics(self) -> list[Any]:
+        """Return the method's own plots."""
+        raise NotImplementedError
+
+    def make_estimator(self) -> DensityClusterer:
+        """Return an unfitted estimator with the current settings."""
+        raise NotImplementedError
+
+    @property
+    def method(self) -> str:
+        return str(self.name)
+
+    @Inputs.data
+    @check_sql_input
+    def set_data(self, data: Table | None) -> None:
+        self.data = data
+
+    @Inputs.distances
+    def set_distances(self, distances: DistMatrix | None) -> None:
+        self.distances = distances
+
+    def handleNewSignals(self) -> None:
+        self._features_box.setEnabled(self.distances is None)
+        self.clear()
+        self._prepare()
+        self.commit.now()
+
+    def _prepare(self) -> None:
+        """Plan the dataset. The first run that needs it builds it, and later runs reuse it."""
+        if self.distances is not None:
+            self._dataset = cache(partial(Dataset.from_distances, self.distances, self.data))
+        elif self.data is not None:
+            self._dataset = cache(
+                partial(Dataset.from_table, self.data, self.scaling, self.distance)
+            )
+        else:
+            self._dataset = None
+
+    def _reprepare(self) -> None:
+        self._prepare()
+        self.settings_changed()
+
+    def settings_changed(self) -> None:
+        self.cancel()
+        self.commit.deferred()
+
+    @gui.deferred
+    def commit(self) -> None:
+        if self._dataset is None:
+            self.cancel()
+            self.Error.failed.clear()
+            return
+        dataset, job = self._dataset, self.job()
+        self.run(lambda: job(dataset()))
+
+    def job(self) -> Callable[[Dataset], Any]:
+        """Return the work for the background thread, with the current settings bound to it."""
+        fit = partial(
+            self.clustering_type.fit,
+            estimator=self.make_estimator(),
+            method=self.method,
+            previous=self.clustering,
+        )
+        return lambda dataset: fit(dataset).prepared()
+
+
+class CountingWidget(AlgorithmWidget, openclass=True):
+    """An algorithm widget whose number of clusters is found or typed."""
+
+    n_clusters: int = Setting(3)
+    auto_n_clusters: bool = Setting(True)
+
+    def add_controls(self) -> None:
+        tip = "Let the method suggest how many clusters there are, or set the number."
+        self.count = AutoOrFixed(
+            self, "Number of Clusters", "n_clusters", (1, MAX_CLUSTERS), self.settings_changed, tip
+        )
+
+    def show_clustering(self, clustering: Clustering | None) -> None:
+        super().show_clustering(clustering)
+        self.count.show_found(clustering.estimator.suggested_n_clusters_ if clustering else None)

@@ -1,0 +1,164 @@
+"""The Decision Graph widget: choose the centers of a density-peak clustering by hand."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from AnyQt.QtCore import QSignalBlocker
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.widget import Input, Msg
+
+from ..core.arrays import Ints
+from ..tables.clustering import PeakClustering
+from . import icon_path
+from .controls import MAX_CLUSTERS, form_box, plain_label, spin
+from .peaks import CentersWidget
+from .plots.cluster_plots import RankingPlot
+from .plots.threshold_plot import ThresholdPlot
+
+_HOW_TO = (
+    "Centers lie at the upper right: crowded, and far from any denser point.\n\n"
+    "Click a point to add or remove it, or drag the dashed lines."
+)
+
+
+class OWDecisionGraph(CentersWidget):
+    name = "Decision Graph"
+    description = "See why a density-peak method chose its centers, and choose others."
+    icon = icon_path("DecisionGraph")
+    priority = 200
+    keywords = "density peaks, centers, rho, delta, gamma"
+
+    class Inputs:
+        clustering = Input("Clustering", PeakClustering)
+
+    class Information(CentersWidget.Information):
+        other_data = Msg("Your centers were picked on other data. Showing the proposed ones.")
+        densest_left_out = Msg("The densest point is not a center, so it joined cluster C{}.")
+
+    # "proposed", "count" or "picked". Picks are point numbers, which only mean the same
+    # on data with the same fingerprint.
+    choice: str = Setting("proposed", schema_only=True)
+    n_centers: int = Setting(3, schema_only=True)
+    picks: list[int] = Setting([], schema_only=True)
+    picked_on: str = Setting("", schema_only=True)
+    log_density: bool = Setting(False)
+    log_separation: bool = Setting(False)
+    log_decision: bool = Setting(False)
+
+    waiting_text = "Connect a density-peak widget, such as SNN-DPC."
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.proposed: PeakClustering | None = None
+
+        form = form_box(self.controlArea, "Centers")
+        tip = "Take this many points with the largest density × separation."
+        self.count = spin(self, "n_centers", (0, MAX_CLUSTERS), self._choose_count, tip)
+        form.addRow("Number:", self.count)
+        self.reset_button = gui.button(
+            None, self, "Reset to Proposed", self.reset, autoDefault=False
+        )
+        form.addRow(self.reset_button)
+        box = gui.vBox(self.controlArea, "Logarithmic Axes")
+        for setting, label in (
+            ("log_density", "Density"),
+            ("log_separation", "Separation"),
+            ("log_decision", "Decision values"),
+        ):
+            gui.checkBox(box, self, setting, label, callback=self._redraw)
+        plain_label(gui.vBox(self.controlArea, "How to Choose")).setText(_HOW_TO)
+        gui.rubber(self.controlArea)
+
+        self.decision_plot = ThresholdPlot(self.pick_above)
+        self.ranking_plot = RankingPlot(self.count.setValue)
+        self.arrange(self.decision_plot, self.cluster_plot, self.ranking_plot)
+        for plot in self.plots:
+            plot.on_point_click(self.toggle)
+        self._redraw()
+
+    @Inputs.clustering
+    def set_clustering(self, clustering: PeakClustering | None) -> None:
+        self.proposed = clustering
+        self.cancel()
+        self.clear()
+        self._assign()
+
+    def reset(self) -> None:
+        self.choice, self.picks, self.picked_on = "proposed", [], ""
+        self._assign()
+
+    def toggle(self, point: int) -> None:
+        """Make a point a center, or stop it being one."""
+        self._pick(np.setxor1d(self._wanted_centers(), [point]))
+
+    def pick_above(self, density: float, separation: float) -> None:
+        if self.proposed:
+            peaks = self.proposed.estimator.peaks_
+            centers = np.sort(peaks.above(density, separation)[:MAX_CLUSTERS])
+            if not np.array_equal(centers, np.sort(self._wanted_centers())):
+                self._pick(centers)
+
+    def _pick(self, points: Ints) -> None:
+        if self.proposed:
+            self.choice, self.picks = "picked", points.tolist()
+            self.picked_on = self.proposed.dataset.fingerprint
+            self._assign()
+
+    def _choose_count(self) -> None:
+        self.choice = "count"
+        self._assign()
+
+    def _picks_fit(self) -> bool:
+        return self.proposed is not None and self.picked_on == self.proposed.dataset.fingerprint
+
+    def _wanted_centers(self) -> Ints:
+        """The centers by the settings, which may be ahead of the clustering on screen."""
+        assert self.proposed is not None
+        if self.choice == "picked" and self._picks_fit():
+            return np.array(self.picks, dtype=np.intp)
+        if self.choice == "count":
+            return self.proposed.estimator.peaks_.ranking[: self.n_centers]
+        return self.proposed.estimator.center_points_
+
+    def _assign(self) -> None:
+        self.Information.other_data.clear()
+        self.reset_button.setEnabled(self.choice != "proposed")
+        if (proposed := self.proposed) is None:
+            return
+        stale = self.choice == "picked" and not self._picks_fit()
+        self.Information.other_data(shown=stale)
+        centers = self._wanted_centers()
+        with QSignalBlocker(self.count):
+            self.count.setValue(len(centers))
+        if stale or self.choice == "proposed":
+            self.run(lambda: proposed)
+        else:
+            self.run(lambda: _with_centers(proposed, centers))
+
+    def show_clustering(self, clustering: Any) -> None:
+        super().show_clustering(clustering)
+        self.Information.densest_left_out.clear()
+        if clustering and clustering.estimator.n_clusters_:
+            estimator = clustering.estimator
+            densest = estimator.peaks_.order[0]
+            if densest not in estimator.center_points_:
+                self.Information.densest_left_out(estimator.point_labels_[densest] + 1)
+
+    def facts(self, estimator: Any) -> dict[str, str]:
+        source = "chosen here" if estimator.centers is not None else "as proposed"
+        return {"Centers": source, **super().facts(estimator)}
+
+    def _redraw(self) -> None:
+        self.decision_plot.log_axes = (self.log_density, self.log_separation)
+        self.ranking_plot.log_axis = self.log_decision
+        for plot in self.plots:
+            plot.show_clustering(self.clustering)
+
+
+def _with_centers(proposed: PeakClustering, centers: Ints) -> PeakClustering:
+    # In the method's own order, so that the order of the clicks does not matter.
+    rows = proposed.dataset.points.first_row[proposed.estimator.order_centers(centers)]
+    estimator = proposed.estimator.relabel(centers=rows.tolist())
+    return replace(proposed, estimator=estimator, method=f"{proposed.method} by hand").prepared()

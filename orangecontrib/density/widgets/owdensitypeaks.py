@@ -1,0 +1,90 @@
+"""The Density Peaks widget: classic DPC and its two nearest-neighbor variants."""
+
+from typing import Any
+
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+
+from ..algorithms.density_peaks import DensityPeakClusterer
+from ..algorithms.dpc import DPC
+from ..algorithms.dpc_knn import DPCKNN
+from ..algorithms.fknn_dpc import FKNNDPC
+from ..wording import rows_where
+from . import icon_path
+from .controls import AutoOrFixed, form_box, named_combo, spin
+from .peaks import PeakWidget
+
+_VARIANTS = {"dpc": "Classic DPC", "dpc-knn": "DPC-KNN", "fknn-dpc": "FKNN-DPC"}
+_KERNELS = {"gaussian": "Gaussian", "cutoff": "Cutoff"}
+
+
+class OWDensityPeaks(PeakWidget):
+    name = "Density Peaks"
+    description = "Grow clusters from points that are dense and far from any denser point."
+    icon = icon_path("DensityPeaks")
+    priority = 100
+    keywords = "clustering, dpc, cfsfdp, dpc-knn, fknn-dpc"
+
+    variant: str = Setting("dpc")
+    kernel: str = Setting("gaussian")
+    percent: float = Setting(2.0)
+    cutoff: float = Setting(0.1)
+    auto_cutoff: bool = Setting(True)
+    halo: bool = Setting(False)
+    n_neighbors: int = Setting(8)
+
+    def add_controls(self) -> None:
+        changed = self.settings_changed
+        form = form_box(self.controlArea, "Method")
+        tip = "Classic DPC counts rows within a distance; the variants use the nearest neighbors."
+        form.addRow(named_combo(self, "variant", _VARIANTS, self._variant_changed, tip))
+        self._kernel_form = form = form_box(self.controlArea, "Density")
+        tip = "Gaussian weighs near rows more; Cutoff counts the rows within the cutoff distance."
+        form.addRow("Kernel:", named_combo(self, "kernel", _KERNELS, changed, tip))
+        tip = "The automatic cutoff distance gives a row this share of the others as neighbors."
+        form.addRow("Neighbors (%):", spin(self, "percent", (0.01, 100), changed, tip, decimals=2))
+        tip = "Add a column that marks rows sparser than the border of their cluster."
+        form.addRow(
+            gui.checkBox(None, self, "halo", "Mark the halo", callback=changed, tooltip=tip)
+        )
+        tip = "How far a row's density reaches, measured on the scaled features."
+        self.radius = AutoOrFixed(self, "Cutoff Distance", "cutoff", (1e-4, 1e9), changed, tip, 4)
+        self.radius.automatic.toggled.connect(self.controls.percent.setEnabled)
+        self.controls.percent.setEnabled(self.auto_cutoff)
+        self._neighbors_box = self.add_neighbors(least=1, itself="not included")
+        super().add_controls()
+        self._show_variant_controls()
+
+    def _variant_changed(self) -> None:
+        self._show_variant_controls()
+        self.settings_changed()
+
+    def _show_variant_controls(self) -> None:
+        classic = self.variant == "dpc"
+        self._kernel_form.parentWidget().setVisible(classic)
+        self.radius.box.setVisible(classic)
+        self._neighbors_box.setVisible(not classic)
+
+    @property
+    def method(self) -> str:
+        return (
+            f"DPC ({_KERNELS[self.kernel]})" if self.variant == "dpc" else _VARIANTS[self.variant]
+        )
+
+    def make_estimator(self) -> DensityPeakClusterer:
+        if self.variant == "dpc":
+            return DPC(
+                self.count.value,
+                percent=self.percent,
+                cutoff=self.radius.value,
+                kernel=self.kernel,
+                halo=self.halo,
+            )
+        kind = DPCKNN if self.variant == "dpc-knn" else FKNNDPC
+        return kind(self.count.value, n_neighbors=self.n_neighbors)
+
+    def facts(self, estimator: Any) -> dict[str, str]:
+        if not isinstance(estimator, DPC):
+            return super().facts(estimator)
+        halo = {} if estimator.halo_ is None else {"Halo": rows_where(estimator.halo_)}
+        return {"Cutoff distance": f"{estimator.cutoff_:.4g}", **halo}

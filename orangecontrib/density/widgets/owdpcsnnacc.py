@@ -1,0 +1,24 @@
+"""The DPC-SNNACC widget."""
+
+from Orange.widgets.settings import Setting
+
+from ..algorithms.dpc_snnacc import DPCSNNACC
+from . import icon_path
+from .peaks import PeakWidget
+
+
+class OWDPCSNNACC(PeakWidget):
+    name = "DPC-SNNACC"
+    description = "Find shared-neighbor density peaks, and count them at the knee."
+    icon = icon_path("DPCSNNACC")
+    priority = 120
+    keywords = "clustering, density peaks, adaptive centers, knee"
+
+    n_neighbors: int = Setting(10)
+
+    def add_controls(self) -> None:
+        super().add_controls()
+        self.add_neighbors(least=2, itself="included")
+
+    def make_estimator(self) -> DPCSNNACC:
+        return DPCSNNACC(self.count.value, n_neighbors=self.n_neighbors)

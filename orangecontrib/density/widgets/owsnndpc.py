@@ -1,0 +1,24 @@
+"""The SNN-DPC widget."""
+
+from Orange.widgets.settings import Setting
+
+from ..algorithms.snn_dpc import SNNDPC
+from . import icon_path
+from .peaks import PeakWidget
+
+
+class OWSNNDPC(PeakWidget):
+    name = "SNN-DPC"
+    description = "Find density peaks by the neighbors that points share."
+    icon = icon_path("SNNDPC")
+    priority = 110
+    keywords = "clustering, density peaks, shared nearest neighbors"
+
+    n_neighbors: int = Setting(12)
+
+    def add_controls(self) -> None:
+        super().add_controls()
+        self.add_neighbors(least=2, itself="included")
+
+    def make_estimator(self) -> SNNDPC:
+        return SNNDPC(self.count.value, n_neighbors=self.n_neighbors)

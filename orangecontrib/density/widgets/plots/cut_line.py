@@ -1,0 +1,31 @@
+"""A line that the user drags to choose a value."""
+
+from collections.abc import Callable
+
+import pyqtgraph as pg
+from AnyQt.QtCore import Qt
+
+from .plot import ORANGE
+
+
+class CutLine(pg.InfiniteLine):
+    """Calls back with its position while it is dragged, never when it is set."""
+
+    def __init__(self, dragged: Callable[[float], None], vertical: bool = True) -> None:
+        super().__init__(
+            angle=90 if vertical else 0,
+            movable=True,
+            pen=pg.mkPen(ORANGE, width=2, style=Qt.DashLine),
+            hoverPen=pg.mkPen(ORANGE, width=4),
+        )
+        self.setCursor(Qt.SizeHorCursor if vertical else Qt.SizeVerCursor)
+        self.setZValue(20)
+        self.hide()
+        self.sigDragged.connect(lambda _: dragged(self.value()))
+
+    def place(self, position: float, low: float, high: float) -> None:
+        """Show the line, unless the user is holding it somewhere else."""
+        if not self.moving:
+            self.setBounds((low, high))
+            self.setValue(position)
+        self.show()

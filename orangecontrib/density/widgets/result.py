@@ -1,0 +1,106 @@
+"""The base of every widget that shows a clustering and sends it on."""
+
+from html import escape
+from typing import Any
+
+from Orange.data import Table
+from Orange.widgets import gui
+from Orange.widgets.widget import Msg, Output
+from orangewidget.utils.signals import PartialSummary, summarize
+
+from ..tables.clustering import Clustering
+from .background import BackgroundWidget
+from .controls import plain_label
+from .plots.cluster_plots import ClusterPlot
+from .plots.plot import WINDOW_SIZE, Figure
+
+
+@summarize.register
+def _summarize(clustering: Clustering) -> PartialSummary:
+    details = f"{clustering.title}: {clustering.summary}"
+    return PartialSummary(str(clustering.estimator.n_clusters_), escape(details))
+
+
+class ResultWidget(BackgroundWidget, openclass=True):
+    """Owns the summary, the figure, the outputs and the report.
+
+    A subclass adds its controls and plots, and calls `run` with work that returns a Clustering.
+    """
+
+    class Outputs:
+        data = Output("Data", Table, default=True)
+        clustering = Output("Clustering", Clustering, dynamic=False)
+
+    class Warning(BackgroundWidget.Warning):
+        notes = Msg("{}")
+
+    graph_name = "figure.grid"
+    settings_version = 1
+    waiting_text = "Connect a table to see its clusters."
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.clustering: Clustering | None = None
+        box = gui.vBox(self.mainArea, margin=4, spacing=2)
+        self.headline, self.details = plain_label(box), plain_label(box)
+        self.headline.setStyleSheet("font-weight: bold")
+        self.headline.setText(self.waiting_text)
+        self.figure = Figure(self.mainArea)
+        self.cluster_plot = ClusterPlot()
+        self.plots: list[Any] = []
+        self.resize(*WINDOW_SIZE)
+
+    def arrange(self, large: Any, *small: Any) -> None:
+        """Put one plot on the left and the others in a column on its right."""
+        self.plots = [large, *small]
+        self.figure.add(large, rows=max(1, len(small)))
+        for row, plot in enumerate(small):
+            self.figure.add(plot, row, 1)
+
+    def facts(self, estimator: Any) -> dict[str, str]:
+        """Return the values that the method used or found, for the summary and the report."""
+        k = getattr(estimator, "n_neighbors_", None)
+        return {"Neighbors": str(k)} if k else {}
+
+    def on_done(self, clustering: Clustering) -> None:
+        self.show_clustering(clustering)
+
+    def clear(self) -> None:
+        self.show_clustering(None)
+
+    def show_clustering(self, clustering: Clustering | None) -> None:
+        self.clustering = clustering
+        self.Warning.notes.clear()
+        if clustering is None:
+            self.headline.setText(self.waiting_text)
+            self.details.clear()
+        else:
+            self.headline.setText(clustering.summary)
+            facts = [f"{name}: {text}." for name, text in self.facts(clustering.estimator).items()]
+            self.details.setText(" ".join([*facts, clustering.dataset.summary]))
+            if notes := self.notes(clustering):
+                self.Warning.notes("\n".join(notes))
+        for plot in self.plots:
+            plot.show_clustering(clustering)
+        self.send_outputs()
+
+    def notes(self, clustering: Clustering) -> list[str]:
+        return [*clustering.dataset.warnings, *clustering.estimator.notes_]
+
+    def send_outputs(self) -> None:
+        self.Outputs.data.send(self.clustering.table if self.clustering else None)
+        self.Outputs.clustering.send(self.clustering)
+
+    def send_report(self) -> None:
+        if not (clustering := self.clustering):
+            return
+        items = {
+            "Method": clustering.method,
+            "Result": clustering.summary,
+            **self.facts(clustering.estimator),
+            "Distance": clustering.dataset.metric.capitalize(),
+            "Data": clustering.dataset.summary,
+            "Notes": " ".join(self.notes(clustering)),
+        }
+        self.report_items([(name, escape(text)) for name, text in items.items() if text])
+        self.report_plot()
