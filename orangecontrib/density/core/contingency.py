@@ -41,12 +41,16 @@ class Contingency:
 
     @classmethod
     def of(cls, reference: Ints, labels: Ints, limit: int = 200) -> Self:
-        """Count the rows; groups beyond the `limit` largest are pooled as REST."""
+        """Count the rows; groups beyond the `limit` largest are pooled as REST.
+
+        Clusters are ordered by their commonest class, so that agreement forms a diagonal.
+        """
         classes, class_line = _lines(reference, limit)
         clusters, cluster_line = _lines(labels, limit)
-        cells = class_line * len(clusters) + cluster_line
-        counts = np.bincount(cells, minlength=len(classes) * len(clusters))
-        return cls(classes, clusters, counts.reshape(len(classes), len(clusters)), cells)
+        counts = count_pairs(class_line, cluster_line).toarray()
+        order = np.argsort(np.where(clusters < 0, len(classes), counts.argmax(0)), kind="stable")
+        cells = class_line * len(clusters) + np.argsort(order)[cluster_line]
+        return cls(classes, clusters[order], counts[:, order], cells)
 
     def rows_in(self, cells: Bools) -> Ints:
         """Return the data rows in the marked cells, in their order."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
-from sklearn.datasets import make_circles, make_moons
 
 from .arrays import Floats, Ints
 from .labels import NOISE
@@ -61,6 +60,8 @@ def _blob_spread(blur: float) -> float:
 
 
 def _moons(n_rows: int, blur: float, rng: Generator) -> Sample:
+    from sklearn.datasets import make_moons  # kept out of Orange's start-up
+
     rows, labels = make_moons(tuple(_sizes(n_rows, [3, 1]).tolist()), shuffle=False)
     return _blurred(rows, blur * np.array([0.05, 0.07])[labels], rng), labels
 
@@ -75,6 +76,8 @@ def _spirals(n_rows: int, blur: float, rng: Generator) -> Sample:
 
 
 def _rings(n_rows: int, blur: float, rng: Generator) -> Sample:
+    from sklearn.datasets import make_circles  # kept out of Orange's start-up
+
     rows, labels = make_circles(tuple(_sizes(n_rows, [2, 1]).tolist()), shuffle=False, factor=0.5)
     return _blurred(rows, 0.045 * blur, rng), labels
 

@@ -1,0 +1,85 @@
+"""Find the clusterings in a table, whichever widget made them, and name them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from Orange.clustering.kmeans import KMeansModel
+from Orange.data import DiscreteVariable, Domain, Table
+
+from ..core.arrays import Ints
+from ..core.labels import NOISE
+
+_NAME = re.compile(r"cluster(\b|_)", re.IGNORECASE)
+_VALUE = re.compile(r"C\d+")
+_UNSELECTED = "Other"  # Hierarchical Clustering's value for rows outside the selected branches
+
+
+def categorical_columns(domain: Domain) -> list[DiscreteVariable]:
+    columns = (*domain.class_vars, *domain.metas, *domain.attributes)
+    return [variable for variable in columns if variable.is_discrete]
+
+
+def cluster_columns(domain: Domain) -> list[DiscreteVariable]:
+    """Return the columns called Cluster, and the renamed metas with values C1, C2 and so on."""
+    return [
+        variable
+        for variable in categorical_columns(domain)
+        if _NAME.match(variable.name) or (variable in domain.metas and _is_numbered(variable))
+    ]
+
+
+def known_classes(domain: Domain) -> DiscreteVariable | None:
+    """Return the categorical class, unless it is a clustering or only marks a selection."""
+    if not domain.has_discrete_class or domain.class_var.name == "Selected":
+        return None
+    return None if _NAME.match(domain.class_var.name) else domain.class_var
+
+
+def read_labels(table: Table, variable: DiscreteVariable) -> Ints:
+    """Return a column's value numbers, with NOISE where it has none."""
+    labels = np.nan_to_num(table.get_column(variable), nan=NOISE).astype(np.intp)
+    if _is_hierarchical(variable):
+        labels[labels == len(variable.values) - 1] = NOISE
+    return labels
+
+
+def method_of(variable: DiscreteVariable, domain: Domain) -> str:
+    """Name what made a column. Orange's own widgets are known by the traces they leave."""
+    if "method" in variable.attributes:
+        return str(variable.attributes["method"])
+    if variable not in domain.metas or not variable.name.startswith("Cluster"):
+        return str(variable.name)
+    following = domain.metas[domain.metas.index(variable) + 1 :]
+    companion = re.sub(r" \(\d+\)$", "", following[0].name) if following else ""
+    if isinstance(variable.compute_value, KMeansModel) or companion == "Silhouette":
+        return f"k-Means, k = {len(variable.values)}"
+    if companion == "DBSCAN Core":
+        return "DBSCAN"
+    if _is_hierarchical(variable):
+        return "Hierarchical"
+    # Louvain's output and Hierarchical's Selected Data look alike.
+    return "Louvain or Hierarchical" if _is_numbered(variable) else str(variable.name)
+
+
+def distinct_names(names: Sequence[str], details: Sequence[Sequence[str]]) -> list[str]:
+    """Add to equal names the details, tried in order, in which their owners differ."""
+    names = list(names)
+    for detail in zip(*details, strict=True):
+        n_variants = Counter(name for name, _ in set(zip(names, detail, strict=True)))
+        names = [
+            f"{name} ({text})" if n_variants[name] > 1 else name
+            for name, text in zip(names, detail, strict=True)
+        ]
+    return names
+
+
+def _is_numbered(variable: DiscreteVariable) -> bool:
+    values = [value for value in variable.values[:100] if value != _UNSELECTED]
+    return bool(values) and all(map(_VALUE.fullmatch, values))
+
+
+def _is_hierarchical(variable: DiscreteVariable) -> bool:
+    ends_unselected = variable.values[-1:] == (_UNSELECTED,)
+    return ends_unselected and (_is_numbered(variable) or bool(_NAME.match(variable.name)))

@@ -1,0 +1,180 @@
+"""Score every clustering in a list of tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
+
+from ..core.arrays import Ints
+from ..core.contingency import REST, Contingency
+from ..core.internal_scores import SILHOUETTE_ROWS, cluster_counts, internal_scores
+from ..core.labels import NOISE
+from ..core.limits import InputError
+from ..core.progress import tracked
+from ..core.scores import Scores, external_scores
+from .cluster_columns import (
+    categorical_columns,
+    cluster_columns,
+    distinct_names,
+    known_classes,
+    method_of,
+    read_labels,
+)
+from .encoding import Encoding
+from .score_names import COUNTS, EXTERNAL, INTERNAL, ScoreName
+
+#: A reference is CLASS, NO_REFERENCE, or COLUMN followed by a column's name.
+CLASS, NO_REFERENCE, COLUMN = "class", "none", "column:"
+
+
+@dataclass(frozen=True)
+class Options:
+    reference: str = CLASS
+    noise: str = "cluster"
+    nmi_average: str = "arithmetic"
+    ami_average: str = "arithmetic"
+    scaling: str = "range"
+
+
+class ClusteredTable:
+    """An input, which remembers its slowest scores while other inputs and options change."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.columns = cluster_columns(table.domain) if len(table) else []
+        self._internal: dict[tuple[str, str], tuple[Scores, str]] = {}
+
+    def reference(self, choice: str) -> DiscreteVariable | None:
+        if choice == CLASS:
+            return known_classes(self.table.domain)
+        columns = categorical_columns(self.table.domain)
+        return next((column for column in columns if COLUMN + column.name == choice), None)
+
+    def internal(self, column: DiscreteVariable, scaling: str) -> tuple[Scores, str]:
+        """Return the internal scores, and in words the space they were measured in."""
+        key = column.name, scaling
+        if key not in self._internal:
+            try:
+                self._internal[key] = self._measure(read_labels(self.table, column), scaling)
+            except InputError as error:
+                self._internal[key] = Scores(notes=(str(error),)), ""
+        return self._internal[key]
+
+    def _measure(self, labels: Ints, scaling: str) -> tuple[Scores, str]:
+        table, features = self.table, self.table.domain.attributes
+        # A clustering that was moved to the features would vouch for itself.
+        if any(column in features for column in self.columns):
+            table = table.transform(Domain([f for f in features if f not in self.columns]))
+        encoding = Encoding.fit(table, scaling)
+        rows, known = encoding.apply(table)
+        labels = np.where(known, labels, NOISE)
+        scores = internal_scores(rows, labels)
+        space = f"Euclidean distance, noise left out; {encoding.summary}"
+        if "silhouette" in scores.values and np.count_nonzero(labels != NOISE) > SILHOUETTE_ROWS:
+            space += f" The silhouette is from a sample of {SILHOUETTE_ROWS:,} rows."
+        return scores, " ".join([space, *encoding.warnings])
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredClustering:
+    name: str
+    position: int  # of its table among the inputs
+    table: Table
+    column: DiscreteVariable
+    reference: DiscreteVariable | None
+    external: Scores
+    internal: Scores
+    values: dict[str, float]  # all scores that are defined, the counts included
+    space: str
+    contingency: Contingency
+
+    @property
+    def origin(self) -> str:
+        return f"Column {self.column.name} of {self.table.name} (input {self.position + 1})"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return *self.external.notes, *self.internal.notes
+
+    @property
+    def class_names(self) -> list[str]:
+        if self.reference is None:
+            return ["All rows"]
+        return _line_names(self.contingency.classes, self.reference, "(missing)")
+
+    @property
+    def cluster_names(self) -> list[str]:
+        return _line_names(self.contingency.clusters, self.column, "Noise")
+
+
+def score_all(inputs: Sequence[ClusteredTable | None], options: Options) -> list[ScoredClustering]:
+    found = [
+        (position, source, column)
+        for position, source in enumerate(inputs)
+        if source
+        for column in source.columns
+    ]
+    names = distinct_names(
+        [method_of(column, source.table.domain) for _, source, column in found],
+        [(str(source.table.name), f"input {i + 1}", column.name) for i, source, column in found],
+    )
+    return [
+        _score(name, *place, options)
+        for name, place in tracked(zip(names, found, strict=True), len(found), 0.9)
+    ]
+
+
+def scores_shown(scored: Sequence[ScoredClustering]) -> tuple[ScoreName, ...]:
+    has_reference = any(entry.reference is not None for entry in scored)
+    return COUNTS + (EXTERNAL if has_reference else ()) + INTERNAL
+
+
+def scores_table(scored: Sequence[ScoredClustering]) -> Table:
+    shown = scores_shown(scored)
+    domain = Domain(
+        [ContinuousVariable(score.title) for score in shown],
+        metas=[StringVariable(name) for name in ("Clustering", "Reference", "Space", "Notes")],
+    )
+    values = [[entry.values.get(score.key, np.nan) for score in shown] for entry in scored]
+    texts = [
+        [entry.name, getattr(entry.reference, "name", ""), entry.space, " ".join(entry.notes)]
+        for entry in scored
+    ]
+    table = Table.from_numpy(domain, np.array(values), metas=np.array(texts, dtype=object))
+    table.name = "Cluster scores"
+    return table
+
+
+def _score(
+    name: str, position: int, source: ClusteredTable, column: DiscreteVariable, options: Options
+) -> ScoredClustering:
+    table, reference = source.table, source.reference(options.reference)
+    labels = read_labels(table, column)
+    if reference is None:
+        classes = np.zeros_like(labels)
+        external = Scores(notes=_why_no_reference(options.reference))
+    else:
+        classes = read_labels(table, reference)
+        external = external_scores(
+            classes, labels, options.noise, options.nmi_average, options.ami_average
+        )
+    internal, space = source.internal(column, options.scaling)
+    values = cluster_counts(labels).values | external.values | internal.values
+    contingency = Contingency.of(classes, labels)
+    return ScoredClustering(
+        name, position, table, column, reference, external, internal, values, space, contingency
+    )
+
+
+def _why_no_reference(choice: str) -> tuple[str, ...]:
+    if choice == CLASS:
+        return ("The data has no categorical class; choose a reference column to compare with.",)
+    if choice == NO_REFERENCE:
+        return ()
+    return (f"The data has no categorical column {choice.removeprefix(COLUMN)}.",)
+
+
+def _line_names(groups: Ints, variable: DiscreteVariable, missing: str) -> list[str]:
+    special = {NOISE: missing, REST: "(smaller)"}
+    return [special.get(group) or variable.values[group] for group in groups.tolist()]

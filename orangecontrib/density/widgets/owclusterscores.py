@@ -1,0 +1,230 @@
+"""The Cluster Scores widget."""
+
+from functools import partial
+from html import escape
+
+import numpy as np
+from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtWidgets import QComboBox, QFormLayout, QSplitter
+from Orange.data import Table
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils.sql import check_sql_input_sequence
+from Orange.widgets.widget import Msg, MultiInput, Output
+
+from ..tables.cluster_columns import categorical_columns
+from ..tables.scaling import SCALINGS
+from ..tables.scoring import (
+    CLASS,
+    COLUMN,
+    NO_REFERENCE,
+    ClusteredTable,
+    Options,
+    ScoredClustering,
+    score_all,
+    scores_table,
+)
+from ..wording import listed
+from . import icon_path
+from .background import BackgroundWidget
+from .controls import form_box, named_combo, plain_label
+from .plots.heat_map import HeatMap
+from .plots.plot import Figure
+from .score_view import ScoreView
+
+_NOISE_RULES = {"cluster": "As one cluster", "singletons": "Each row alone", "ignore": "Left out"}
+_AVERAGES = {"arithmetic": "Mean", "geometric": "Geometric", "max": "Maximum", "min": "Minimum"}
+_SCALINGS = {name: words.capitalize() for name, words in SCALINGS.items()}
+_INTERNAL = "Silhouette, Davies-Bouldin, Calinski-Harabasz"
+
+
+class OWClusterScores(BackgroundWidget):
+    name = "Cluster Scores"
+    description = "Compare clusterings with each other and with known classes."
+    icon = icon_path("ClusterScores")
+    priority = 220
+    keywords = "cluster scores, evaluate, ari, ami, nmi, rand, silhouette, purity, contingency"
+
+    class Inputs:
+        data = MultiInput("Data", Table)
+
+    class Outputs:
+        scores = Output("Scores", Table, default=True, dynamic=False)
+        selected_data = Output("Selected Data", Table)
+
+    class Warning(BackgroundWidget.Warning):
+        no_clusters = Msg("No clusters in {}. Connect the Data output of a clustering widget.")
+        other_rows = Msg("The inputs differ in their number of rows; compare the scores with care.")
+
+    reference: str = Setting(CLASS)
+    noise: str = Setting("cluster")
+    nmi_average: str = Setting("arithmetic")
+    ami_average: str = Setting("arithmetic")
+    scaling: str = Setting("range")
+    # The input and the column of the picked row, and the selected cells of its heat map.
+    picked: tuple[int, str] | None = Setting(None, schema_only=True)
+    selection: list[tuple[str, str]] = Setting([], schema_only=True)
+
+    graph_name = "figure.grid"
+    settings_version = 1
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sources: list[ClusteredTable | None] = []
+        self.current: ScoredClustering | None = None
+        self._add_controls()
+        splitter = QSplitter(Qt.Vertical, childrenCollapsible=False)
+        self.mainArea.layout().addWidget(splitter)
+        upper, lower = gui.vBox(None), gui.vBox(None)
+        self.view = ScoreView(self._pick)
+        upper.layout().addWidget(self.view)
+        self.details = plain_label(upper)
+        self.figure = Figure(lower)
+        self.heat_map = HeatMap(self._select)
+        self.figure.add(self.heat_map)
+        splitter.addWidget(upper)
+        splitter.addWidget(lower)
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([240, 340])
+        self._list_references()
+        self._show(None)
+
+    def sizeHint(self) -> QSize:
+        return QSize(1200, 620)
+
+    def _add_controls(self) -> None:
+        form = form_box(self.controlArea, "Agreement")
+        form.setRowWrapPolicy(QFormLayout.WrapAllRows)
+        self.reference_combo = QComboBox(
+            toolTip="The known groups to compare with. Rows with no value there are left out.",
+            sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
+            minimumContentsLength=10,
+        )
+        self.reference_combo.activated.connect(self._choose_reference)
+        form.addRow("Reference:", self.reference_combo)
+        tip = "How rows without a cluster count. Leaving them out flatters a method that has many."
+        form.addRow("Count noise:", named_combo(self, "noise", _NOISE_RULES, self._score, tip))
+        tip = "Papers differ in how they combine the entropies of the classes and the clusters."
+        for label, setting in [("NMI", "nmi_average"), ("AMI", "ami_average")]:
+            combo = named_combo(self, setting, _AVERAGES, self._score, tip)
+            form.addRow(f"{label} normalization:", combo)
+        form = form_box(self.controlArea, "Compactness")
+        form.setRowWrapPolicy(QFormLayout.WrapAllRows)
+        tip = f"{_INTERNAL}: the space in which they are measured."
+        form.addRow("Features:", named_combo(self, "scaling", _SCALINGS, self._score, tip))
+        gui.rubber(self.controlArea)
+
+    @Inputs.data
+    @check_sql_input_sequence
+    def set_data(self, index: int, data: Table | None) -> None:
+        self.sources[index] = None if data is None else ClusteredTable(data)
+
+    @Inputs.data.insert
+    def insert_data(self, index: int, data: Table | None) -> None:
+        self.sources.insert(index, None)
+        self.set_data(index, data)
+
+    @Inputs.data.remove
+    def remove_data(self, index: int) -> None:
+        del self.sources[index]
+        if self.picked and index == self.picked[0]:
+            self.picked, self.selection = None, []
+        elif self.picked and index < self.picked[0]:
+            self.picked = (self.picked[0] - 1, self.picked[1])
+
+    def handleNewSignals(self) -> None:
+        empty = [f"input {i + 1}" for i, s in enumerate(self.sources) if s and not s.columns]
+        self.Warning.no_clusters(listed(empty), shown=bool(empty))
+        sizes = {len(source.table) for source in self.sources if source and source.columns}
+        self.Warning.other_rows(shown=len(sizes) > 1)
+        self._list_references()
+        self.clear()
+        self._score()
+
+    def _list_references(self) -> None:
+        choices = {CLASS: "Class variable", NO_REFERENCE: "None"}
+        for source in filter(None, self.sources):
+            choices |= {COLUMN + c.name: c.name for c in categorical_columns(source.table.domain)}
+        choices.setdefault(self.reference, f"{self.reference.removeprefix(COLUMN)} (absent)")
+        self._references = list(choices)
+        self.reference_combo.clear()
+        self.reference_combo.addItems(choices.values())
+        self.reference_combo.setCurrentIndex(self._references.index(self.reference))
+
+    def _choose_reference(self, index: int) -> None:
+        if self._references[index] != self.reference:
+            self.reference, self.selection = self._references[index], []
+            self._score()
+
+    def _score(self) -> None:
+        options = Options(
+            self.reference, self.noise, self.nmi_average, self.ami_average, self.scaling
+        )
+        self.run(partial(score_all, tuple(self.sources), options))
+
+    def on_done(self, scored: list[ScoredClustering]) -> None:
+        current = next(filter(self._is_picked, scored), scored[0] if scored else None)
+        self.view.show_scores(scored, current)
+        self.Outputs.scores.send(scores_table(scored) if scored else None)
+        self._show(current)
+
+    def clear(self) -> None:
+        self.on_done([])
+
+    def _is_picked(self, entry: ScoredClustering) -> bool:
+        return self.picked == (entry.position, entry.column.name)
+
+    def _pick(self, entry: ScoredClustering) -> None:
+        self.picked, self.selection = (entry.position, entry.column.name), []
+        self._show(entry)
+
+    def _show(self, entry: ScoredClustering | None) -> None:
+        self.current = entry
+        if entry is None:
+            self.details.setText("Connect one or more clustered tables to score them.")
+            self.heat_map.show_counts(np.empty((0, 0), dtype=int), [], [])
+        else:
+            self.details.setText(_details(entry))
+            reference = getattr(entry.reference, "name", "")
+            self.heat_map.set_titles(
+                "Cluster (click or drag to select rows)", reference, entry.name
+            )
+            self.heat_map.show_counts(
+                entry.contingency.counts, entry.class_names, entry.cluster_names
+            )
+            self.heat_map.selection = self.selection if self._is_picked(entry) else []
+        self._send_selection()
+
+    def _select(self) -> None:
+        if entry := self.current:
+            self.picked = (entry.position, entry.column.name)
+            self.selection = self.heat_map.selection
+            self._send_selection()
+
+    def _send_selection(self) -> None:
+        selected = None
+        if (entry := self.current) and self.heat_map.cells.selected.any():
+            rows = entry.contingency.rows_in(self.heat_map.cells.selected)
+            selected = entry.table[rows] if len(rows) else None
+        self.Outputs.selected_data.send(selected)
+
+    def send_report(self) -> None:
+        if self.current is None:
+            return
+        self.report_items(
+            [
+                ("Reference", escape(self.reference_combo.currentText())),
+                ("Noise", _NOISE_RULES[self.noise]),
+                ("NMI normalization", _AVERAGES[self.nmi_average]),
+                ("AMI normalization", _AVERAGES[self.ami_average]),
+            ]
+        )
+        rows = [[escape(text) for text in row] for row in self.view.texts()]
+        self.report_table("Scores", rows, header_rows=1, header_columns=1)
+        self.report_plot()
+        self.report_caption(escape(f"{self.current.origin}. {_details(self.current)}"))
+
+
+def _details(entry: ScoredClustering) -> str:
+    space = [f"{_INTERNAL}: {entry.space}"] if entry.internal.values else []
+    return " ".join([*entry.notes, *space])
