@@ -92,9 +92,13 @@ class Points:
         table = self.known_neighbors
         if table is None or table.k < width:
             check_arcs(len(self), k if k < len(self) else width)
-            table = _self_first(self.search.nearest(self.values, width))
+            table = _self_first(self.search.nearest(self.values, width), np.arange(len(self)))
             self._widest[:] = [table]
         return table[:, 0 if include_self else 1 : width]
+
+    def neighbors_of(self, owners: Ints, k: int, among: Ints | None = None) -> Neighbors:
+        """Return the k nearest other points of a few points, which must be in `among`."""
+        return _self_first(self.nearest(owners, k + 1, among), owners)[:, 1:]
 
     def nearest(self, queries: Ints, k: int = 1, among: Ints | None = None) -> Neighbors:
         """Return the k points nearest to each query point, itself included if it is eligible.
@@ -105,7 +109,7 @@ class Points:
         if among is None:
             return self.search.nearest(origins, k)
         found = make_search(self.metric, self.values.take(among, axis=0)).nearest(origins, k)
-        return Neighbors(among[found.indices], found.distances)
+        return Neighbors(among.astype(np.int32)[found.indices], found.distances)
 
     def locate(self, rows: Floats) -> Ints:
         """Return the point nearest to each new row (or row of distances to the training rows)."""
@@ -132,11 +136,11 @@ def _placed(rows: Floats, metric: Metric, exponent: int) -> Floats:
     return np.ldexp(rows, -exponent) if exponent else rows
 
 
-def _self_first(table: Neighbors) -> Neighbors:
+def _self_first(table: Neighbors, owners: Ints) -> Neighbors:
     """Put each point first in its own list, even if another distance underflowed to 0."""
-    for point in np.flatnonzero(table.indices[:, 0] != np.arange(len(table))):
-        others = table.indices[point][table.indices[point] != point]
-        table.indices[point] = [point, *others[: table.k - 1]]
+    for row in np.flatnonzero(table.indices[:, 0] != owners):
+        others = table.indices[row][table.indices[row] != owners[row]]
+        table.indices[row] = [owners[row], *others[: table.k - 1]]
     if table.k > 1 and table.distances[:, 1].min() < _LEAST_DISTANCE:
         np.maximum(table.distances[:, 1:], _LEAST_DISTANCE, out=table.distances[:, 1:])
     table.indices.flags.writeable = table.distances.flags.writeable = False

@@ -1,0 +1,109 @@
+"""Border Peeling (Averbuch-Elor, Bar and Cohen-Or, 2020), and what SANBP shares with it."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..core.arrays import Ints
+from ..core.labels import NOISE, attach_to_nearest
+from ..core.linking import link
+from ..core.peeling import peel
+from ..core.points import Points
+from .base import DensityClusterer, at_least
+
+_FEW_POINTS = 10
+
+
+class PeelingClusterer(DensityClusterer):
+    """Peels the borders, joins the cores, and links the peeled points back to them.
+
+    Attributes
+    ----------
+    n_neighbors_, n_peels_, min_cluster_size_ : the values really used.
+    stop_reason_ : why peeling stopped; it completes "Peeling stopped because ...".
+    layer_ : the peel that removed each row, from 1; 0 for the cores.
+    noise_ : whether each row is noise, or was before `assign_noise` gave it a cluster.
+    peeling_ : layers, links and components, with one entry per point.
+    """
+
+    n_peels: int | None
+    min_cluster_size: int | None
+    assign_noise: bool
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **DensityClusterer._parameter_constraints,
+        "n_peels": [at_least(1), None],
+        "min_cluster_size": [at_least(1), None],
+        "assign_noise": ["boolean"],
+    }
+    last_stage_params = frozenset({"min_cluster_size", "assign_noise"})
+
+    @abstractmethod
+    def _neighborhoods(self, points: Points) -> tuple[int, Ints]:
+        """Return the number of neighbors, and for how many of them each point votes."""
+
+    def _analyze(self, points: Points) -> None:
+        self.n_neighbors_, n_votes = self._neighborhoods(points)
+        layers = peel(points, self.n_neighbors_, n_votes, self.n_peels)
+        self.peeling_ = link(points, layers, self.n_neighbors_)
+        self.n_peels_, self.stop_reason_ = layers.n_peels, layers.stop_reason
+        self.layer_ = layers.layer[points.of_row]
+        if self.n_peels is not None and self.n_peels_ < self.n_peels:
+            self.notes_.append(
+                f"Peeling stopped after {self.n_peels_} of {self.n_peels} peels "
+                f"because {self.stop_reason_}."
+            )
+        if 1 < len(points) < _FEW_POINTS:
+            self.notes_.append(f"Peeling is unreliable with only {len(points)} distinct rows.")
+
+    def _label(self, points: Points) -> Ints:
+        self.min_cluster_size_ = self.min_cluster_size or (10 if points.n_rows < 1000 else 30)
+        components = self.peeling_.components
+        too_small = (np.bincount(components, points.counts) < self.min_cluster_size_)[components]
+        self.noise_ = too_small[points.of_row]
+        if too_small.all():
+            self.notes_.append(
+                f"All rows are noise: no group has {self.min_cluster_size_:,} rows. "
+                "Allow smaller clusters."
+            )
+        labels = np.where(too_small, NOISE, components)
+        return attach_to_nearest(points, labels) if self.assign_noise else labels
+
+
+class BorderPeeling(PeelingClusterer):
+    """Border peeling with one fixed number of neighbors. It finds the number of clusters itself.
+
+    Time is about n log n in a few dimensions; memory is n times n_neighbors.
+
+    Parameters
+    ----------
+    n_neighbors : size of each neighborhood, without the point itself.
+    n_peels : how often to peel; None stops by itself. Fewer peels give larger clusters.
+    min_cluster_size : groups with fewer rows are noise; None is 10, or 30 from 1,000 rows on.
+    assign_noise : give each noise row the cluster of the nearest clustered row.
+    metric : "euclidean", "manhattan", "cosine" or "precomputed".
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **PeelingClusterer._parameter_constraints,
+        "n_neighbors": [at_least(1)],
+    }
+
+    def __init__(
+        self,
+        *,
+        n_neighbors: int = 20,
+        n_peels: int | None = None,
+        min_cluster_size: int | None = None,
+        assign_noise: bool = False,
+        metric: str = "euclidean",
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.n_peels = n_peels
+        self.min_cluster_size = min_cluster_size
+        self.assign_noise = assign_noise
+        self.metric = metric
+
+    def _neighborhoods(self, points: Points) -> tuple[int, Ints]:
+        k = self._usable_neighbors(self.n_neighbors, len(points) - 1)
+        return k, np.full(len(points), k)

@@ -1,0 +1,66 @@
+"""SANBP: border peeling with self-adaptive neighborhoods (Feng et al., 2021)."""
+
+import math
+from itertools import islice
+
+import numpy as np
+
+from ..core.arrays import Ints
+from ..core.mutual import lonely_counts, mutual_arcs
+from ..core.peeling import pool_width
+from ..core.points import Points
+from .border_peeling import PeelingClusterer
+
+MAX_NEIGHBORS = 100
+
+
+class SANBP(PeelingClusterer):
+    """Border peeling in which the natural-neighbor search sets the neighborhoods.
+
+    Time is about n log n in a few dimensions; memory is n times the neighbors found.
+
+    Parameters
+    ----------
+    n_peels : how often to peel; None stops by itself. Fewer peels give larger clusters.
+    min_cluster_size : groups with fewer rows are noise; None is 10, or 30 from 1,000 rows on.
+    assign_noise : give each noise row the cluster of the nearest clustered row.
+    metric : "euclidean", "manhattan", "cosine" or "precomputed".
+
+    Attributes
+    ----------
+    lonely_counts_ : points without a mutual neighbor in rounds 1 to `n_neighbors_` of the search.
+    """
+
+    def __init__(
+        self,
+        *,
+        n_peels: int | None = None,
+        min_cluster_size: int | None = None,
+        assign_noise: bool = False,
+        metric: str = "euclidean",
+    ) -> None:
+        self.n_peels = n_peels
+        self.min_cluster_size = min_cluster_size
+        self.assign_noise = assign_noise
+        self.metric = metric
+
+    def _neighborhoods(self, points: Points) -> tuple[int, Ints]:
+        self.lonely_counts_ = np.array(self._search_until_stable(points), dtype=np.intp)
+        k = len(self.lonely_counts_)
+        graph = points.neighbors(pool_width(k))[:, :k]  # one search serves the peeling too
+        # Definitions 7 and 10: a point has as many votes as natural neighbors.
+        return k, np.maximum(1, np.count_nonzero(mutual_arcs(graph), axis=1))
+
+    def _search_until_stable(self, points: Points) -> list[int]:
+        """Definitions 5 and 6: stop once the lonely points stay the same for ln n rounds."""
+        patience = math.ceil(math.log(len(points)))
+        counts: list[int] = []
+        for lonely in islice(lonely_counts(points), MAX_NEIGHBORS):
+            counts.append(lonely)
+            if len(counts) > patience and lonely == counts[-1 - patience]:
+                return counts
+        if len(counts) == MAX_NEIGHBORS:
+            self.notes_.append(
+                f"The search for natural neighbors did not settle; using {MAX_NEIGHBORS} neighbors."
+            )
+        return counts

@@ -1,0 +1,64 @@
+"""Each point's nearest live points, while points are being removed.
+
+Removing points keeps the order of the others, so a list with some spare entries serves for
+several rounds. Only the lists that run short are searched again.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from .arrays import Bools, Ints
+from .neighbors import CACHED_VALUES, Neighbors
+from .parallel import blocks
+from .points import Points
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Neighbor lists from one search. The point owners[i] has row rows[i] of the table."""
+
+    table: Neighbors
+    owners: Ints
+    rows: Ints
+
+    @classmethod
+    def of(cls, table: Neighbors, owners: Ints) -> Self:
+        return cls(table, owners, np.arange(len(owners)))
+
+    @classmethod
+    def search(cls, points: Points, owners: Ints, width: int, live: Bools) -> Self:
+        return cls.of(points.neighbors_of(owners, width, np.flatnonzero(live)), owners)
+
+    def __getitem__(self, key: slice | Bools) -> Self:
+        return type(self)(self.table, self.owners[key], self.rows[key])
+
+    def split(self, n_entries: int) -> list[Self]:
+        return [self[block] for block in blocks(len(self.rows), n_entries // self.table.k)]
+
+    def keep(self, wanted: Bools) -> Self:
+        """Drop the lists of all other points, and free a table that is mostly unused."""
+        kept = self[wanted[self.owners]]
+        if 2 * len(kept.rows) < len(self.table):
+            return self.of(self.table[kept.rows], kept.owners)
+        return kept
+
+    def nearest_live(self, live: Bools, k: int) -> Iterator[tuple[Ints, Neighbors]]:
+        """Yield, block by block, the owners that still list k live points, and those points."""
+        for part in self.split(CACHED_VALUES // 2):
+            lists = self.table[part.rows]
+            enough, places = first_marked(live.take(lists.indices), k)
+            nearest = Neighbors(lists.indices.take(places), lists.distances.take(places))
+            yield part.owners[enough], nearest
+
+
+def first_marked(marked: Bools, k: int) -> tuple[Bools, Ints]:
+    """Return which rows have k marks, and for those the flat positions of the first k."""
+    places = np.flatnonzero(marked)
+    starts = places.searchsorted(np.arange(len(marked) + 1) * marked.shape[1])
+    enough = np.diff(starts) >= k
+    if not enough.any():
+        return enough, np.empty((0, k), dtype=np.intp)
+    return enough, np.lib.stride_tricks.sliding_window_view(places, k)[starts[:-1][enough]]
