@@ -1,19 +1,16 @@
 import ast
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import pytest
-from AnyQt.QtCore import QEvent, QPoint, QPointF, Qt
-from AnyQt.QtGui import QMouseEvent
-from AnyQt.QtWidgets import QApplication
+from AnyQt.QtCore import QPoint, Qt
+from AnyQt.QtGui import QImage
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.distance import Euclidean
-from Orange.widgets.tests.base import WidgetTest
 from Orange.widgets.tests.utils import simulate
 from Orange.widgets.unsupervised.owdbscan import OWDBSCAN
 from Orange.widgets.unsupervised.owhierarchicalclustering import OWHierarchicalClustering
 from Orange.widgets.unsupervised.owkmeans import OWKMeans
+from orangewidget.io import PngFormat, SvgFormat
 from sklearn import metrics
 from sklearn.preprocessing import minmax_scale, scale
 
@@ -40,230 +37,239 @@ def grouped(n_rows, n_groups, names="k{}"):
     return clustered(table, groups)
 
 
-class TestClusterScores(WidgetTest):
-    @pytest.fixture(autouse=True)
-    def _mouse(self, qtbot):
-        self.qtbot = qtbot
+@pytest.fixture
+def ui(drive):
+    return drive(OWClusterScores)
 
-    def setUp(self):
-        self.widget = self.create_widget(OWClusterScores)
 
-    def score(self, *tables):
-        for key, table in enumerate(tables):
-            self.send_signal(self.widget.Inputs.data, table, key, widget=self.widget)
-        return self.scores()
+def score(ui, *tables):
+    """Send the tables to the first inputs, and return the Scores output by column."""
+    for key, table in enumerate(tables):
+        ui.send(table, key=key)
+    table = ui.output("Scores")
+    assert not ui.widget.Error.failed.is_shown()
+    columns = (*table.domain.attributes, *table.domain.metas) if table else ()
+    return {column.name: table.get_column(column).tolist() for column in columns}
 
-    def scores(self):
-        table = self.get_output(self.widget.Outputs.scores, widget=self.widget)
-        assert not self.widget.Error.failed.is_shown()
-        columns = (*table.domain.attributes, *table.domain.metas) if table else ()
-        return {column.name: table.get_column(column).tolist() for column in columns}
 
-    def selected(self):
-        return self.get_output(self.widget.Outputs.selected_data, widget=self.widget)
+def choose(ui, combo, text):
+    simulate.combobox_activate_item(combo, text)
+    return score(ui)
 
-    def choose(self, combo, text):
-        simulate.combobox_activate_item(combo, text)
-        return self.scores()
 
-    def output_of(self, widget_type, data, output="annotated_data", **settings):
-        other = self.create_widget(widget_type, stored_settings=settings)
-        self.send_signal(other.get_signals("inputs")[0].name, data, widget=other)
-        return self.get_output(getattr(other.Outputs, output), widget=other)
+def selected(ui):
+    return ui.output("Selected Data")
 
-    def cell(self, row, column):
-        self.widget.show()
-        self.widget.resize(self.widget.sizeHint())
-        self.widget.grab()
-        position = self.widget.heat_map.vb.mapViewToScene(QPointF(column + 0.5, row + 0.5))
-        return self.widget.figure.mapFromScene(position)
 
-    def click_cell(self, row, column, modifier=Qt.NoModifier):
-        position = self.cell(row, column)
-        self.qtbot.mouseClick(self.widget.figure.viewport(), Qt.LeftButton, modifier, position)
+def cell(ui, row, column):
+    return ui.show().scene_position(ui.widget.heat_map, column + 0.5, row + 0.5)
 
-    def click_row(self, row):
-        view = self.widget.view
-        position = view.visualRect(view.model().index(row, 0)).center()
-        self.qtbot.mouseClick(view.viewport(), Qt.LeftButton, pos=position)
 
-    def test_scores_equal_scikit_learn_in_the_named_space(self):
-        found = self.score(clustered(IRIS, BY_PETAL))
-        silhouette = metrics.silhouette_score(minmax_scale(IRIS.X), BY_PETAL)
-        assert found["ARI"] == pytest.approx([metrics.adjusted_rand_score(IRIS.Y, BY_PETAL)])
-        assert found["Accuracy"] == pytest.approx([143 / 150])
-        assert found["Silhouette"] == pytest.approx([silhouette])
-        assert "scaled to [0, 1]" in self.widget.details.text()
-        found = self.choose(self.widget.controls.scaling, "Standardized")
-        silhouette = metrics.silhouette_score(scale(IRIS.X), BY_PETAL)
-        assert found["Silhouette"] == pytest.approx([silhouette])
-        assert "standardized" in found["Space"][0]
+def click_cell(ui, row, column, modifier=Qt.NoModifier):
+    figure = ui.widget.figure
+    position = figure.mapFromScene(cell(ui, row, column))
+    ui.qtbot.mouseClick(figure.viewport(), Qt.LeftButton, modifier, position)
 
-    def test_nmi_and_ami_are_normalized_separately(self):
-        labels = BY_PETAL > 0
-        self.score(clustered(IRIS, labels))
-        self.choose(self.widget.controls.nmi_average, "Geometric")
-        found = self.choose(self.widget.controls.ami_average, "Maximum")
-        nmi = metrics.normalized_mutual_info_score(IRIS.Y, labels, average_method="geometric")
-        ami = metrics.adjusted_mutual_info_score(IRIS.Y, labels, average_method="max")
-        assert found["NMI"] + found["AMI"] == pytest.approx([nmi, ami])
 
-    def test_the_noise_rule_can_be_chosen(self):
-        found = self.score(clustered(IRIS, np.where(np.arange(150) % 5, IRIS.Y, np.nan)))
-        assert found["Noise"] + found["Accuracy"] + found["Clusters"] == [0.2, 0.8, 3]
-        assert self.choose(self.widget.controls.noise, "Left out")["Accuracy"] == [1]
+def click_row(ui, row):
+    view = ui.widget.view
+    position = view.visualRect(view.model().index(row, 0)).center()
+    ui.qtbot.mouseClick(view.viewport(), Qt.LeftButton, pos=position)
 
-    def test_real_widgets_are_told_apart(self):
-        k_means = self.output_of(OWKMeans, IRIS)
-        twice = self.output_of(OWDBSCAN, k_means)
-        tree = self.output_of(OWHierarchicalClustering, Euclidean(IRIS), selection_method=2)
-        ours = self.output_of(OWSNNDPC, IRIS, "data")
-        with tempfile.TemporaryDirectory() as folder:
-            k_means.save(path := str(Path(folder, "saved.tab")))
-            saved = Table(path)
-        assert self.score(twice, tree, ours, ours, saved)["Clustering"] == [
-            "k-Means, k = 3 (iris)",
-            "DBSCAN",
-            "Hierarchical",
-            ours.domain["Cluster"].attributes["method"] + " (input 3)",
-            ours.domain["Cluster"].attributes["method"] + " (input 4)",
-            "k-Means, k = 3 (saved)",
-        ]
 
-    def test_degenerate_clusterings_give_blanks_with_reasons(self):
-        labelings = [np.zeros(150), np.full(150, np.nan), np.arange(150)]
-        found = self.score(*(clustered(IRIS, labels) for labels in labelings))
-        assert found["Clusters"] == [1, 0, 150]
-        assert found["ARI"] == [0, 0, 0]
-        assert np.isnan(found["Silhouette"]).all()
-        model = self.widget.view.model()
-        for row, words in enumerate(["only one cluster", "All rows are noise", "its own cluster"]):
-            self.click_row(row)
-            blank = model.item(row, model.columnCount() - 1)
-            assert not blank.text()
-            assert words in blank.toolTip()
-            assert words in self.widget.details.text()
+def test_scores_equal_scikit_learn_in_the_named_space(ui):
+    found = score(ui, clustered(IRIS, BY_PETAL))
+    silhouette = metrics.silhouette_score(minmax_scale(IRIS.X), BY_PETAL)
+    assert found["ARI"] == pytest.approx([metrics.adjusted_rand_score(IRIS.Y, BY_PETAL)])
+    assert found["Accuracy"] == pytest.approx([143 / 150])
+    assert found["Silhouette"] == pytest.approx([silhouette])
+    assert "scaled to [0, 1]" in ui.widget.details.text()
+    found = choose(ui, ui.widget.controls.scaling, "Standardized")
+    silhouette = metrics.silhouette_score(scale(IRIS.X), BY_PETAL)
+    assert found["Silhouette"] == pytest.approx([silhouette])
+    assert "standardized" in found["Space"][0]
 
-    def test_awkward_tables(self):
-        heart, titanic = Table("heart_disease").copy(), Table("titanic")
-        with heart.unlocked():
-            heart.Y[::3] = heart.X[5] = np.nan
-        featureless = IRIS.transform(Domain([], IRIS.domain.class_var))
-        found = self.score(
-            clustered(heart, np.nan_to_num(heart.Y)),
-            clustered(titanic, titanic.Y),
-            clustered(IRIS, IRIS.Y).to_sparse(sparse_metas=True),
-            clustered(featureless, IRIS.Y),
-            clustered(IRIS[:1], [0]),
-        )
-        assert found["ARI"][:4] == [1] * 4
-        assert np.isfinite(found["Silhouette"]).tolist() == [True] * 3 + [False] * 2
-        assert "no usable features" in found["Notes"][3]
-        assert self.widget.Warning.other_rows.is_shown()
 
-    def test_a_clustering_among_the_features_does_not_vouch_for_itself(self):
-        table = clustered(IRIS, BY_PETAL)
-        moved = table.transform(Domain([*IRIS.domain.attributes, table.domain["Cluster"]]))
-        first, second = self.score(table, moved)["Silhouette"]
-        assert first == second
+def test_nmi_and_ami_are_normalized_separately(ui):
+    labels = BY_PETAL > 0
+    score(ui, clustered(IRIS, labels))
+    choose(ui, ui.widget.controls.nmi_average, "Geometric")
+    found = choose(ui, ui.widget.controls.ami_average, "Maximum")
+    nmi = metrics.normalized_mutual_info_score(IRIS.Y, labels, average_method="geometric")
+    ami = metrics.adjusted_mutual_info_score(IRIS.Y, labels, average_method="max")
+    assert found["NMI"] + found["AMI"] == pytest.approx([nmi, ami])
 
-    def test_inputs_without_clusters_are_named(self):
-        assert not self.score(IRIS, None, clustered(IRIS, BY_PETAL)[:0])
-        assert "input 1 and input 3" in str(self.widget.Warning.no_clusters)
-        self.click_cell(0, 0)
-        assert self.selected() is None
 
-    def test_without_a_class_the_map_shows_sizes(self):
-        housing = Table("housing")
-        assert "ARI" not in self.score(clustered(housing, housing.Y > 20))
-        self.click_cell(0, 1)
-        assert len(self.selected()) == (housing.Y > 20).sum()
+def test_the_noise_rule_can_be_chosen(ui):
+    found = score(ui, clustered(IRIS, np.where(np.arange(150) % 5, IRIS.Y, np.nan)))
+    assert found["Noise"] + found["Accuracy"] + found["Clusters"] == [0.2, 0.8, 3]
+    assert choose(ui, ui.widget.controls.noise, "Left out")["Accuracy"] == [1]
 
-    def test_the_reference_outlasts_data_that_lacks_it(self):
-        zoo = Table("zoo")
-        by_milk = clustered(zoo, zoo.get_column("milk"))
-        self.score(by_milk)
-        assert self.choose(self.widget.reference_combo, "milk")["ARI"] == [1]
-        assert "no categorical column milk" in self.score(clustered(IRIS, BY_PETAL))["Notes"][0]
-        assert self.score(by_milk)["ARI"] == [1]
-        assert "ARI" not in self.choose(self.widget.reference_combo, "None")
 
-    def test_clicks_select_rows_with_their_ids(self):
-        self.score(clustered(IRIS, BY_PETAL))
-        self.click_cell(1, 2)
-        assert np.array_equal(self.selected().ids, IRIS.ids[(IRIS.Y == 1) & (BY_PETAL == 2)])
-        self.click_cell(0, 0, Qt.ControlModifier)
-        assert len(self.selected()) == 56
-        self.click_cell(2, 1)
-        assert len(self.selected()) == 1
-        self.click_cell(2, 1)
-        assert self.selected() is None
+def test_real_widgets_are_told_apart(ui, drive, tmp_path):
+    def output_of(kind, data, **settings):
+        channel = kind.get_signals("inputs")[0].name
+        return drive(kind, **settings).send(data, channel).output(kind.Outputs.annotated_data.name)
 
-    def test_dragging_selects_a_block_among_a_hundred_clusters(self):
-        assert self.score(grouped(6000, 100))["Clusters"] == [100]
-        assert "sample of 5,000 rows" in self.widget.details.text()
-        start, end, viewport = self.cell(10, 10), self.cell(60, 29), self.widget.figure.viewport()
-        self.qtbot.mousePress(viewport, Qt.LeftButton, pos=start)
-        self.qtbot.wait(20)  # pyqtgraph drops moves that follow each other too closely
-        move = QMouseEvent(
-            QEvent.MouseMove,
-            QPointF(end),
-            QPointF(viewport.mapToGlobal(end)),
-            Qt.NoButton,
-            Qt.LeftButton,
-            Qt.NoModifier,
-        )
-        QApplication.sendEvent(viewport, move)
-        self.qtbot.mouseRelease(viewport, Qt.LeftButton, pos=end)
-        assert set(self.selected().Y) == set(range(10, 30))
-        assert not self.widget.view.horizontalScrollBar().isVisible()
+    k_means = output_of(OWKMeans, IRIS)
+    twice = output_of(OWDBSCAN, k_means)
+    tree = output_of(OWHierarchicalClustering, Euclidean(IRIS), selection_method=2).get_value()
+    ours = drive(OWSNNDPC).send(IRIS).output()
+    k_means.save(path := str(tmp_path / "saved.tab"))
+    saved = Table(path)
+    assert score(ui, twice, tree, ours, ours, saved)["Clustering"] == [
+        "k-Means, k = 3 (iris)",
+        "DBSCAN",
+        "Hierarchical",
+        ours.domain["Cluster"].attributes["method"] + " (input 3)",
+        ours.domain["Cluster"].attributes["method"] + " (input 4)",
+        "k-Means, k = 3 (saved)",
+    ]
 
-    def test_sorting_keeps_rows_and_maps_together(self):
-        tables = clustered(IRIS, BY_PETAL > 0, "Poor"), clustered(IRIS, IRIS.Y, "Good")
-        self.score(*tables)
-        self.widget.show()
-        header = self.widget.view.horizontalHeader()
-        on_ari = QPoint(header.sectionViewportPosition(3) + 20, 10)
-        for _ in range(2):
-            self.qtbot.mouseClick(header.viewport(), Qt.LeftButton, pos=on_ari)
-        self.click_row(0)
-        assert self.widget.current.name == "Good"
-        self.score(*tables)
-        assert [row[0] for row in self.widget.view.texts()] == ["Clustering", "Good", "Poor"]
-        assert self.widget.current.name == "Good"
-        assert self.widget.view.selectionModel().selectedRows()[0].data() == "Good"
 
-    def test_a_selection_survives_reopening_and_a_smaller_table(self):
-        tables = clustered(IRIS, IRIS.Y), clustered(IRIS, BY_PETAL)
-        self.score(*tables)
-        self.click_row(1)
-        self.click_cell(1, 2)
-        stored = self.widget.settingsHandler.pack_data(self.widget)
-        self.widget = self.create_widget(OWClusterScores, ast.literal_eval(repr(stored)))
-        self.score(tables[0])
-        assert self.selected() is None
-        self.score(*tables)
-        assert len(self.selected()) == 6
-        self.score(tables[0], tables[1][60:80])
-        assert np.array_equal(self.selected().ids, IRIS.ids[[70, 72, 76, 77]])
-        closed = self.widget.Inputs.data.closing_sentinel
-        self.score(closed)
-        assert len(self.selected()) == 4
+def test_degenerate_clusterings_give_blanks_with_reasons(ui):
+    labelings = [np.zeros(150), np.full(150, np.nan), np.arange(150)]
+    found = score(ui, *(clustered(IRIS, labels) for labels in labelings))
+    assert found["Clusters"] == [1, 0, 150]
+    assert found["ARI"] == [0, 0, 0]
+    assert np.isnan(found["Silhouette"]).all()
+    model = ui.widget.view.model()
+    for row, words in enumerate(["only one cluster", "All rows are noise", "its own cluster"]):
+        click_row(ui, row)
+        blank = model.item(row, model.columnCount() - 1)
+        assert not blank.text()
+        assert words in blank.toolTip()
+        assert words in ui.widget.details.text()
 
-    def test_disconnecting_in_the_middle_of_a_run_clears_everything(self):
-        self.send_signal(self.widget.Inputs.data, grouped(20_000, 31), 0)
-        assert not self.score(self.widget.Inputs.data.closing_sentinel)
-        assert not self.widget.view.texts()
 
-    def test_users_text_stays_text(self):
-        table = grouped(30, 3, "<i>{}")
-        table.domain["Cluster"].attributes["method"] = "<i>mine"
-        self.score(table)
-        tooltip = self.widget.figure.tooltip_at(self.widget.figure.mapToScene(self.cell(1, 1)))
-        assert "10 rows" in tooltip
-        for html in tooltip, self.widget.view.model().item(0, 0).toolTip():
-            assert "&lt;i&gt;" in html
-        self.widget.create_report_html()
-        assert "&lt;i&gt;mine" in self.widget.report_html
-        assert "<i>" not in self.widget.report_html
-        assert "<img" in self.widget.report_html
+def test_awkward_tables(ui):
+    heart, titanic = Table("heart_disease").copy(), Table("titanic")
+    with heart.unlocked():
+        heart.Y[::3] = heart.X[5] = np.nan
+    featureless = IRIS.transform(Domain([], IRIS.domain.class_var))
+    found = score(
+        ui,
+        clustered(heart, np.nan_to_num(heart.Y)),
+        clustered(titanic, titanic.Y),
+        clustered(IRIS, IRIS.Y).to_sparse(sparse_metas=True),
+        clustered(featureless, IRIS.Y),
+        clustered(IRIS[:1], [0]),
+    )
+    assert found["ARI"][:4] == [1] * 4
+    assert np.isfinite(found["Silhouette"]).tolist() == [True] * 3 + [False] * 2
+    assert "no usable features" in found["Notes"][3]
+    assert ui.widget.Warning.other_rows.is_shown()
+
+
+def test_a_clustering_among_the_features_does_not_vouch_for_itself(ui):
+    table = clustered(IRIS, BY_PETAL)
+    moved = table.transform(Domain([*IRIS.domain.attributes, table.domain["Cluster"]]))
+    first, second = score(ui, table, moved)["Silhouette"]
+    assert first == second
+
+
+def test_inputs_without_clusters_are_named(ui):
+    assert not score(ui, IRIS, None, clustered(IRIS, BY_PETAL)[:0])
+    assert "input 1 and input 3" in str(ui.widget.Warning.no_clusters)
+    click_cell(ui, 0, 0)
+    assert selected(ui) is None
+
+
+def test_without_a_class_the_map_shows_sizes(ui):
+    housing = Table("housing")
+    assert "ARI" not in score(ui, clustered(housing, housing.Y > 20))
+    click_cell(ui, 0, 1)
+    assert len(selected(ui)) == (housing.Y > 20).sum()
+
+
+def test_the_reference_outlasts_data_that_lacks_it(ui):
+    zoo = Table("zoo")
+    by_milk = clustered(zoo, zoo.get_column("milk"))
+    score(ui, by_milk)
+    assert choose(ui, ui.widget.reference_combo, "milk")["ARI"] == [1]
+    assert "no categorical column milk" in score(ui, clustered(IRIS, BY_PETAL))["Notes"][0]
+    assert score(ui, by_milk)["ARI"] == [1]
+    assert "ARI" not in choose(ui, ui.widget.reference_combo, "None")
+
+
+def test_clicks_select_rows_with_their_ids(ui):
+    score(ui, clustered(IRIS, BY_PETAL))
+    click_cell(ui, 1, 2)
+    assert np.array_equal(selected(ui).ids, IRIS.ids[(IRIS.Y == 1) & (BY_PETAL == 2)])
+    click_cell(ui, 0, 0, Qt.ControlModifier)
+    assert len(selected(ui)) == 56
+    click_cell(ui, 2, 1)
+    assert len(selected(ui)) == 1
+    click_cell(ui, 2, 1)
+    assert selected(ui) is None
+
+
+def test_dragging_selects_a_block_among_a_hundred_clusters(ui):
+    assert score(ui, grouped(6000, 100))["Clusters"] == [100]
+    assert "sample of 5,000 rows" in ui.widget.details.text()
+    ui.widget.resize(ui.widget.sizeHint())
+    ui.show().drag(ui.widget.heat_map, (10.5, 10.5), (20, 40), (29.5, 60.5))
+    assert set(selected(ui).Y) == set(range(10, 30))
+    assert not ui.widget.view.horizontalScrollBar().isVisible()
+
+
+def test_sorting_keeps_rows_and_maps_together(ui):
+    tables = clustered(IRIS, BY_PETAL > 0, "Poor"), clustered(IRIS, IRIS.Y, "Good")
+    score(ui, *tables)
+    ui.widget.show()
+    header = ui.widget.view.horizontalHeader()
+    on_ari = QPoint(header.sectionViewportPosition(3) + 20, 10)
+    for _ in range(2):
+        ui.qtbot.mouseClick(header.viewport(), Qt.LeftButton, pos=on_ari)
+    click_row(ui, 0)
+    assert ui.widget.current.name == "Good"
+    score(ui, *tables)
+    assert [row[0] for row in ui.widget.view.texts()] == ["Clustering", "Good", "Poor"]
+    assert ui.widget.current.name == "Good"
+    assert ui.widget.view.selectionModel().selectedRows()[0].data() == "Good"
+
+
+def test_a_selection_survives_reopening_and_a_smaller_table(ui, drive):
+    tables = clustered(IRIS, IRIS.Y), clustered(IRIS, BY_PETAL)
+    score(ui, *tables)
+    click_row(ui, 1)
+    click_cell(ui, 1, 2)
+    ui = drive(OWClusterScores, **ast.literal_eval(repr(ui.settings)))
+    score(ui, tables[0])
+    assert selected(ui) is None
+    score(ui, *tables)
+    assert len(selected(ui)) == 6
+    score(ui, tables[0], tables[1][60:80])
+    assert np.array_equal(selected(ui).ids, IRIS.ids[[70, 72, 76, 77]])
+    closed = ui.widget.Inputs.data.closing_sentinel
+    score(ui, closed)
+    assert len(selected(ui)) == 4
+
+
+def test_disconnecting_in_the_middle_of_a_run_clears_everything(ui):
+    ui.send(grouped(20_000, 31), wait=False, key=0)
+    assert not score(ui, ui.widget.Inputs.data.closing_sentinel)
+    assert not ui.widget.view.texts()
+
+
+def test_users_text_stays_text(ui):
+    table = grouped(30, 3, "<i>{}")
+    table.domain["Cluster"].attributes["method"] = "<i>mine"
+    score(ui, table)
+    tooltip = ui.widget.figure.tooltip_at(cell(ui, 1, 1))
+    assert "10 rows" in tooltip
+    for html in tooltip, ui.widget.view.model().item(0, 0).toolTip():
+        assert "&lt;i&gt;" in html
+    ui.widget.create_report_html()
+    assert "&lt;i&gt;mine" in ui.widget.report_html
+    assert "<i>" not in ui.widget.report_html
+    assert "<img" in ui.widget.report_html
+
+
+def test_the_map_is_saved_as_an_image(ui, tmp_path):
+    score(ui, clustered(IRIS, BY_PETAL))
+    graph = getattr(ui.show().widget, ui.widget.graph_name)
+    PngFormat.write(str(tmp_path / "map.png"), graph)
+    assert QImage(str(tmp_path / "map.png")).width() > 300
+    SvgFormat.write(str(tmp_path / "map.svg"), graph)
+    assert "Iris-setosa" in (tmp_path / "map.svg").read_text()

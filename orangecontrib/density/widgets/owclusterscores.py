@@ -10,7 +10,7 @@ from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input_sequence
-from Orange.widgets.widget import Msg, MultiInput, Output
+from Orange.widgets.widget import Msg, MultiInput, Output, OWWidget
 
 from ..tables.cluster_columns import categorical_columns
 from ..tables.scaling import SCALINGS
@@ -52,7 +52,7 @@ class OWClusterScores(BackgroundWidget):
         scores = Output("Scores", Table, default=True, dynamic=False)
         selected_data = Output("Selected Data", Table)
 
-    class Warning(BackgroundWidget.Warning):
+    class Warning(OWWidget.Warning):
         no_clusters = Msg("No clusters in {}. Connect the Data output of a clustering widget.")
         other_rows = Msg("The inputs differ in their number of rows; compare the scores with care.")
 
@@ -65,7 +65,7 @@ class OWClusterScores(BackgroundWidget):
     picked: tuple[int, str] | None = Setting(None, schema_only=True)
     selection: list[tuple[str, str]] = Setting([], schema_only=True)
 
-    graph_name = "figure.grid"
+    graph_name = "figure"
     settings_version = 1
 
     def __init__(self) -> None:

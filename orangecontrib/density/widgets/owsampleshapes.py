@@ -41,7 +41,7 @@ class OWSampleShapes(BackgroundWidget):
     noise: float = Setting(USUAL_NOISE)
     seed: int = Setting(0)
 
-    graph_name = "figure.grid"
+    graph_name = "figure"
     settings_version = 1
 
     def __init__(self) -> None:
