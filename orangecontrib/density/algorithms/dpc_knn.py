@@ -1,0 +1,62 @@
+"""DPC-KNN: density peaks with a density from the nearest neighbors (Du, Ding and Jia, 2016)."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.neighbors import Neighbors
+from ..core.peaks import Peaks, find_peaks
+from ..core.points import Points
+from .base import at_least
+from .density_peaks import DensityPeakClusterer
+
+
+class NeighborPeakClusterer(DensityPeakClusterer):
+    """The parameters of the methods that look at each point's nearest other points."""
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **DensityPeakClusterer._parameter_constraints,
+        "n_neighbors": [at_least(1)],
+    }
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        centers: Sequence[int] | None = None,
+        n_neighbors: int = 8,
+        metric: str = "euclidean",
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.centers = centers
+        self.n_neighbors = n_neighbors
+        self.metric = metric
+
+    def _neighbors(self, points: Points) -> Neighbors:
+        self.n_neighbors_ = self._usable_neighbors(self.n_neighbors, len(points) - 1)
+        return points.neighbors(self.n_neighbors_)
+
+    def _mean(self, per_neighbor: Floats) -> Floats:
+        """Average over each point's neighbors; 0 for a lone point."""
+        return per_neighbor.sum(axis=1) / max(self.n_neighbors_, 1)
+
+
+class DPCKNN(NeighborPeakClusterer):
+    """Classic density peaks, with a number of neighbors in place of the cutoff distance.
+
+    The density depends on the unit of distance, so scale the columns first.
+
+    Parameters
+    ----------
+    n_clusters : number of centers; None takes the suggested count.
+    centers : rows to use as centers, instead of a count.
+    n_neighbors : neighbors of each point, itself not included. Try 4 to 40.
+    metric : "euclidean", "manhattan", "cosine" or "precomputed".
+    """
+
+    def _find_peaks(self, points: Points) -> Peaks:
+        graph = self._neighbors(points)
+        log_density = -self._mean(graph.distances**2)
+        return find_peaks(points, graph, np.exp(log_density), log_density=log_density)

@@ -1,0 +1,43 @@
+"""Give each point the label that a best-first search from it meets first."""
+
+from heapq import heappop, heappush
+
+import numpy as np
+
+from .arrays import Ints
+from .labels import NOISE
+from .progress import checkpoint
+from .ranked_arcs import RankedArcs
+
+_CHECK_EVERY = 4096
+
+
+def follow_best_arcs(arcs: RankedArcs, labels: Ints) -> Ints:
+    return _grow(arcs.tails, arcs.heads, labels)[0]
+
+
+def growth_steps(arcs: RankedArcs, labels: Ints) -> Ints:
+    """Return the step, from 1, at which the growth labels each point; 0 if it does not."""
+    steps = np.zeros(len(labels), dtype=np.intp)
+    order = _grow(arcs.tails, arcs.heads, labels)[1]
+    steps[order] = np.arange(1, len(order) + 1)
+    return steps
+
+
+def _grow(tails: Ints, heads: Ints, labels: Ints) -> tuple[Ints, list[int]]:
+    """Keep crossing the best arc from an unlabelled node to a labelled one, backward."""
+    entering = np.argsort(heads).tolist()
+    starts = [0, *np.bincount(heads, minlength=len(labels)).cumsum().tolist()]
+    heap = np.flatnonzero(labels.take(heads) != NOISE).tolist()
+    tail, head, label, order = tails.tolist(), heads.tolist(), labels.tolist(), []
+    while heap:
+        arc = heappop(heap)
+        if label[node := tail[arc]] == NOISE:
+            label[node] = label[head[arc]]
+            order.append(node)
+            if not len(order) % _CHECK_EVERY:
+                checkpoint()
+            for arc in entering[starts[node] : starts[node + 1]]:
+                if label[tail[arc]] == NOISE:
+                    heappush(heap, arc)
+    return np.array(label), order
