@@ -1,0 +1,156 @@
+"""MC-MNN: sub-clusters around centers whose neighbors are all mutual, merged by their overlap."""
+
+import math
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..core.labels import NOISE
+from ..core.merge_tree import MergeTree
+from ..core.merging import Offer, split_by
+from ..core.mutual import lonely_counts, mutual_arcs
+from ..core.neighbors import Neighbors
+from ..core.points import Points
+from ..core.reach_merging import ReachMerger
+from ..core.single_linkage import least_distance, single_linkage
+from ..core.subgraph import components, crossings, renumber
+from .base import at_least
+from .merge_clusterer import MergeClusterer
+
+
+class MCMNN(MergeClusterer):
+    """Multi-center clustering based on mutual nearest neighbors.
+
+    Time is about n log n in a few dimensions; memory is n times the neighbors found.
+
+    Parameters
+    ----------
+    n_clusters : number of clusters; None stops before the largest rise in difficulty.
+    n_neighbors : nearest neighbors per point, the point itself not counted; None searches.
+    metric : "euclidean", "manhattan", "cosine" or "precomputed".
+
+    Attributes
+    ----------
+    center_ : whether all neighbors of a row list it too.
+    lonely_counts_ : points without a mutual neighbor in rounds 1 to `n_neighbors_` of the search;
+        empty if `n_neighbors` was given.
+    merge_overlap_, merge_distance_ : per merge, the overlap and the least distance of the pair.
+    merge_difficulty_ : per merge, the sum of `overlap_part_` and `distance_part_`, each from 0
+        to 1. If no sub-clusters overlap, the overlap part is 1 throughout.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **MergeClusterer._parameter_constraints,
+        "n_neighbors": [at_least(1), None],
+    }
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        n_neighbors: int | None = None,
+        metric: str = "euclidean",
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.n_neighbors = n_neighbors
+        self.metric = metric
+
+    def _grow_tree(self, points: Points) -> tuple[Ints, MergeTree]:
+        counts = [] if self.n_neighbors else _search_until_stable(points)
+        self.lonely_counts_ = np.array(counts, dtype=np.intp)
+        self.n_neighbors_ = self._usable_neighbors(self.n_neighbors or len(counts), len(points) - 1)
+        graph = points.neighbors(self.n_neighbors_)
+        is_center = mutual_arcs(graph).all(axis=1)
+        self.center_ = is_center[points.of_row]
+        leaves = _sub_clusters(graph, np.flatnonzero(is_center))
+
+        tree, offers = _OverlapMerger(points, leaves, graph).run()
+        top, gaps = single_linkage(points, tree.roots_of(leaves))  # where nothing overlaps
+        overlaps = np.concatenate([[-offer[0] for offer in offers], np.zeros(len(gaps))])
+        distances = np.concatenate([[offer[1] for offer in offers], gaps])
+
+        self.merge_overlap_ = overlaps
+        self.merge_distance_ = np.ldexp(distances, points.exponent)
+        self.overlap_part_ = 1 - _share_of_largest(overlaps)
+        self.distance_part_ = _share_of_largest(distances)
+        self.merge_difficulty_ = self.overlap_part_ + self.distance_part_
+        return leaves, tree.followed_by(top)
+
+    def _suggest_count(self) -> int:
+        """Eq. 10: stop before the largest rise in difficulty."""
+        if self.tree_.n_leaves <= 2 or not self.merge_overlap_.any():
+            return self.tree_.n_leaves
+        return int(self.tree_.clusters_after[np.diff(self.merge_difficulty_).argmax()])
+
+
+def _search_until_stable(points: Points) -> list[int]:
+    """Eq. 1: stop when no point is lonely, or their number has long stayed the same."""
+    counts: list[int] = []
+    repeats = 0
+    for lonely in lonely_counts(points):
+        repeats = repeats + 1 if counts and lonely == counts[-1] else 0
+        counts.append(lonely)
+        if not lonely or repeats >= math.isqrt(len(counts) - repeats):
+            break
+    return counts
+
+
+def _sub_clusters(graph: Neighbors, centers: Ints) -> Ints:
+    """Algorithm 2: a center and its neighbors belong together. Other points get NOISE."""
+    everyone = np.arange(len(graph))
+    claimed = graph.indices[centers].ravel()
+    component = components(everyone, centers.repeat(graph.k), claimed)
+    return renumber(component, np.isin(component, component[centers]))
+
+
+def _share_of_largest(values: Floats) -> Floats:
+    return values / (values.max(initial=0) or 1)
+
+
+class _OverlapMerger(ReachMerger):
+    """Merges by overlap. Ties go to the closer pair, then to the one with the lower leaves."""
+
+    def __init__(self, points: Points, leaves: Ints, graph: Neighbors) -> None:
+        arcs = crossings(leaves, graph)
+        arcs = arcs[(leaves[arcs.tails] != NOISE) & (leaves[arcs.heads] != NOISE)]
+        # The points of a group that see another are those that its reversed arcs reach.
+        super().__init__(leaves, arcs.heads, arcs.tails)
+        self.points = points
+        members = np.flatnonzero(leaves != NOISE)
+        self.members = list(map(np.array, split_by(leaves[members], members, len(self.sizes))))
+        self.first_leaf = list(range(len(self.sizes)))
+        self.distances: dict[frozenset[int], float] = {}
+
+    def _best_offer(self, group: int) -> Offer | None:
+        sizes, seeing, first_leaf = self.sizes, self.reached, self.first_leaf
+        overlaps = {
+            other: (seeing[side] + seeing[side ^ 1]) / min(sizes[group], sizes[other])
+            for other, side in self.contacts[group].items()
+        }
+        best = max(overlaps.values(), default=0)
+        offers = (
+            (
+                -best,
+                self._distance(group, other),
+                sorted((first_leaf[group], first_leaf[other])),
+                other,
+            )
+            for other, overlap in overlaps.items()
+            if overlap == best
+        )
+        return min(offers, default=None)
+
+    def _distance(self, one: int, other: int) -> float:
+        pair = frozenset((self.nodes[one], self.nodes[other]))
+        if pair not in self.distances:
+            self.distances[pair] = least_distance(
+                self.points, self.members[one], self.members[other]
+            )
+        return self.distances[pair]
+
+    def _pool(self, kept: int, gone: int, doubled: list[tuple[int, int]]) -> None:
+        super()._pool(kept, gone, doubled)
+        self.members[kept] = np.concatenate([self.members[kept], self.members[gone]])
+        self.members[gone] = np.empty(0, dtype=np.intp)
+        self.first_leaf[kept] = min(self.first_leaf[kept], self.first_leaf[gone])
