@@ -1,11 +1,19 @@
 """DPC-KNN, FKNN-DPC and DPC-SFSKNN with full matrices, one point at a time."""
 
 from collections import Counter, deque
-from fractions import Fraction
 
 import numpy as np
 
+from orangecontrib.density.core.fuzzy_votes import FuzzyVotes
+
 from . import common
+
+
+def weighted_lists(lists, weights):
+    """Pair neighbors with weights, rounded as in the product so that the same sums tie."""
+    rounded = FuzzyVotes(np.array(lists), weights).weights
+    assert np.allclose(rounded / rounded.max(), weights / weights.max(), rtol=1e-11, atol=0)
+    return [list(zip(*row, strict=True)) for row in zip(lists, rounded, strict=True)]
 
 
 class Literal:
@@ -84,10 +92,8 @@ class FKNNDPC(Literal):
         self.density, self.cost = np.array([np.exp(-near).sum() for near in self.near]), self.d
         radius = np.array([near[-1] for near in self.near])
         self.outlier = radius > radius.mean()
-        self.votes = []  # as fractions, so that the order of a sum cannot break a tie
-        for neighbors, near in zip(self.lists, self.near, strict=True):
-            w = 1 / (1 + near)
-            self.votes.append(list(zip(neighbors, map(Fraction, w**2 / w.sum()), strict=True)))
+        w = 1 / (1 + np.array(self.near))
+        self.votes = weighted_lists(self.lists, w**2 / w.sum(axis=1, keepdims=True))
 
     def assign(self, centers):
         labels = self.start(centers)

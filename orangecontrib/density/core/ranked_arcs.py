@@ -7,6 +7,8 @@ from scipy.sparse.csgraph import connected_components
 
 from .arrays import Floats, Ints
 from .neighbors import Neighbors
+from .peaks import falling_order
+from .progress import tracked
 from .reach import link_matrix, spread_in_turn
 
 
@@ -29,9 +31,45 @@ class RankedArcs:
 
 
 def rank_arcs(graph: Neighbors, grades: Ints, costs: Floats) -> RankedArcs:
-    """Order the arcs by falling grade, then by rising cost, distance, tail and head."""
-    n_points, k = graph.indices.shape
-    order = np.lexsort((graph.distances.ravel(), costs.ravel(), -grades.ravel()))
-    tails, heads = order // max(k, 1), graph.indices.ravel()[order]
-    groups = connected_components(link_matrix(tails, heads, n_points), connection="strong")[1]
+    """Order the arcs by falling grade, then by rising cost, distance, tail and head.
+
+    Grade by grade, points that reach each other merge into groups. A later arc is dropped if it
+    stays inside a group, or if a better one joins the same two groups.
+    """
+    groups, n_groups = np.arange(len(graph), dtype=np.int32), len(graph)
+    kept = [np.empty((2, 0), dtype=np.int32)]
+    bridges = kept[0]  # the arcs so far that still join two groups
+    for grade in tracked(range(graph.k, -1, -1), graph.k + 1):
+        arcs = np.flatnonzero(grades == grade)
+        ends = np.stack([arcs // graph.k, graph.indices.take(arcs)], dtype=np.int32)
+        tails, heads = groups.take(ends)
+        useful = np.flatnonzero(tails != heads)
+        if not len(useful):
+            continue
+        arcs = arcs[useful]
+        useful = useful[_rising(costs.take(arcs), graph.distances.take(arcs))]
+        pairs = tails[useful].astype(np.int64) * n_groups + heads[useful]
+        kept.append(ends.take(useful[_first_occurrences(pairs)], axis=1))
+
+        bridges = np.hstack([bridges, groups.take(kept[-1])])
+        between = link_matrix(bridges[0], bridges[1], n_groups)
+        n_groups, merged = connected_components(between, connection="strong")
+        groups, bridges = merged.take(groups), merged.take(bridges)
+        bridges = bridges.compress(bridges[0] != bridges[1], axis=1)
+    tails, heads = np.hstack(kept)
     return RankedArcs(tails, heads, groups)
+
+
+def _rising(first: Floats, second: Floats) -> Ints:
+    """Sort by `first`, then `second`, then position. This is lexsort, several times faster."""
+    order = falling_order(-first)
+    first, second = first[order], second[order]
+    if ((first[1:] == first[:-1]) & (second[1:] < second[:-1])).any():
+        return order[np.lexsort((second, first))]
+    return order
+
+
+def _first_occurrences(values: Ints) -> Ints:
+    order = np.argsort(values)
+    starts = np.flatnonzero(np.diff(values[order], prepend=-1))
+    return np.sort(np.minimum.reduceat(order, starts))
