@@ -1,4 +1,5 @@
 import pickle
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -7,7 +8,9 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from orangecontrib.density.core.limits import InputError
-from orangecontrib.density.core.mutual import mutual_arcs
+from orangecontrib.density.core.mutual import lonely_counts, mutual_arcs
+from orangecontrib.density.core.neighbors import ScanSearch
+from orangecontrib.density.core.patch_search import PatchSearch
 from orangecontrib.density.core.points import Points
 from orangecontrib.density.core.screen_search import ScreenSearch
 from orangecontrib.density.core.shared_neighbors import shared_neighbors
@@ -43,27 +46,71 @@ def test_neighbors_mutual_and_shared_equal_their_definitions(rows, k):
             assert shared.distance_sums[i, slot] == pytest.approx(d[[i, j]][:, both].sum())
 
 
-def hard_inputs():
+def hard_inputs(n_columns):
     rng = np.random.default_rng(0)
-    cloud = blobs([1500, 1500, 600, 5], 8, gap=30)[0]
+    cloud = blobs([1500, 1500, 600, 5], n_columns, gap=30)[0]
     yield "blobs", cloud
-    yield "lattice", rng.integers(0, 3, (4000, 8)).astype(float)
+    yield (
+        "lattice",
+        rng.integers(0, round(6561 ** (1 / n_columns)), (4000, n_columns)).astype(float),
+    )
     yield "far from the origin", cloud + 1e9
-    yield "remote outlier", np.vstack([cloud, np.full(8, 1e12)])
+    yield "remote outlier", np.vstack([cloud, np.full(n_columns, 1e12)])
     yield "mixed scales", np.vstack([cloud[:1500] * 1e-7, cloud[1500:]])
     yield "huge", cloud * 1e55
     yield "tiny", cloud * 1e-55
 
 
-@pytest.mark.parametrize("rows", [pytest.param(rows, id=name) for name, rows in hard_inputs()])
+@pytest.mark.parametrize(
+    ("fast", "rows"),
+    [
+        pytest.param(fast, rows, id=f"{fast.__name__}, {name}")
+        for fast, n_columns in [(ScreenSearch, 8), (PatchSearch, 2)]
+        for name, rows in hard_inputs(n_columns)
+    ],
+)
 @pytest.mark.parametrize("k", [1, 20])
-def test_both_searches_agree_to_the_last_bit(rows, k):
+def test_the_searches_agree_to_the_last_bit(fast, rows, k):
     points = Points.from_rows(rows)
-    screen, tree = (kind(points.metric, points.values) for kind in (ScreenSearch, TreeSearch))
-    for queries in (points.values, points.values[::9] * 1.5):
+    screen, tree = (kind(points.metric, points.values) for kind in (fast, TreeSearch))
+    for queries in (points.values, points.values[::2] * 1.5, points.values[::40]):
         screened, walked = screen.nearest(queries, k), tree.nearest(queries, k)
         assert np.array_equal(screened.indices, walked.indices)
         assert np.array_equal(screened.distances, walked.distances)
+
+
+def test_one_large_cloud_goes_to_the_tree():
+    points = Points.from_rows(np.random.default_rng(0).random((12_000, 7)))
+    found = points.neighbors(1)
+    assert "_tree" in vars(points.search)
+    expected = ScanSearch(points.metric, points.values).nearest(points.values[::50], 2)
+    assert np.array_equal(found.indices[::50], expected.indices[:, 1:])
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
+@pytest.mark.parametrize("n_columns", [3, 9])
+def test_touching_groups_equal_their_definition(metric, n_columns):
+    rng = np.random.default_rng(0)
+    points = Points.from_rows(blobs([800, 800], n_columns, gap=4)[0], metric)
+    groups, origins = rng.integers(900, size=len(points)), np.arange(0, len(points), 20)
+    d = points.distances(origins, np.tile(np.arange(len(points)), (len(origins), 1)))
+    radii = np.sort(d)[np.arange(len(origins)), rng.integers(300, size=len(origins))]
+    rows, targets = np.nonzero(d <= radii[:, None])
+    expected = {
+        (a, b) for a, b in zip(groups[origins[rows]], groups[targets], strict=True) if a != b
+    }
+    found = np.hstack(points.search.touching_groups(origins, radii, groups))
+    assert set(map(tuple, found.T)) == expected
+
+
+@pytest.mark.parametrize("n_columns", [2, 4, 9])
+@pytest.mark.parametrize("tied", [False, True])
+def test_lonely_counts_need_no_wide_table(n_columns, tied):
+    rows = np.random.default_rng(0).standard_t(2, (1500, n_columns)) * 4
+    rows = rows.round() if tied else rows
+    graph = Points.from_rows(rows).neighbors(210)
+    expected = [(~mutual_arcs(graph[:, :k]).any(axis=1)).sum() for k in range(1, 211, 7)]
+    assert list(islice(lonely_counts(Points.from_rows(rows)), 0, 210, 7)) == expected
 
 
 @pytest.mark.parametrize("n_columns", [3, 12])

@@ -47,7 +47,7 @@ class SANBP(PeelingClusterer):
     def _neighborhoods(self, points: Points) -> tuple[int, Ints]:
         self.lonely_counts_ = np.array(self._search_until_stable(points), dtype=np.intp)
         k = len(self.lonely_counts_)
-        graph = points.neighbors(pool_width(k))[:, :k]  # one search serves the peeling too
+        graph = points.neighbors(pool_width(points, k))[:, :k]  # one search serves the peeling too
         # Definitions 7 and 10: a point has as many votes as natural neighbors.
         return k, np.maximum(1, np.count_nonzero(mutual_arcs(graph), axis=1))
 

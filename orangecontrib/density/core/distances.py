@@ -51,6 +51,9 @@ class Minkowski(Metric):
         """Turn sums of powers into distances, in place."""
         return np.sqrt(total, out=total) if self.power == 2 else total
 
+    def to_sum(self, distances: Floats) -> Floats:
+        return distances**self.power
+
 
 @dataclass(frozen=True)
 class Cosine(Minkowski):
@@ -60,6 +63,9 @@ class Cosine(Minkowski):
 
     def from_sum(self, total: Floats) -> Floats:
         return np.multiply(total, 0.5, out=total)
+
+    def to_sum(self, distances: Floats) -> Floats:
+        return 2 * distances
 
 
 @dataclass(frozen=True, eq=False)

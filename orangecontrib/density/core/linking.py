@@ -59,7 +59,7 @@ class _Reaches:
 
     def __init__(self, points: Points, k: int) -> None:
         self.points, self.k = points, k
-        self.table = points.neighbors(pool_width(k))
+        self.table = points.neighbors(pool_width(points, k))
         self.longest = _mean_plus_deviation(self.table.distances[:, :k]) if k else 0.0
         self.peeled = np.zeros(len(points), dtype=bool)
         self.reach = np.zeros(len(points))
@@ -79,8 +79,7 @@ class _Reaches:
         enough = np.minimum(enough, self.longest)
         reach[:] = factor * least_sums[-1]
 
-        def bound(rows: Ints) -> Ints:
-            lists = self.table.indices[live[rows]]
+        def bound(rows: Ints, lists: Ints) -> Ints:
             counted = self.peeled.take(lists)
             rank = counted.cumsum(axis=1, dtype=np.int32)
             counted &= rank <= self.k
@@ -89,9 +88,15 @@ class _Reaches:
             reach[rows] = factor * (seen_sum + least_sums[unseen])
             return rows[(unseen > 0) & (reach[rows] < enough[rows])]
 
+        def bound_by_table(rows: Ints) -> Ints:
+            return bound(rows, self.table.indices[live[rows]])
+
         if len(unsure := np.flatnonzero(reach < enough)):
             tasks = [unsure[block] for block in blocks(len(unsure), CACHED_VALUES // self.table.k)]
-            unsure = np.concatenate(parallel_map(bound, tasks, 0.01))
+            unsure = np.concatenate(parallel_map(bound_by_table, tasks, 0.01))
+        # Once most points are peeled, longer lists for a few cost less than indexing them all.
+        if 2 * len(peeled) > len(self.peeled) and 0 < len(unsure) * 4 * self.k < len(peeled):
+            unsure = bound(unsure, self.points.neighbors_of(live[unsure], 4 * self.k).indices)
         if len(unsure):
             nearest = self.points.nearest(live[unsure], self.k, among=peeled)
             reach[unsure] = factor * self.reach[nearest.indices].sum(axis=1)
@@ -135,6 +140,6 @@ def _join_roots(points: Points, table: Neighbors, root_of: Ints, reach: Floats) 
 
 
 def _merged(groups: Ints, pairs: list[Ints]) -> Ints:
-    tails, heads = np.hstack(pairs)
+    tails, heads = np.hstack([np.empty((2, 0), dtype=np.intp), *pairs])
     graph = coo_array((np.ones(len(tails)), (tails, heads)), shape=(groups.max() + 1,) * 2)
     return connected_components(graph, directed=False)[1][groups]

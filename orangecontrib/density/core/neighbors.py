@@ -98,10 +98,11 @@ class Search(ABC):
         """Finish sorting candidates that are in order but for ties and rounding."""
         out_of_order = distances[:, 1:] <= distances[:, :-1]
         out_of_order &= distances[:, 1:] < np.inf
-        rows = np.unique(np.flatnonzero(out_of_order) // max(1, out_of_order.shape[1]))
-        order = np.lexsort((candidates[rows], distances[rows]))
-        candidates[rows] = np.take_along_axis(candidates[rows], order, axis=1)
-        distances[rows] = np.take_along_axis(distances[rows], order, axis=1)
+        if out_of_order.any():
+            rows = np.flatnonzero(out_of_order.any(axis=1))
+            order = np.lexsort((candidates[rows], distances[rows]))
+            order += candidates.shape[1] * rows[:, None]
+            candidates[rows], distances[rows] = candidates.take(order), distances.take(order)
         return Neighbors(candidates, distances)[:, :k]
 
     def _rank_pairs(self, queries: Floats, rows: Ints, targets: Ints, k: int) -> Neighbors:
@@ -124,7 +125,8 @@ class ScanSearch(Search):
         def scan(rows: slice) -> None:
             distances = self.metric.pairwise(queries[rows], self.targets)
             kth = np.partition(distances, found.k - 1, axis=1)[:, found.k - 1, None]
-            best = self._rank_pairs(queries[rows], *np.nonzero(distances <= kth), found.k)
+            row, column = np.nonzero(distances <= kth)
+            best = self._rank_pairs(queries[rows], row, column, found.k)
             found.indices[rows], found.distances[rows] = best.indices, best.distances
 
         size = 4 * CACHED_VALUES // len(self.targets)

@@ -32,9 +32,10 @@ class Layers:
         return int(self.layer.max())
 
 
-def pool_width(k: int) -> int:
+def pool_width(points: Points, k: int) -> int:
     """Return how many neighbors to search for, so that k of them outlast several peels."""
-    return k + 8 + k // 5
+    wanted = k + 4 + k // 2 if points.has_few_columns else k + max(k, 40)
+    return max(k + 1 + k // 8, min(wanted, points.roomy_width))
 
 
 def peel(points: Points, k: int, n_votes: Ints, n_peels: int | None) -> Layers:
@@ -82,15 +83,20 @@ class _Ballot:
     def __init__(self, points: Points, k: int, n_votes: Ints) -> None:
         self.points, self.k, self.n_votes = points, k, n_votes
         self.live: Bools = np.ones(len(points), dtype=bool)
-        self.pools = [Pool.of(points.neighbors(pool_width(k)), np.arange(len(points)))]
+        self.pools = [Pool.of(points.neighbors(pool_width(points, k)), np.arange(len(points)))]
 
     def influence(self) -> Floats:
         """Return the sum of the votes that each point receives."""
         influence, voted = self._collect(self.pools)
         if len(short := np.flatnonzero(self.live & ~voted)):
-            renewed = Pool.search(self.points, short, pool_width(self.k), self.live)
+            # These points lie where peeling is fastest, so they get more to spare.
+            width = pool_width(self.points, self.k) + self.k // 2
+            renewed = Pool.search(self.points, short, width, self.live)
             influence += self._collect([renewed])[0]
             self._keep(voted)
+            # Many small pools would be slow to go through.
+            while len(self.pools) > 1 and self.pools[-1].size + renewed.size < _LEAST_TASK:
+                renewed = renewed.joined(self.pools.pop())
             self.pools.append(renewed)
         return influence
 
@@ -110,8 +116,12 @@ class _Ballot:
         self._keep(self.live)
 
     def _keep(self, wanted: Bools) -> None:
-        checkpoint()
-        self.pools = [kept for pool in self.pools if len((kept := pool.keep(wanted)).owners)]
+        for position, pool in enumerate(self.pools):
+            checkpoint()
+            kept = pool[wanted[pool.owners]]
+            # The first table belongs to the points, so trimming it would free nothing.
+            self.pools[position] = kept.trimmed() if position else kept
+        self.pools[1:] = [pool for pool in self.pools[1:] if pool.size]
 
     def _collect(self, pools: list[Pool]) -> tuple[Floats, Bools]:
         """Return the votes received, and whose list was long enough for voting."""
@@ -135,6 +145,6 @@ class _Ballot:
         # Each task needs a tally of its own, so there are few, with an even share of the work.
         parts = [part for pool in pools for part in pool.split(_LEAST_TASK // 2)]
         n_entries = k * sum(len(pool.owners) for pool in pools)
-        n_tasks = min(1 + n_entries // _LEAST_TASK, 2 * (1 + n_entries // (8 * len(self.live))))
+        n_tasks = min(1 + n_entries // _LEAST_TASK, 2 * (1 + n_entries // (16 * len(self.live))))
         tallies = parallel_map(vote, [parts[first::n_tasks] for first in range(n_tasks)], 0.03)
         return sum(tallies[1:], tallies[0]), voted

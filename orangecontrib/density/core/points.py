@@ -11,11 +11,13 @@ from .distances import COORDINATE_METRICS, Metric, Minkowski, Precomputed, unit_
 from .distinct import rank_matrix_rows, rank_rows
 from .limits import check_arcs, check_table
 from .neighbors import Neighbors, ScanSearch, Search
+from .patch_search import PatchSearch
 from .screen_search import ScreenSearch
 from .tree_search import TreeSearch
 
 METRICS = (*COORDINATE_METRICS, "precomputed")
 MAX_TREE_COLUMNS = 6
+_ROOMY_ARCS = 60_000_000
 _SAFE_EXPONENT = 200  # beyond 2**200 or 2**-200, squares and their inverses leave float64
 _LEAST_DISTANCE = 1e-100  # between distinct points, so that densities stay finite
 
@@ -67,6 +69,16 @@ class Points:
     @property
     def has_coordinates(self) -> bool:
         return isinstance(self.metric, Minkowski)
+
+    @property
+    def has_few_columns(self) -> bool:
+        """If so, a search costs in proportion to k. If not, further neighbors are cheap."""
+        return self.has_coordinates and self.values.shape[1] <= MAX_TREE_COLUMNS
+
+    @property
+    def roomy_width(self) -> int:
+        """How many neighbors per point may be kept merely because they could save time."""
+        return _ROOMY_ARCS // len(self)
 
     def distances(self, origins: Ints, targets: Ints) -> Floats:
         """Return d(origins[i], targets[i]); `targets` may have several columns."""
@@ -127,6 +139,8 @@ def make_search(metric: Metric, targets: Floats) -> Search:
         return ScanSearch(metric, targets)
     if metric.power == 2 and targets.shape[1] > MAX_TREE_COLUMNS and len(targets):
         return ScreenSearch(metric, targets)
+    if metric.power == 2 and targets.shape[1] == 2:
+        return PatchSearch(metric, targets)
     return TreeSearch(metric, targets)
 
 

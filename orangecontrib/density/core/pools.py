@@ -9,11 +9,14 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from .arrays import Bools, Ints
 from .neighbors import CACHED_VALUES, Neighbors
 from .parallel import blocks
 from .points import Points
+
+_LEAST_USE = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,15 +38,25 @@ class Pool:
     def __getitem__(self, key: slice | Bools) -> Self:
         return type(self)(self.table, self.owners[key], self.rows[key])
 
+    @property
+    def size(self) -> int:
+        return len(self.rows) * self.table.k
+
     def split(self, n_entries: int) -> list[Self]:
         return [self[block] for block in blocks(len(self.rows), n_entries // self.table.k)]
 
-    def keep(self, wanted: Bools) -> Self:
-        """Drop the lists of all other points, and free a table that is mostly unused."""
-        kept = self[wanted[self.owners]]
-        if 2 * len(kept.rows) < len(self.table):
-            return self.of(self.table[kept.rows], kept.owners)
-        return kept
+    def trimmed(self) -> Self:
+        """Free the unused rows of the table, once they are many."""
+        if len(self.rows) > _LEAST_USE * len(self.table):
+            return self
+        return self.of(self.table[self.rows], self.owners)
+
+    def joined(self, other: Self) -> Self:
+        width = min(self.table.k, other.table.k)
+        first, second = self.table[self.rows, :width], other.table[other.rows, :width]
+        indices = np.vstack([first.indices, second.indices])
+        table = Neighbors(indices, np.vstack([first.distances, second.distances]))
+        return self.of(table, np.append(self.owners, other.owners))
 
     def nearest_live(self, live: Bools, k: int) -> Iterator[tuple[Ints, Neighbors]]:
         """Yield, block by block, the owners that still list k live points, and those points."""
@@ -61,4 +74,4 @@ def first_marked(marked: Bools, k: int) -> tuple[Bools, Ints]:
     enough = np.diff(starts) >= k
     if not enough.any():
         return enough, np.empty((0, k), dtype=np.intp)
-    return enough, np.lib.stride_tricks.sliding_window_view(places, k)[starts[:-1][enough]]
+    return enough, sliding_window_view(places, k)[starts[:-1][enough]]

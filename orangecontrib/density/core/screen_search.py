@@ -4,16 +4,21 @@ Targets are grouped into cells, and cells out of a query's reach are skipped. A 
 bounds the remaining distances from below; the few survivors are measured exactly.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from .arrays import Floats, Ints
-from .distances import Metric
-from .neighbors import CACHED_VALUES, Neighbors, Search
+from .distances import Minkowski
+from .neighbors import CACHED_VALUES, Neighbors, Search, distinct_pairs
 from .parallel import blocks, parallel_map
+from .tree_search import TreeSearch
 
 _CELL_SIZE = 700
 _PRODUCT_SIZE = 1_000_000  # entries screened at once
 _WORK_PER_TASK = 10_000_000_000  # multiplications; keeps cancelling quick
+_SPARSE_GROUPS = 20  # groups per neighbor
+_QUERIES_PER_TASK = 100  # fewer would not repay setting up a screen
 _TINY = 1e-30  # covers float32 underflow
 
 
@@ -43,26 +48,50 @@ class _Screen:
             norms = place(targets.take(chosen[block], axis=0), self.right[block])
             self.right[block, -1] = (1 - self.error) * norms
 
-    def bounds(self, rows: slice, k: int) -> tuple[Floats, Floats]:
-        """Return the lower bounds, and for each query an upper bound on its k-th distance."""
-        lower = self.left[rows] @ self.right.T
+    def lower_bounds(self, rows: slice) -> Floats:
+        return self.left[rows] @ self.right.T
+
+    def _kth_bound(self, rows: slice, lower: Floats, k: int) -> tuple[Floats, Floats]:
+        """Return an upper bound on each k-th distance, and the minima of interleaved groups."""
         # The k-th of the minima of many groups is barely above the k-th value, and far cheaper.
-        n_groups = min(lower.shape[1], max(512, 8 * k))
-        depth = lower.shape[1] // n_groups
+        n_groups = min(lower.shape[1], max(8 * k, 2 * int(np.sqrt(k * lower.shape[1]))))
+        depth, extra = divmod(lower.shape[1], n_groups)
         minima = lower[:, : depth * n_groups].reshape(len(lower), depth, n_groups).min(axis=1)
-        minima.partition(k - 1, axis=1)
+        np.minimum(minima[:, :extra], lower[:, depth * n_groups :], out=minima[:, :extra])
         slack = 6 * self.error * self.norms[rows] + _TINY
-        return lower, (minima[:, k - 1] + slack) / (1 - 5 * self.error)
+        return (np.partition(minima, k - 1)[:, k - 1] + slack) / (1 - 5 * self.error), minima
+
+    def reach(self, k: int) -> Floats:
+        """Return an upper bound on each query's k-th distance."""
+        upper, _ = self._kth_bound(slice(None), self.lower_bounds(slice(None)), k)
+        return np.sqrt(upper, dtype=float) * self.unit
+
+    def survivors(self, rows: slice, k: int) -> tuple[Ints, Ints]:
+        """Return the (row, column) of every target that may be among the k nearest."""
+        lower = self.lower_bounds(rows)
+        upper, minima = self._kth_bound(rows, lower, k)
+        width, n_groups = lower.shape[1], minima.shape[1]
+        if n_groups < _SPARSE_GROUPS * k:
+            return np.divmod(np.flatnonzero(lower <= upper[:, None]), width)
+        # Only the few groups whose minimum passes need a second look.
+        row, group = np.divmod(np.flatnonzero(minima <= upper[:, None]), n_groups)
+        columns = group[:, None] + np.arange(0, width, n_groups)
+        passed = lower.take(columns + width * row[:, None], mode="clip") <= upper[row, None]
+        hits = np.flatnonzero(passed & (columns < width))
+        return row[hits // columns.shape[1]], columns.take(hits)
 
 
 class ScreenSearch(Search):
-    def __init__(self, metric: Metric, targets: Floats) -> None:
+    metric: Minkowski
+
+    def __init__(self, metric: Minkowski, targets: Floats) -> None:
         super().__init__(metric, targets)
         n_cells = max(1, len(targets) // _CELL_SIZE)
         self.origin = targets.mean(axis=0)
         self.pivots = self._spread_pivots(n_cells)
         self.cell_of, gaps = self._nearest_pivot(targets)
         self.sizes = np.bincount(self.cell_of, minlength=n_cells)
+        self.members = np.split(np.argsort(self.cell_of, kind="stable"), self.sizes.cumsum()[:-1])
         self.radii = np.zeros(n_cells)
         np.maximum.at(self.radii, self.cell_of, gaps)
 
@@ -97,40 +126,98 @@ class ScreenSearch(Search):
         cells, gaps = zip(*parallel_map(locate, blocks(len(rows), size), 0.01), strict=True)
         return np.concatenate(cells), np.concatenate(gaps)
 
-    def _fill(self, queries: Floats, found: Neighbors) -> None:
-        cell_of = self.cell_of if queries is self.targets else self._nearest_pivot(queries)[0]
-        order = np.argsort(cell_of, kind="stable")
+    def _tasks(self, cell_of: Ints) -> list[Ints]:
+        """Group queries by their cells. Sparse queries gather around a few far-apart cells."""
+        occupied = np.flatnonzero(np.bincount(cell_of))
+        leader_of = np.arange(len(self.pivots))
+        if (n_leaders := 1 + len(cell_of) // _QUERIES_PER_TASK) < len(occupied) // 2:
+            pivots, gaps = self.pivots[occupied], np.full(len(occupied), np.inf)
+            for leader in range(n_leaders):
+                to_leader = np.square(pivots - pivots[gaps.argmax()]).sum(axis=1)
+                leader_of[occupied[to_leader < gaps]] = leader
+                gaps = np.minimum(gaps, to_leader)
+        leaders = leader_of[cell_of]
+        order = np.argsort(leaders, kind="stable")
         size = min(2 * _CELL_SIZE, max(64, _WORK_PER_TASK // self.targets.size))
-        tasks = [
+        return [
             rows[block]
-            for rows in np.split(order, np.flatnonzero(np.diff(cell_of[order])) + 1)
+            for rows in np.split(order, np.flatnonzero(np.diff(leaders[order])) + 1)
             for block in blocks(len(rows), size)
         ]
-        parallel_map(lambda rows: self._query(queries, rows, found), tasks, self._share(queries))
 
-    def _within_reach(self, origins: Floats, k: int) -> tuple[Ints, float]:
+    def _fill(self, queries: Floats, found: Neighbors) -> None:
+        cell_of = self.cell_of if queries is self.targets else self._nearest_pivot(queries)[0]
+        tasks = self._tasks(cell_of)
+        if self._tree_is_faster(queries, tasks, found.k):
+            self._tree._fill(queries, found)
+        else:
+            parallel_map(
+                lambda rows: self._query(queries, rows, found), tasks, self._share(queries)
+            )
+
+    @cached_property
+    def _tree(self) -> TreeSearch:
+        return TreeSearch(self.metric, self.targets)
+
+    def _tree_is_faster(self, queries: Floats, tasks: list[Ints], k: int) -> bool:
+        """In one large cloud, few cells are out of reach. Try a few tasks to find out."""
+        # A walk through a tree takes about as long as screening this many targets.
+        walk = 1100 * k**0.6 * 1.6 ** (min(queries.shape[1], 40) - 4)
+        if len(self.targets) < walk or len(queries) < len(self.targets) // 16:
+            return False
+        probes = tasks[:: 1 + len(tasks) // 4]
+        return bool(np.mean([len(self._near(queries[rows], k)[0]) for rows in probes]) > walk)
+
+    def _near(self, origins: Floats, k: int) -> tuple[Ints, float]:
         """Return the targets that may be among the k nearest, and a limit on their distance."""
         squared, error = self._to_pivots(origins)
-        farthest = np.sqrt(squared.max(axis=0) + error.max()) + self.radii
         by_distance = np.argsort(squared.mean(axis=0))
         first = by_distance[: 1 + np.searchsorted(self.sizes[by_distance].cumsum(), 2 * k)]
-        wanted = np.zeros(len(self.pivots), dtype=bool)
-        wanted[first] = True
-        if not wanted.all():
-            closest = np.flatnonzero(wanted[self.cell_of])
+        reach = np.full(len(origins), np.inf)
+        if len(first) < len(self.pivots):
+            closest, radius = self._members(first, squared, error)
             closest = closest[:: 1 + len(closest) // max(_CELL_SIZE, 4 * k)]
-            screen = _Screen(origins, self.targets, closest, farthest[first].max())
-            reach = np.sqrt(screen.bounds(slice(None), k)[1], dtype=float) * screen.unit
-            wanted |= (squared - error[:, None] <= (reach[:, None] + self.radii) ** 2).any(axis=0)
-        return np.flatnonzero(wanted[self.cell_of]), farthest[wanted].max()
+            reach = _Screen(origins, self.targets, closest, radius).reach(k)
+        return self._within(reach, squared, error)
+
+    def _within(self, reach: Floats, squared: Floats, error: Floats) -> tuple[Ints, float]:
+        """Return the same for the targets that may lie within the reach of a query."""
+        wanted = (squared - error[:, None] <= (reach[:, None] + self.radii) ** 2).any(axis=0)
+        return self._members(np.flatnonzero(wanted), squared, error)
+
+    def _members(self, cells: Ints, squared: Floats, error: Floats) -> tuple[Ints, float]:
+        farthest = np.sqrt(squared[:, cells].max(axis=0) + error.max()) + self.radii[cells]
+        return np.concatenate([self.members[cell] for cell in cells]), farthest.max()
 
     def _query(self, queries: Floats, rows: Ints, found: Neighbors) -> None:
         origins = queries.take(rows, axis=0)
-        chosen, radius = self._within_reach(origins, found.k)
+        chosen, radius = self._near(origins, found.k)
         screen = _Screen(origins, self.targets, chosen, radius)
         for block in blocks(len(rows), max(32, _PRODUCT_SIZE // len(chosen))):
-            lower, upper = screen.bounds(block, found.k)
-            row, column = np.divmod(np.flatnonzero(lower <= upper[:, None]), len(chosen))
+            row, column = screen.survivors(block, found.k)
             best = self._rank_pairs(origins[block], row, chosen[column], found.k)
             found.indices[rows[block]] = best.indices
             found.distances[rows[block]] = best.distances
+
+    def touching_groups(self, origins: Ints, radii: Floats, groups: Ints) -> list[Ints]:
+        def touch(rows: Ints) -> list[Ints]:
+            queries, own = self.targets[origins[rows]], groups[origins[rows]]
+            reach = np.sqrt(self.metric.to_sum(radii[rows])) * (1 + 1e-6)
+            chosen, radius = self._within(reach, *self._to_pivots(queries))
+            screen = _Screen(queries, self.targets, chosen, radius)
+            upper = np.square(np.minimum(reach / screen.unit, 2)).astype(np.float32) + _TINY
+            pairs, other = [], groups[chosen]
+            for block in blocks(len(rows), _PRODUCT_SIZE // len(chosen)):
+                near = screen.lower_bounds(block) <= upper[block, None]
+                near &= own[block, None] != other
+                row, column = np.divmod(np.flatnonzero(near), len(chosen))
+                row += block.start
+                for part in blocks(len(row), CACHED_VALUES // queries.shape[1]):
+                    tail, head = row[part], chosen[column[part]]
+                    gaps = self._measure(queries[tail], head[:, None])[:, 0]
+                    joined = gaps <= radii[rows[tail]]
+                    pairs.append(distinct_pairs(own[tail[joined]], groups[head[joined]]))
+            return pairs
+
+        found = parallel_map(touch, self._tasks(self.cell_of[origins]), 0.1)
+        return [part for pairs in found for part in pairs]
