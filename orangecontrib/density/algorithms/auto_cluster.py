@@ -8,16 +8,19 @@ from scipy import ndimage
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.bottlenecks import closeness
+from ..core.choice import CLEAR_SUPPORT, Choice
 from ..core.labels import NOISE, roots
+from ..core.peaks import falling_order
 from ..core.points import Points
-from ..core.proposals import Proposal, Proposer
+from ..core.proposals import Proposal, ShapeView
 from ..core.sample import Sample
 from .base import DensityClusterer, at_least
 
-SAMPLE_SIZE = 10_000  # a group of 0.5% keeps 50 points, enough to fill the widest neighborhood
+SAMPLE_SIZE = 20_000  # a group of 0.5% keeps 100 points, twice the widest neighborhood
 MAX_ALTERNATIVES = 5
-_CLEAR_SUPPORT = 0.5
-_BACKGROUND_SPACING = 2.5
+_LEAST_SUPPORT = 0.05  # for an alternative to be worth a look
+_WALK_STEPS = 3  # reaches about one patch beyond a row's own neighbors
+_BACKGROUND_SPACING = 2.5  # times the cluster's median: in the plane, a sixth of its density
 
 
 @dataclass(frozen=True)
@@ -69,33 +72,31 @@ class AutoCluster(DensityClusterer):
 
     def _analyze(self, points: Points) -> None:
         self._sample = Sample.of(points, SAMPLE_SIZE)
-        self._proposer = Proposer(self._sample) if len(points) > 1 else None
-        ranked = self._proposer.ranked() if self._proposer else [Proposal(np.zeros(1, int), 1.0)]
-        by_count: dict[int, Proposal] = {}
-        for proposal in ranked:
-            by_count.setdefault(proposal.n_clusters, proposal)
-        self._proposals = list(by_count.values())[:MAX_ALTERNATIVES]
-        self.alternatives_ = tuple(Alternative(p.n_clusters, p.support) for p in self._proposals)
-        if ranked[0].n_clusters == 1:
+        self._choice = Choice(self._sample) if len(points) > 1 else None
+        best, *others = self._choice.ranked() if self._choice else [Proposal(np.array([0]), 1.0)]
+        by_count = {best.n_clusters: best}
+        for proposal in others:
+            if proposal.support >= _LEAST_SUPPORT and len(by_count) < MAX_ALTERNATIVES:
+                by_count.setdefault(proposal.n_clusters, proposal)
+        self._listed = by_count
+        self.alternatives_ = tuple(Alternative(n, p.support) for n, p in by_count.items())
+        if best.n_clusters == 1:
             self.structure_ = "none"
         else:
-            self.structure_ = "clear" if ranked[0].support >= _CLEAR_SUPPORT else "weak"
+            self.structure_ = "clear" if best.support >= CLEAR_SUPPORT else "weak"
 
     def _label(self, points: Points) -> Ints:
-        count = self._count(len(points))
-        if not self._proposer:
-            self.confidence_, self.background_ = (
-                np.ones(points.n_rows),
-                np.zeros(points.n_rows, bool),
-            )
-            return np.zeros(1, dtype=np.intp)
-        listed = [proposal for proposal in self._proposals if proposal.n_clusters == count]
-        sampled = listed[0].labels if listed else self._proposer.with_count(count)
-        labels = sampled[self._sample.nearest]
+        count, sample, choice = self._count(len(points)), self._sample, self._choice
+        if not choice:
+            self.confidence_: Floats = np.ones(points.n_rows)
+            self.background_ = np.zeros(points.n_rows, dtype=bool)
+            return np.array([0])
+        sampled = self._listed[count].labels if count in self._listed else choice.with_count(count)
+        labels = sampled[sample.nearest]
         if sampled.max() + 1 < count:
-            labels = self._split_further(self._proposer, count)
-        self.confidence_ = self._confidence(self._proposer, labels)[points.of_row]
-        background = self._background(self._proposer, labels)
+            labels = _split_patches(sample, choice.shapes, count)
+        background = _background(sample, choice.shapes, labels)
+        self.confidence_ = _confidence(sample, choice.shapes, labels)[points.of_row]
         self.background_ = background[points.of_row]
         return np.where(background, NOISE, labels) if self.mark_noise else labels
 
@@ -112,31 +113,36 @@ class AutoCluster(DensityClusterer):
             )
         return min(self.n_clusters, n_points)
 
-    def _split_further(self, proposer: Proposer, count: int) -> Ints:
-        """For more clusters than patches: break the longest links toward the peaks."""
-        sample, patches = self._sample, proposer.patches
-        parents, lengths = sample.chosen[sample.nearest], sample.distance.copy()
-        parents[sample.chosen] = sample.chosen[patches.peaks.parents]
-        lengths[sample.chosen] = patches.peaks.separation
-        lengths[sample.chosen[patches.tops]] = np.inf
-        broken = np.argsort(-lengths, kind="stable")[:count]
-        parents[broken] = broken
-        return np.unique(roots(parents), return_inverse=True)[1]
 
-    def _confidence(self, proposer: Proposer, labels: Ints) -> Floats:
-        sample, graph = self._sample, proposer.landscape.graph[:, :24]
-        own = labels[sample.chosen]
-        steps = closeness(graph) * sample.mass[graph.indices]
-        steps /= steps.sum(axis=1, keepdims=True)
-        steps *= own[graph.indices] == own[:, None]
-        stays = np.ones(len(own))
-        for _ in range(3):
-            stays = (steps * stays[graph.indices]).sum(axis=1)
-        return stays.clip(0, 1)[sample.nearest]
+def _split_patches(sample: Sample, shapes: ShapeView, count: int) -> Ints:
+    """For more clusters than there are patches, break the longest links toward the peaks."""
+    peaks = shapes.patches.peaks
+    parents, lengths = sample.chosen[sample.nearest], sample.distance.copy()
+    parents[sample.chosen] = sample.chosen[peaks.parents]
+    lengths[sample.chosen] = peaks.separation
+    lengths[sample.chosen[shapes.patches.tops]] = np.inf
+    broken = falling_order(lengths)[:count]
+    parents[broken] = broken
+    return np.unique(roots(parents), return_inverse=True)[1]
 
-    def _background(self, proposer: Proposer, labels: Ints) -> Bools:
-        landscape, sample = proposer.landscape, self._sample
-        spacing = np.maximum(landscape.radius[sample.nearest], sample.distance)
-        spacing /= sample.mass[sample.nearest] ** (1 / landscape.dimension)
-        typical = np.asarray(ndimage.median(spacing, labels, np.arange(labels.max() + 1)))
-        return spacing > _BACKGROUND_SPACING * typical[labels]
+
+def _confidence(sample: Sample, shapes: ShapeView, labels: Ints) -> Floats:
+    """The chance that a short random walk among neighbors never leaves the point's cluster."""
+    heads, own = shapes.near.indices, labels[sample.chosen]
+    steps = closeness(shapes.near) * sample.mass[heads]
+    # Stepping to another copy of a repeated row stays in the cluster.
+    repeats = sample.mass - 1
+    total = repeats + steps.sum(axis=1)
+    steps *= own[heads] == own[:, None]
+    stays = np.ones(len(own))
+    for _ in range(_WALK_STEPS):
+        stays = (repeats * stays + (steps * stays[heads]).sum(axis=1)) / total
+    return stays[sample.nearest]
+
+
+def _background(sample: Sample, shapes: ShapeView, labels: Ints) -> Bools:
+    landscape = shapes.landscape
+    stretch = np.maximum(sample.distance / landscape.radius[sample.nearest], 1)
+    spacing = landscape.spacing[sample.nearest] * stretch
+    typical = ndimage.median(spacing, labels, np.arange(labels.max() + 1))
+    return spacing > _BACKGROUND_SPACING * typical[labels]

@@ -1,18 +1,18 @@
 """A merge tree whose last merges cross the narrowest bottlenecks of the neighbor graph."""
 
-import heapq
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import csr_array, triu
 
 from .arrays import Floats, Ints
 from .labels import roots
+from .merge_tree import MergeTree
+from .merging import Merger, Offer
 from .neighbors import Neighbors
 from .peaks import Peaks, find_peaks
 from .points import Points
-from .progress import checkpoint
 
 # Few points fall apart by chance, so every cut counts as at least this many points' arcs.
 _CHANCE_CUT = 0.1
@@ -34,8 +34,11 @@ class Patches:
     def of(cls, points: Points, graph: Neighbors, mass: Floats, reach: int) -> Self:
         """Link each point to a denser one among its `reach` nearest."""
         near = graph[:, : 2 * reach]
-        density = (mass + mass[near.indices].sum(axis=1)) / near.distances.mean(axis=1) ** 2
-        peaks = find_peaks(points, graph, density)
+        within = mass + mass[near.indices].sum(axis=1)
+        log_density = np.log(within) - 2 * np.log(near.distances.mean(axis=1))
+        # On a lattice, ties broken by position would chain all points into one patch.
+        log_density += 1e-9 * np.random.default_rng(0).random(len(points))
+        peaks = find_peaks(points, graph, log_density)
         climbs = peaks.separation <= graph.distances[:, reach - 1]
         parents = np.where(climbs, peaks.parents, np.arange(len(points)))
         tops, labels = np.unique(roots(parents), return_inverse=True)
@@ -56,74 +59,52 @@ def _flow(graph: Neighbors, mass: Floats) -> Floats:
     return closeness(graph) * density[:, None] * density[graph.indices]
 
 
-@dataclass(frozen=True, eq=False)
-class BottleneckTree:
-    """Patches merged by falling normalized cut."""
+class _NormalizedCuts(Merger):
+    """Merges by falling normalized cut, then joins what no arc connects, the nearest first."""
 
-    patches: Ints
-    children: Ints
-    cuts: Floats
+    def __init__(self, graph: Neighbors, mass: Floats, patches: Patches) -> None:
+        of_point, sizes = patches.labels, np.bincount(patches.labels, mass)
+        ends = np.repeat(of_point, graph.k), of_point[graph.indices].ravel()
+        one_way = csr_array((_flow(graph, mass).ravel(), ends), shape=(len(sizes), len(sizes)))
+        flow = one_way + one_way.T
+        arcs = triu(flow, 1)
+        uphill = of_point[patches.peaks.parents[patches.tops]]
+        lower = np.flatnonzero(uphill != np.arange(len(sizes)))
+        super().__init__(sizes, np.append(arcs.row, lower), np.append(arcs.col, uphill[lower]))
+        cuts, gaps = np.zeros(self.n_contacts), np.full(self.n_contacts, np.inf)
+        cuts[self.sides(arcs.row, arcs.col) >> 1] = arcs.data
+        gaps[self.sides(lower, uphill[lower]) >> 1] = patches.peaks.separation[patches.tops[lower]]
+        self.cuts, self.gaps, self.volumes = cuts.tolist(), gaps.tolist(), flow.sum(axis=1).tolist()
+
+    def _best_offer(self, group: int) -> Offer | None:
+        cuts, volumes, sizes = self.cuts, self.volumes, self.sizes
+        per_volume, per_size = 1 / volumes[group], 1 / sizes[group]
+        best = None
+        for other, side in self.contacts[group].items():
+            cut = cuts[side >> 1]
+            value = cut * (per_volume + 1 / volumes[other])
+            value += _CHANCE_CUT * (per_size + 1 / sizes[other])
+            order = -value if cut else self.gaps[side >> 1]
+            if best is None or order < best[0]:
+                best = order, value, other
+        return best
+
+    def _pool(self, kept: int, gone: int, doubled: list[tuple[int, int]]) -> None:
+        self.volumes[kept] += self.volumes[gone]
+        for stays, goes in doubled:
+            self.cuts[stays >> 1] += self.cuts[goes >> 1]
+            self.gaps[stays >> 1] = min(self.gaps[stays >> 1], self.gaps[goes >> 1])
+
+
+@dataclass(frozen=True, eq=False)
+class Bottlenecks:
+    """The merge tree of the patches at one scale."""
+
+    tree: MergeTree
+    jumps: Floats  # for 2, 3, ... clusters: the log ratio of the next cut to the last one made
 
     @classmethod
-    def grow(cls, graph: Neighbors, mass: Floats, patches: Patches) -> Self:
-        of_point, m = patches.labels, len(patches.tops)
-        ends = np.repeat(of_point, graph.k), of_point[graph.indices].ravel()
-        flow = coo_array((_flow(graph, mass).ravel(), ends), shape=(m, m)).tocsr()
-        flow = (flow + flow.T).tocoo()
-        v = np.bincount(flow.row, flow.data, m).tolist()
-        size = np.bincount(of_point, mass).tolist()
-        nb: list = [{} for _ in range(m)]
-        for a, b, w in zip(flow.row.tolist(), flow.col.tolist(), flow.data.tolist(), strict=True):
-            if a != b:
-                nb[a][b] = w
-
-        def value(a: int, b: int, w: float) -> float:
-            return w * (1 / v[a] + 1 / v[b]) + _CHANCE_CUT * (1 / size[a] + 1 / size[b])
-
-        heap = [(-value(a, b, w), a, b) for a in range(m) for b, w in nb[a].items() if a < b]
-        heapq.heapify(heap)
-        merges, cuts = [], []
-        while heap:
-            x, a, b = heapq.heappop(heap)
-            if nb[a] is None or nb[b] is None:
-                continue
-            checkpoint()
-            c, d = len(nb), nb[a]
-            merges.append((a, b))
-            cuts.append(-x)
-            for e, w in nb[b].items():
-                d[e] = d.get(e, 0) + w
-            del d[a], d[b]
-            nb[a] = nb[b] = None
-            nb.append(d)
-            v.append(v[a] + v[b])
-            size.append(size[a] + size[b])
-            for e, w in d.items():
-                nb[e].pop(a, 0)
-                nb[e].pop(b, 0)
-                nb[e][c] = w
-                heapq.heappush(heap, (-value(c, e, w), e, c))
-        owner = np.arange(2 * m - 1)
-        for step, pair in enumerate(merges):
-            owner[list(pair)] = m + step
-        owner = roots(owner)
-        for top in patches.tops[np.argsort(patches.peaks.separation[patches.tops])]:
-            a, b = owner[of_point[top]], owner[of_point[patches.peaks.parents[top]]]
-            if a != b:
-                owner[(owner == a) | (owner == b)] = len(size)
-                merges.append((a, b))
-                cuts.append(value(a, b, 0))
-                size.append(size[a] + size[b])
-                v.append(1)
-        return cls(of_point, np.array(merges, dtype=int).reshape(-1, 2), np.array(cuts))
-
-    def jumps(self) -> Floats:
-        """Return, for 2, 3, ... clusters, the log ratio of the next cut to the last one made."""
-        return np.diff(np.log(np.append(self.cuts[::-1], _WITHIN_PATCH) + _CLEAN_CUT))
-
-    def cut(self, n_clusters: int) -> Ints:
-        m = len(self.children) + 1
-        parents = np.arange(2 * m - 1)
-        steps = max(m - n_clusters, 0)
-        parents[self.children[:steps]] = m + np.arange(steps)[:, None]
-        return np.unique(roots(parents)[:m], return_inverse=True)[1][self.patches]
+    def of(cls, graph: Neighbors, mass: Floats, patches: Patches) -> Self:
+        tree, offers = _NormalizedCuts(graph, mass, patches).run()
+        cuts = np.minimum.accumulate([_WITHIN_PATCH, *(value for _, value, _ in offers)])
+        return cls(tree, np.diff(np.log(cuts[::-1] + _CLEAN_CUT)))

@@ -27,7 +27,7 @@ class Sample:
     """Some of the points, and for every point the nearest of them."""
 
     points: Points
-    mass: Floats  # the rows that each sampled point stands for; the median is 1
+    mass: Floats  # the rows that each sampled point stands for, as a multiple of the fewest
     chosen: Ints  # where the sampled points are among all
     nearest: Ints  # per point of the whole table, a position in the sample
     distance: Floats  # to that sampled point
@@ -36,7 +36,7 @@ class Sample:
     def of(cls, points: Points, size: int) -> Self:
         # Dividing out the common factor makes repeating every row change no bit of the result.
         chosen, mass = priority_sample(points.counts // np.gcd.reduce(points.counts), size)
-        mass /= np.median(mass)
+        mass /= mass.min()
         own = np.arange(len(chosen))
         if len(chosen) == len(points):
             return cls(points, mass, chosen, own, np.zeros(len(points)))

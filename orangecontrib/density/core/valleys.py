@@ -14,7 +14,7 @@ _MAX_DIMENSION = 100  # equidistant points would otherwise have infinitely many
 
 @dataclass(frozen=True, eq=False)
 class Landscape:
-    """Log densities, from the mass within each point's k-th neighbor."""
+    """Log densities, from the smallest ball around each point that holds a mass above k."""
 
     graph: Neighbors
     dimension: float  # of the data, not of the table: a curve in the plane has 1
@@ -25,13 +25,19 @@ class Landscape:
     def of(cls, graph: Neighbors, mass: Floats, k: int) -> Self:
         near = graph[:, : max(k, 3)]
         growth = np.log(near.distances[:, -1:] / near.distances).sum(axis=1).mean()
-        dimension = (near.k - 1) / max(growth, (near.k - 1) / _MAX_DIMENSION)
-        radius = graph.distances[:, k - 1]
-        within = mass + mass[graph.indices[:, :k]].sum(axis=1)
-        return cls(graph, dimension, radius, np.log(within) - dimension * np.log(radius))
+        dimension = 1 / float(np.clip(growth / max(near.k - 1, 1), 1 / _MAX_DIMENSION, 1))
+        within = mass[:, None] + mass[graph.indices[:, :k]].cumsum(axis=1)
+        last = np.arange(len(graph)), (within > k).argmax(axis=1)
+        radius = graph.distances[last]
+        return cls(graph, dimension, radius, np.log(within[last]) - dimension * np.log(radius))
 
-    def valley_depth(self, labels: Ints, mass: Floats) -> float:
-        """Return the log ratio of a cluster's peak to its highest pass, averaged over the rows."""
+    @property
+    def spacing(self) -> Floats:
+        """The typical distance between rows around each point, up to a common factor."""
+        return np.exp(-self.log_density / self.dimension)
+
+    def valley_depth(self, labels: Ints) -> float:
+        """Return the log ratio of a cluster's peak to its highest pass, averaged over clusters."""
         tails, columns = np.nonzero(labels[self.graph.indices] != labels[:, None])
         ends = np.stack([tails, self.graph.indices[tails, columns]])
         # An arc longer than a neighborhood crosses space that is emptier than its ends.
@@ -41,4 +47,4 @@ class Landscape:
         np.maximum.at(peaks, labels, self.log_density)
         for end in ends:
             np.maximum.at(passes, labels[end], heights)
-        return float(np.average(np.minimum(peaks - passes, _DEEPEST)[labels], weights=mass))
+        return float((peaks - passes).clip(0, _DEEPEST).mean())
