@@ -6,7 +6,7 @@ from Orange.misc import DistMatrix
 
 from orangecontrib.density import SNNDPC
 from orangecontrib.density.core.limits import InputError
-from orangecontrib.density.tables.clustering import PeakClustering
+from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
 from tests.widgets.driver import clusters_of, table_of
 
@@ -15,7 +15,7 @@ HEART = Table("heart_disease")
 
 def cluster(source, previous=None, **params):
     dataset = source if isinstance(source, Dataset) else Dataset.from_table(source)
-    return PeakClustering.fit(dataset, SNNDPC(**params), "SNN-DPC", previous)
+    return fit_clustering(dataset, SNNDPC(**params), "SNN-DPC", previous)
 
 
 def test_centers_are_input_rows_in_the_order_of_their_clusters():

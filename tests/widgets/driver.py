@@ -69,7 +69,9 @@ class Driver:
         getattr(self.widget.controls, setting).setCurrentText(text)
 
     def scene_position(self, plot, x, y):
-        self.widget.figure.grab()  # plots settle their ranges when they are painted
+        for _ in range(3):  # painting sets the ranges, then the axes' widths, then the layout
+            self.widget.figure.grab()
+            QApplication.processEvents()
         return plot.vb.mapViewToScene(QPointF(x, y))
 
     def click(self, plot, x, y):

@@ -10,6 +10,7 @@ from ..core.arrays import Ints
 from ..core.cluster_count import largest_drop
 from ..core.labels import NOISE, depths
 from ..core.limits import InputError
+from ..core.neighbors import Neighbors
 from ..core.peaks import Peaks, inherit_labels, parents_toward
 from ..core.points import Points
 from .base import DensityClusterer, at_least
@@ -49,6 +50,10 @@ class DensityPeakClusterer(DensityClusterer):
     def _assign(self, points: Points, centers: Ints) -> Ints:
         """Return for each point the position of its center in `centers`."""
         return inherit_labels(points, self.peaks_, centers)
+
+    def neighbor_table(self) -> Neighbors:
+        """Return the other points that each point looked at."""
+        return self.points_.neighbors(self.n_neighbors_)
 
     def assignment_waves(self) -> Ints:
         """Return a number per point that rises with how late it was labelled; 0 for centers."""

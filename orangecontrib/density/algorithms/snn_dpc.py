@@ -11,7 +11,7 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from ..core.labels import depths
 from ..core.mutual import mutual_arcs
-from ..core.neighbors import arc_matrix
+from ..core.neighbors import Neighbors, arc_matrix
 from ..core.peaks import Cost, Peaks, center_labels, find_peaks
 from ..core.points import Points
 from ..core.shared_neighbors import shared_neighbors
@@ -82,6 +82,9 @@ class SNNDPC(DensityPeakClusterer):
         labels = spread_labels(self._inevitable, center_labels(len(points), centers), centers)
         labels, self._voting_rounds = assign_by_votes(points, labels, self.n_neighbors_)
         return labels
+
+    def neighbor_table(self) -> Neighbors:
+        return self.points_.neighbors(self.n_neighbors_ - 1)
 
     def assignment_waves(self) -> Ints:
         steps = depths(spread_parents(self._inevitable, self.center_points_))

@@ -45,3 +45,13 @@ def tracked(items: Iterable[T], total: int, share: float = 0.1) -> Iterator[T]:
             meter.done += (1 - meter.done) * share / max(total - share * position, 1)
             meter.callback(meter.done)
         yield item
+
+
+@contextmanager
+def portion(share: float) -> Iterator[None]:
+    """Confine the progress of everything inside to `share` of what is left."""
+    meter = _meter.get() or _Meter(lambda _: None)
+    start, width = meter.done, (1 - meter.done) * share
+    with reporting(lambda done: meter.callback(start + width * done)):
+        yield
+    meter.done = start + width

@@ -9,6 +9,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Var
 from Orange.data.util import get_unique_names
 
 from ..algorithms.base import DensityClusterer
+from ..algorithms.density_peaks import DensityPeakClusterer
 from ..core.labels import NOISE
 from ..wording import counted, listed
 from .dataset import Dataset
@@ -38,22 +39,6 @@ class Clustering:
     estimator: Any  # a fitted DensityClusterer, whose attributes depend on the method
     method: str
 
-    @classmethod
-    def fit(
-        cls,
-        dataset: Dataset,
-        estimator: DensityClusterer,
-        method: str,
-        previous: "Clustering | None" = None,
-    ) -> Self:
-        """Fit the estimator; if `previous` differs only in the last stage, repeat only that."""
-        if previous and previous.dataset is dataset and type(previous.estimator) is type(estimator):
-            before = previous.estimator.get_params()
-            changed = {k: v for k, v in estimator.get_params().items() if v != before[k]}
-            if changed.keys() <= estimator.last_stage_params:
-                return cls(dataset, previous.estimator.relabel(**changed), method)
-        return cls(dataset, estimator.fit_points(dataset.points), method)
-
     def prepared(self) -> Self:
         """Compute what a widget will show and send, so that its GUI thread need not."""
         _ = self.dataset.picture, self.summary, self.table
@@ -71,7 +56,8 @@ class Clustering:
         n_noise, *sizes = np.bincount(self.estimator.labels_ + 1).tolist()
         found = counted(len(sizes), "cluster")
         if len(sizes) > _SIZES_LISTED:
-            found += f" of {sizes[-1]:,} to {sizes[0]:,} rows"
+            extremes = dict.fromkeys(f"{size:,}" for size in (sizes[-1], sizes[0]))
+            found += f" of {' to '.join(extremes)} rows"
         elif sizes:
             found += f" of {listed([f'{size:,}' for size in sizes])} row{'s' * (sizes != [1])}"
         share = n_noise / len(self.dataset.rows)
@@ -124,6 +110,19 @@ class PeakClustering(Clustering):
         centers = self.table[self.dataset.rows[self.estimator.center_indices_]]
         centers.name = f"{self.dataset.table.name} centers"
         return centers
+
+
+def fit_clustering(
+    dataset: Dataset, estimator: DensityClusterer, method: str, previous: Clustering | None = None
+) -> Clustering:
+    """Fit the estimator; if `previous` differs only in the last stage, repeat only that."""
+    kind = PeakClustering if isinstance(estimator, DensityPeakClusterer) else Clustering
+    if previous and previous.dataset is dataset and type(previous.estimator) is type(estimator):
+        before = previous.estimator.get_params()
+        changed = {k: v for k, v in estimator.get_params().items() if v != before[k]}
+        if changed.keys() <= estimator.last_stage_params:
+            return kind(dataset, previous.estimator.relabel(**changed), method)
+    return kind(dataset, estimator.fit_points(dataset.points), method)
 
 
 def _variable(name: str, column: np.ndarray) -> Variable:

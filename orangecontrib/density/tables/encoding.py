@@ -56,6 +56,10 @@ class Encoding:
             names += [f"{variable.name} = {variable.values[i]}" for i in codes[:-1].argmax(axis=0)]
         return names
 
+    def restore(self, column: int, values: Floats) -> Floats:
+        """Undo the scaling of an encoded column; the codes of categories stay as they are."""
+        return self.scale.restore(column, values) if column < len(self.scale.low) else values
+
     def apply(self, table: Table) -> Encoded:
         n_numeric = len(self.scale.low)
         n_columns = n_numeric + sum(codes.shape[1] for codes in self.codes)

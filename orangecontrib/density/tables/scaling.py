@@ -31,6 +31,14 @@ class NumericScale:
     def to_range(self, values: Floats) -> Floats:
         return rounded((values / 2 - self.low / 2) / self.half_range)
 
+    def restore(self, column: int, scaled: Floats) -> Floats:
+        """Return one column's scaled values in the user's own unit."""
+        if self.scaling == "none":
+            return scaled
+        if self.scaling == "standard":
+            scaled = scaled * self.deviation[column] + self.mean[column]
+        return 2 * (self.low[column] / 2 + scaled * self.half_range[column])
+
     def apply(self, values: Floats) -> Floats:
         missing = np.isnan(values)
         if self.scaling == "none":

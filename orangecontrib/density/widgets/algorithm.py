@@ -13,12 +13,19 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input
 
 from ..algorithms.base import DensityClusterer
-from ..tables.clustering import Clustering
+from ..tables.clustering import Clustering, fit_clustering
 from ..tables.dataset import Dataset
-from .controls import MAX_CLUSTERS, MAX_NEIGHBORS, AutoOrFixed, form_box, named_combo, spin
+from .controls import (
+    MAX_CLUSTERS,
+    MAX_NEIGHBORS,
+    SCALING_LABELS,
+    AutoOrFixed,
+    form_box,
+    named_combo,
+    spin,
+)
 from .result import ResultWidget
 
-_SCALINGS = {"range": "To [0, 1]", "standard": "Standardize", "none": "None"}
 _METRICS = {"euclidean": "Euclidean", "manhattan": "Manhattan", "cosine": "Cosine"}
 
 
@@ -36,7 +43,8 @@ class AlgorithmWidget(ResultWidget, openclass=True):
     distance: str = Setting("euclidean")
     auto_apply: bool = Setting(True)
 
-    clustering_type = Clustering
+    offers_distances = True
+    neighbors: AutoOrFixed | None = None
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,9 +54,10 @@ class AlgorithmWidget(ResultWidget, openclass=True):
         self.add_controls()
         form = form_box(self.controlArea, "Features")
         tip = "Without scaling, the column with the largest numbers decides the clusters."
-        form.addRow("Scaling:", named_combo(self, "scaling", _SCALINGS, self._reprepare, tip))
-        tip = "Straight-line distance, the sum of the differences, or the angle between rows."
-        form.addRow("Distance:", named_combo(self, "distance", _METRICS, self._reprepare, tip))
+        form.addRow("Scaling:", named_combo(self, "scaling", SCALING_LABELS, self._reprepare, tip))
+        if self.offers_distances:
+            tip = "Straight-line distance, the sum of the differences, or the angle between rows."
+            form.addRow("Distance:", named_combo(self, "distance", _METRICS, self._reprepare, tip))
         self._features_box = form.parentWidget()
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
@@ -57,13 +66,21 @@ class AlgorithmWidget(ResultWidget, openclass=True):
     def add_controls(self) -> None:
         raise NotImplementedError
 
-    def add_neighbors(self, least: int, itself: str) -> QWidget:
-        """Add a box for the `n_neighbors` setting, and return it."""
-        form = form_box(self.controlArea, "Neighborhood")
-        tip = f"How many nearest points each point looks at, itself {itself}."
-        limits = (least, MAX_NEIGHBORS)
-        form.addRow("Neighbors:", spin(self, "n_neighbors", limits, self.settings_changed, tip))
+    def add_neighbors(self, least: int, itself: str, automatic: str = "") -> QWidget:
+        """Add a box for `n_neighbors`. Describing an `automatic` choice offers it too."""
+        tip = f"How many nearest points each point looks at, itself {itself}. {automatic}".strip()
+        limits, changed = (least, MAX_NEIGHBORS), self.settings_changed
+        if automatic:
+            self.neighbors = AutoOrFixed(self, "Neighbors", "n_neighbors", limits, changed, tip)
+            return self.neighbors.box
+        form = form_box(self.controlArea, "Neighbors")
+        form.addRow("Number:", spin(self, "n_neighbors", limits, changed, tip))
         return form.parentWidget()
+
+    @property
+    def chosen_neighbors(self) -> Any:
+        """The typed number of neighbors, or None for automatic."""
+        return self.neighbors.value if self.neighbors else self.n_neighbors
 
     def diagnostics(self) -> list[Any]:
         """Return the method's own plots."""
@@ -122,13 +139,15 @@ class AlgorithmWidget(ResultWidget, openclass=True):
 
     def job(self) -> Callable[[Dataset], Any]:
         """Return the work for the background thread, with the current settings bound to it."""
-        fit = partial(
-            self.clustering_type.fit,
-            estimator=self.make_estimator(),
-            method=self.method,
-            previous=self.clustering,
-        )
-        return lambda dataset: fit(dataset).prepared()
+        estimator, method, previous = self.make_estimator(), self.method, self.clustering
+        return lambda dataset: fit_clustering(dataset, estimator, method, previous).prepared()
+
+    def show_clustering(self, clustering: Clustering | None) -> None:
+        super().show_clustering(clustering)
+        if self.neighbors:
+            self.neighbors.show_used(
+                getattr(clustering and clustering.estimator, "n_neighbors_", None)
+            )
 
 
 class CountingWidget(AlgorithmWidget, openclass=True):
@@ -145,4 +164,7 @@ class CountingWidget(AlgorithmWidget, openclass=True):
 
     def show_clustering(self, clustering: Clustering | None) -> None:
         super().show_clustering(clustering)
-        self.count.show_found(clustering.estimator.suggested_n_clusters_ if clustering else None)
+        self.count.show_found(self.suggested_count(clustering.estimator) if clustering else None)
+
+    def suggested_count(self, estimator: Any) -> int | None:
+        return getattr(estimator, "suggested_n_clusters_", None)

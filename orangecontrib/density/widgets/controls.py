@@ -18,6 +18,9 @@ from AnyQt.QtWidgets import (
 from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
 
+from ..tables.scaling import SCALINGS
+
+SCALING_LABELS = {name: words.capitalize() for name, words in SCALINGS.items()}
 MAX_CLUSTERS = 9_999
 MAX_NEIGHBORS = 500
 
@@ -123,7 +126,11 @@ class AutoOrFixed:
         return None if automatic else getattr(self._widget, self._setting)
 
     def show_found(self, value: float | None) -> None:
-        self.found.setText("" if value is None else f"{value:.6g}")
+        self.found.setText("" if value is None else f"{value:.4g}")
+
+    def show_used(self, value: float | None) -> None:
+        """Show a value that a run used, if that run chose it."""
+        self.show_found(value if self.value is None else None)
 
     def fix(self, value: int) -> None:
         """Act as if the user had typed `value`."""

@@ -13,7 +13,6 @@ from Orange.widgets.utils.sql import check_sql_input_sequence
 from Orange.widgets.widget import Msg, MultiInput, Output, OWWidget
 
 from ..tables.cluster_columns import categorical_columns
-from ..tables.scaling import SCALINGS
 from ..tables.scoring import (
     CLASS,
     COLUMN,
@@ -27,14 +26,13 @@ from ..tables.scoring import (
 from ..wording import listed
 from . import icon_path
 from .background import BackgroundWidget
-from .controls import form_box, named_combo, plain_label
+from .controls import SCALING_LABELS, form_box, named_combo, plain_label
 from .plots.heat_map import HeatMap
 from .plots.plot import Figure
 from .score_view import ScoreView
 
 _NOISE_RULES = {"cluster": "As one cluster", "singletons": "Each row alone", "ignore": "Left out"}
 _AVERAGES = {"arithmetic": "Mean", "geometric": "Geometric", "max": "Maximum", "min": "Minimum"}
-_SCALINGS = {name: words.capitalize() for name, words in SCALINGS.items()}
 _INTERNAL = "Silhouette, Davies-Bouldin, Calinski-Harabasz"
 
 
@@ -111,7 +109,7 @@ class OWClusterScores(BackgroundWidget):
         form = form_box(self.controlArea, "Compactness")
         form.setRowWrapPolicy(QFormLayout.WrapAllRows)
         tip = f"{_INTERNAL}: the space in which they are measured."
-        form.addRow("Features:", named_combo(self, "scaling", _SCALINGS, self._score, tip))
+        form.addRow("Features:", named_combo(self, "scaling", SCALING_LABELS, self._score, tip))
         gui.rubber(self.controlArea)
 
     @Inputs.data

@@ -7,7 +7,7 @@ import numpy as np
 from AnyQt.QtCore import QSignalBlocker
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Msg
+from Orange.widgets.widget import Input, Msg, OWWidget
 
 from ..core.arrays import Ints
 from ..tables.clustering import PeakClustering
@@ -33,7 +33,7 @@ class OWDecisionGraph(CentersWidget):
     class Inputs:
         clustering = Input("Clustering", PeakClustering)
 
-    class Information(CentersWidget.Information):
+    class Information(OWWidget.Information):
         other_data = Msg("Your centers were picked on other data. Showing the proposed ones.")
         densest_left_out = Msg("The densest point is not a center, so it joined cluster C{}.")
 

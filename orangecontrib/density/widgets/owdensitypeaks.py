@@ -81,7 +81,11 @@ class OWDensityPeaks(PeakWidget):
                 halo=self.halo,
             )
         kind = DPCKNN if self.variant == "dpc-knn" else FKNNDPC
-        return kind(self.count.value, n_neighbors=self.n_neighbors)
+        return kind(self.count.value, n_neighbors=self.chosen_neighbors)
+
+    def show_clustering(self, clustering: Any) -> None:
+        super().show_clustering(clustering)
+        self.radius.show_used(getattr(clustering and clustering.estimator, "cutoff_", None))
 
     def facts(self, estimator: Any) -> dict[str, str]:
         if not isinstance(estimator, DPC):

@@ -24,7 +24,7 @@ class OWDPCSFSKNN(PeakWidget):
         self.add_neighbors(least=2, itself="not included")
 
     def make_estimator(self) -> DPCSFSKNN:
-        return DPCSFSKNN(self.count.value, n_neighbors=self.n_neighbors)
+        return DPCSFSKNN(self.count.value, n_neighbors=self.chosen_neighbors)
 
     def facts(self, estimator: Any) -> dict[str, str]:
         return {**super().facts(estimator), "Reached no center": rows_where(estimator.unreached_)}

@@ -21,4 +21,4 @@ class OWDPCSNNACC(PeakWidget):
         self.add_neighbors(least=2, itself="included")
 
     def make_estimator(self) -> DPCSNNACC:
-        return DPCSNNACC(self.count.value, n_neighbors=self.n_neighbors)
+        return DPCSNNACC(self.count.value, n_neighbors=self.chosen_neighbors)

@@ -21,4 +21,4 @@ class OWSNNDPC(PeakWidget):
         self.add_neighbors(least=2, itself="included")
 
     def make_estimator(self) -> SNNDPC:
-        return SNNDPC(self.count.value, n_neighbors=self.n_neighbors)
+        return SNNDPC(self.count.value, n_neighbors=self.chosen_neighbors)

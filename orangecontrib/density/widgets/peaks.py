@@ -30,7 +30,6 @@ class PeakWidget(CentersWidget, CountingWidget, openclass=True):
     """An algorithm widget with a decision graph."""
 
     Inputs = CountingWidget.Inputs
-    clustering_type = PeakClustering
 
     def diagnostics(self) -> list[Any]:
         self.decision_plot, self.ranking_plot = DecisionPlot(), RankingPlot(self.count.fix)

@@ -5,7 +5,7 @@ from typing import Any
 
 from Orange.data import Table
 from Orange.widgets import gui
-from Orange.widgets.widget import Msg, Output
+from Orange.widgets.widget import Msg, Output, OWWidget
 from orangewidget.utils.signals import PartialSummary, summarize
 
 from ..tables.clustering import Clustering
@@ -31,10 +31,10 @@ class ResultWidget(BackgroundWidget, openclass=True):
         data = Output("Data", Table, default=True)
         clustering = Output("Clustering", Clustering, dynamic=False)
 
-    class Warning(BackgroundWidget.Warning):
+    class Warning(OWWidget.Warning):
         notes = Msg("{}")
 
-    graph_name = "figure.grid"
+    graph_name = "figure"
     settings_version = 1
     waiting_text = "Connect a table to see its clusters."
 

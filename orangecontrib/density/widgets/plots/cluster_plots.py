@@ -5,10 +5,12 @@ from collections.abc import Callable
 import numpy as np
 from AnyQt.QtCore import QPointF
 
+from ...algorithms.steps import Frame
 from ...core.arrays import Floats
 from ...tables.clustering import Clustering
 from .cut_line import CutLine
 from .dots import cluster_colors
+from .plot import GRAY
 from .points_plot import PointsPlot
 
 _LEAST_RANKS = 20
@@ -119,7 +121,61 @@ class RankingPlot(ClusterPlot):
             np.column_stack([np.arange(1, len(values) + 1), heights]),
             np.where(is_center, estimator.point_labels_[self._ranked], -1),
             np.flatnonzero(is_center),
+            cluster_colors(count),
         )
-        self.dots.colors = cluster_colors(count)
         self.setXRange(0, len(values) + 1, padding=0)
         self.cut.place(count + 0.5, 1, len(values) + 0.5)
+
+
+class SubClusterPlot(ClusterPlot):
+    """The groups before any merge. Points that were attached later are gray."""
+
+    def __init__(self) -> None:
+        super().__init__("Sub-clusters")
+
+    def _draw_at(self, positions: Floats, clustering: Clustering) -> None:
+        estimator = clustering.estimator
+        attached = estimator.attached_[estimator.points_.first_row]
+        colors = cluster_colors(0, estimator.tree_.n_leaves)
+        self.show_points(positions, np.where(attached, -1, estimator.point_leaves_), None, colors)
+
+
+class ConfidencePlot(ClusterPlot):
+    def __init__(self) -> None:
+        super().__init__("Confidence: low (yellow) to high (blue)")
+
+    def _draw_at(self, positions: Floats, clustering: Clustering) -> None:
+        self._shades = clustering.estimator.confidence_[clustering.dataset.points.first_row]
+        self.show_shades(positions, self._shades)
+
+    def _describe(self, dot: int) -> list[str]:
+        return [*super()._describe(dot), f"Confidence: {self._shades[dot]:.2f}"]
+
+
+class FramePlot(ClusterPlot):
+    """One step of a method."""
+
+    def __init__(self) -> None:
+        super().__init__("")
+        self._frame = Frame()
+        self.links = self.curve(np.empty(0), np.empty(0), GRAY, width=1, connect="pairs")
+
+    def show_frame(self, clustering: Clustering, frame: Frame, title: str) -> None:
+        self._frame = frame
+        self.show_clustering(clustering)
+        self.set_titles(*clustering.dataset.picture.titles, f"{clustering.method}: {title}")
+
+    def show_clustering(self, clustering: Clustering | None) -> None:
+        self.links.setVisible(clustering is not None)
+        super().show_clustering(clustering)
+
+    def _draw_at(self, positions: Floats, clustering: Clustering) -> None:
+        frame = self._frame
+        self.links.setData(*positions[frame.links.ravel()].T, connect="pairs", antialias=True)
+        if frame.shades is not None:
+            self.show_shades(positions, frame.shades)
+        elif frame.roles is not None:
+            self.show_points(positions, frame.roles, frame.marked, cluster_colors(2))
+        elif frame.labels is not None:
+            colors = cluster_colors(clustering.estimator.n_clusters_, frame.labels.max() + 1)
+            self.show_points(positions, frame.labels, frame.marked, colors)

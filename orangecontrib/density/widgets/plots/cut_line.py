@@ -9,9 +9,14 @@ from .plot import ORANGE
 
 
 class CutLine(pg.InfiniteLine):
-    """Calls back with its position while it is dragged, never when it is set."""
+    """Calls back with its position while it is dragged, never when it is placed.
 
-    def __init__(self, dragged: Callable[[float], None], vertical: bool = True) -> None:
+    If it `snaps`, letting go returns it to where it was last placed.
+    """
+
+    def __init__(
+        self, dragged: Callable[[float], None], vertical: bool = True, snaps: bool = True
+    ) -> None:
         super().__init__(
             angle=90 if vertical else 0,
             movable=True,
@@ -21,10 +26,14 @@ class CutLine(pg.InfiniteLine):
         self.setCursor(Qt.SizeHorCursor if vertical else Qt.SizeVerCursor)
         self.setZValue(20)
         self.hide()
+        self._placed_at = 0.0
         self.sigDragged.connect(lambda _: dragged(self.value()))
+        if snaps:
+            self.sigPositionChangeFinished.connect(lambda _: self.setValue(self._placed_at))
 
     def place(self, position: float, low: float, high: float) -> None:
-        """Show the line, unless the user is holding it somewhere else."""
+        """Show the line, but never pull it from under the mouse."""
+        self._placed_at = position
         if not self.moving:
             self.setBounds((low, high))
             self.setValue(position)

@@ -11,14 +11,28 @@ from Orange.widgets.utils.colorpalettes import LimitedDiscretePalette
 from ...core.arrays import Floats, Ints
 
 _NOISE_COLOR = (160, 160, 160)
+_SHADES = ((245, 205, 40), (70, 180, 130), (45, 95, 205))
+_DISTINCT_COLORS = 17  # the most that Orange's default palette has
 _MOST_SHAPES = 4_000  # more dots than this are drawn as pixels
 _PICK_RADIUS = 9
 
 
-def cluster_colors(n_clusters: int) -> np.ndarray:
-    """Return RGB rows in the colors that Orange gives a column's values; the last is for noise."""
+def cluster_colors(n_clusters: int, n_labels: int = 0) -> np.ndarray:
+    """Return RGB rows in the colors that Orange gives a column's values; the last is for noise.
+
+    Labels beyond the clusters, up to `n_labels`, cycle through a varied set.
+    """
     colors = LimitedDiscretePalette(max(1, n_clusters)).palette[:n_clusters]
-    return np.vstack([colors, _NOISE_COLOR]).astype(np.uint8)
+    varied = LimitedDiscretePalette(_DISTINCT_COLORS).palette
+    others = varied[np.arange(n_clusters, n_labels) % len(varied)]
+    return np.vstack([colors, others, _NOISE_COLOR]).astype(np.uint8)
+
+
+def shade_colors(n_shades: int) -> np.ndarray:
+    """Return RGB rows from yellow to blue, all of which show on light and on dark."""
+    along = np.linspace(0, len(_SHADES) - 1, n_shades)
+    channels = [np.interp(along, range(len(_SHADES)), stops) for stops in np.transpose(_SHADES)]
+    return np.column_stack(channels).astype(np.uint8)
 
 
 class Dots(pg.GraphicsObject):
@@ -73,15 +87,14 @@ class Dots(pg.GraphicsObject):
         painter.setRenderHint(QPainter.Antialiasing)
         n_dots = len(self.x_values)
         if n_dots <= _MOST_SHAPES:
-            size = 7 if n_dots <= 500 else 5 if n_dots <= 1500 else 4
+            size = 6 if n_dots <= 500 else 5 if n_dots <= 1500 else 3
             self._draw_shapes(painter, transform, np.arange(n_dots), size)
         else:
             self._draw_pixels(painter, transform, area)
         marked = self.marked[:_MOST_SHAPES]
         size = 11 if len(marked) <= 30 else 6
         outline = self.scene().palette().color(QPalette.Text)
-        self._draw_shapes(painter, transform, marked, size + 3, outline)
-        self._draw_shapes(painter, transform, marked, size)
+        self._draw_shapes(painter, transform, marked, size, outline)
 
     def _mapped(self, transform: QTransform, dots: Ints | slice) -> tuple[Floats, Floats]:
         return (
@@ -95,15 +108,20 @@ class Dots(pg.GraphicsObject):
         transform: QTransform,
         dots: Ints,
         size: int,
-        color: QColor | None = None,
+        outline: QColor | None = None,
     ) -> None:
         x, y = np.clip(self._mapped(transform, dots), -1e5, 1e5)
         labels = self.labels[dots]
-        for label in np.unique(labels):  # noise comes first, and so lies beneath
-            brush = color or QColor(*self.colors[label].tolist())
-            painter.setPen(QPen(brush, size, cap=Qt.RoundCap))
-            chosen = labels == label
-            painter.drawPoints(pg.functions.arrayToQPolygonF(x[chosen], y[chosen]))
+        codes = self.colors[labels] @ [1 << 16, 1 << 8, 1]
+        first = np.unique(codes, return_index=True)[1]
+        for code in codes[first[labels[first].argsort()]]:  # noise comes first, so lies beneath
+            fill, chosen = QColor(int(code)), codes == code
+            centers = pg.functions.arrayToQPolygonF(x[chosen], y[chosen])
+            # A rim keeps pale colors visible on white.
+            rim = (outline, size + 3) if outline else (fill.darker(130), size + 1)
+            for color, width in (rim, (fill, size - 1)):
+                painter.setPen(QPen(color, width, cap=Qt.RoundCap))
+                painter.drawPoints(centers)
 
     def _draw_pixels(self, painter: QPainter, transform: QTransform, area: QRectF) -> None:
         x, y = self._mapped(transform, slice(None))

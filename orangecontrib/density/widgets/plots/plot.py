@@ -11,12 +11,11 @@ from AnyQt.QtWidgets import QSizePolicy, QToolTip, QWidget
 from Orange.data import Variable
 from Orange.widgets.visualize.utils.plotutils import AxisItem, GraphicsView, PlotItem
 
-from ...core.arrays import Floats
-
 # Mid tones, which read on light and on dark backgrounds.
 BLUE, ORANGE, GREEN, GRAY = (QColor(name) for name in ("#3A8FD0", "#E8801A", "#3FA66B", "#909090"))
 WINDOW_SIZE = (1080, 620)  # room for several plots, within a 1366 x 768 screen
 _LONGEST_TITLE = 48
+_MOST_CURVE_DOTS = 120
 
 
 def _as_text(title: str) -> str:
@@ -85,14 +84,33 @@ class Plot(PlotItem):
         self.setMouseEnabled(True, True)
         self.showButtons()
 
-    def curve(self, x: Floats, y: Floats, color: QColor, width: int = 2, **options: Any) -> Any:
-        """Add a line; `name` lists it in the legend, if the plot has one."""
+    def curve(
+        self, x: Any, y: Any, color: QColor, width: int = 2, dotted: bool = False, **options: Any
+    ) -> Any:
+        """Add a line, with a dot at each value if `dotted`; `name` lists it in the legend."""
         item = pg.PlotCurveItem(x, y, pen=pg.mkPen(color, width=width), antialias=True, **options)
         self.addItem(item)
+        if dotted and len(x) <= _MOST_CURVE_DOTS:
+            self.addItem(pg.ScatterPlotItem(x, y, pen=None, brush=color, size=6))
         return item
 
-    def add_legend(self, corner: tuple[int, int] = (-5, 5)) -> None:
-        self.addLegend(offset=corner, verSpacing=-6)
+    def explain(self, text: str) -> None:
+        """Say why there is nothing to plot."""
+        self.addItem(pg.TextItem(text, GRAY, anchor=(0.5, 0.5)))
+        self.setRange(xRange=(-1, 1), yRange=(-1, 1))
+        self.showAxes((False,) * 4)
+
+    def clear(self) -> None:
+        super().clear()
+        self.showAxes((True, False, False, True))
+        self.enableAutoRange()
+
+    def add_legend(self) -> None:
+        """List the named curves in a row below the plot, where they cover nothing."""
+        self.legend = pg.LegendItem(colCount=3, verSpacing=-8, frame=False)
+        self.legend.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
+        self.legend.mouseDragEvent = lambda event: event.ignore()
+        self.layout.addItem(self.legend, 4, 1)
         self._follow_palette()
 
     def tooltip(self, position: QPointF) -> Sequence[str]:
@@ -124,7 +142,7 @@ class Plot(PlotItem):
 
 
 class Figure(GraphicsView):
-    """A grid of plots that is saved and reported as one image: `graph_name = "figure.grid"`."""
+    """A grid of plots that is saved and reported as one image: `graph_name = "figure"`."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)

@@ -15,7 +15,7 @@ class ThresholdPlot(DecisionPlot):
     def __init__(self, choose: Callable[[float, float], None]) -> None:
         super().__init__()
         self._choose = choose
-        self.lines = [CutLine(self._dragged, vertical) for vertical in (True, False)]
+        self.lines = [CutLine(self._dragged, vertical, snaps=False) for vertical in (True, False)]
         self._dropped = False
         for line in self.lines:
             self.addItem(line, ignoreBounds=True)

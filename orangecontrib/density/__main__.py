@@ -1,0 +1,39 @@
+"""Open a workflow in Orange, or run it without a window and print its clusters and scores."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from .tutorials import EXAMPLES
+
+
+def _has_display() -> bool:
+    if platform := os.environ.get("QT_QPA_PLATFORM"):
+        return platform not in ("offscreen", "minimal")
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("python -m orangecontrib.density", description=__doc__)
+    parser.add_argument(
+        "workflow", nargs="?", type=Path, default=EXAMPLES[0], help="default: the first example"
+    )
+    parser.add_argument("--no-window", action="store_true", help="print the results and exit")
+    arguments = parser.parse_args()
+    if not arguments.workflow.is_file():
+        parser.error(f"there is no file {arguments.workflow}")
+
+    # Qt is imported late, because it reads the platform when it starts.
+    if arguments.no_window or not _has_display():
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        from .headless import print_workflow
+
+        return print_workflow(arguments.workflow)
+    from Orange.canvas.__main__ import main as open_canvas
+
+    return int(open_canvas(["orange-canvas", "--no-welcome", str(arguments.workflow)]))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

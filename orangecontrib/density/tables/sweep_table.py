@@ -1,0 +1,32 @@
+"""Sweep a dataset against its class, and give the result as a table."""
+
+import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+
+from ..algorithms.base import DensityClusterer
+from ..algorithms.sweep import Sweep, sizes_between, sweep_neighbors
+from .cluster_columns import known_classes, read_labels
+from .dataset import Dataset
+
+
+def sweep_dataset(dataset: Dataset, estimator: DensityClusterer, low: int, high: int) -> Sweep:
+    variable = known_classes(dataset.table.domain)
+    classes = None if variable is None else read_labels(dataset.table, variable)[dataset.rows]
+    sizes = sizes_between(low, high, len(dataset.points))
+    return sweep_neighbors(estimator, dataset.points, sizes, classes)
+
+
+def sweep_table(sweep: Sweep) -> Table:
+    columns = {
+        ContinuousVariable("Neighbors", 0): sweep.sizes,
+        ContinuousVariable("Clusters", 0): sweep.n_clusters,
+        ContinuousVariable("Agreement with Previous", 3): sweep.adjacent,
+        ContinuousVariable("Agreement with All", 3): sweep.support,
+        ContinuousVariable("ARI", 3): sweep.scores,
+        DiscreteVariable("Recommended", ("No", "Yes")): sweep.sizes == sweep.recommended,
+    }
+    if np.isnan(sweep.scores).all():
+        del columns[ContinuousVariable("ARI")]
+    table = Table.from_numpy(Domain(list(columns)), np.column_stack(list(columns.values())))
+    table.name = "Neighbor sweep"
+    return table

@@ -1,0 +1,92 @@
+"""The Auto Cluster widget."""
+
+from typing import Any
+
+from AnyQt.QtCore import QSignalBlocker, Qt
+from AnyQt.QtWidgets import QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.widget import Msg, OWWidget
+
+from ..algorithms.auto_cluster import AutoCluster
+from ..tables.clustering import Clustering
+from ..wording import rows_where
+from . import icon_path
+from .algorithm import CountingWidget
+from .plots.cluster_plots import ConfidencePlot
+
+
+class OWAutoCluster(CountingWidget):
+    name = "Auto Cluster"
+    description = "Find clusters of any shape, and how many there are, with nothing to set."
+    icon = icon_path("AutoCluster")
+    priority = 10
+    keywords = "clustering, automatic, density, hdbscan, no parameters"
+
+    class Information(OWWidget.Information):
+        weak = Msg("The structure is weak: other groupings fit nearly as well. Compare a few.")
+        none = Msg("No cluster structure found: the rows look like one group.")
+
+    mark_noise: bool = Setting(False)
+
+    def add_controls(self) -> None:
+        self.choices = QTreeWidget(
+            rootIsDecorated=False,
+            horizontalScrollBarPolicy=Qt.ScrollBarAlwaysOff,
+            toolTip="Good clusterings, the best first. Support is the evidence for each.",
+        )
+        self.choices.setHeaderLabels(["Clusters", "Support"])
+        self.choices.header().setStretchLastSection(False)
+        self.choices.header().setSectionResizeMode(QHeaderView.Stretch)
+        self.choices.header().setDefaultAlignment(Qt.AlignCenter)
+        self.choices.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
+        self.choices.setFixedHeight(8 * self.fontMetrics().lineSpacing())
+        self.choices.itemSelectionChanged.connect(self._pick)
+        gui.vBox(self.controlArea, "Good Clusterings").layout().addWidget(self.choices)
+        super().add_controls()
+        gui.checkBox(
+            gui.vBox(self.controlArea, "Noise"),
+            self,
+            "mark_noise",
+            "Mark sparse background",
+            callback=self.settings_changed,
+            tooltip="Leave rows that lie in much sparser space than their cluster without one.",
+        )
+
+    def diagnostics(self) -> list[Any]:
+        return [ConfidencePlot()]
+
+    def make_estimator(self) -> AutoCluster:
+        return AutoCluster(self.count.value, mark_noise=self.mark_noise)
+
+    def _pick(self) -> None:
+        """A listed clustering is known by its count, so picking one fixes that count."""
+        if self.clustering and (items := self.choices.selectedItems()):
+            if rank := self.choices.indexOfTopLevelItem(items[0]):
+                self.count.fix(self.clustering.estimator.alternatives_[rank].n_clusters)
+            else:
+                self.count.automatic.setChecked(True)
+
+    def show_clustering(self, clustering: Clustering | None) -> None:
+        super().show_clustering(clustering)
+        estimator = clustering.estimator if clustering else None
+        self.Information.weak(shown=bool(estimator and estimator.structure_ == "weak"))
+        self.Information.none(shown=bool(estimator and estimator.structure_ == "none"))
+        with QSignalBlocker(self.choices):
+            self.choices.clear()
+            for choice in estimator.alternatives_ if estimator else ():
+                texts = [f"{choice.n_clusters:,}", f"{choice.support:.0%}"]
+                item = QTreeWidgetItem(self.choices, texts)
+                for column in range(len(texts)):
+                    item.setTextAlignment(column, Qt.AlignCenter)
+                if estimator and choice.n_clusters == estimator.n_clusters_:
+                    self.choices.setCurrentItem(item)
+
+    def suggested_count(self, estimator: Any) -> int:
+        return int(estimator.alternatives_[0].n_clusters)
+
+    def facts(self, estimator: Any) -> dict[str, str]:
+        return {
+            "Structure": estimator.structure_,
+            "Sparse background": rows_where(estimator.background_),
+        }

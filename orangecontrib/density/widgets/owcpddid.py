@@ -1,0 +1,78 @@
+"""The CPDD-ID widget."""
+
+from typing import Any
+
+from AnyQt.QtWidgets import QComboBox
+from Orange.widgets.settings import Setting
+
+from ..algorithms.cpdd_id import CPDDID
+from ..tables.clustering import Clustering
+from ..wording import rows_where
+from . import icon_path
+from .algorithm import CountingWidget
+from .controls import form_box, named_combo, spin
+from .plots.merge_plots import FeatureDensityPlot, SimilarityPlot
+
+_OUTLIERS = {"merge": "Merge like others", "aside": "Attach at the end"}
+
+
+class OWCPDDID(CountingWidget):
+    name = "CPDD-ID"
+    description = "Cut each feature between its density peaks, and merge the cells that interact."
+    icon = icon_path("CPDDID")
+    priority = 140
+    keywords = "clustering, density peaks, interaction degree, merge"
+
+    n_neighbors: int = Setting(10)
+    smoothing: float = Setting(1.0)
+    outliers: str = Setting("merge")
+    feature: str = Setting("", schema_only=True)
+
+    offers_distances = False
+
+    def add_controls(self) -> None:
+        super().add_controls()
+        self.add_neighbors(1, "not included")
+        changed, form = self.settings_changed, form_box(self.controlArea, "Sub-clusters")
+        tip = "Less smoothing gives more peaks and smaller cells. 1 is the paper's value."
+        form.addRow("Smoothing:", spin(self, "smoothing", (0.05, 20), changed, tip, decimals=2))
+        tip = "Outliers lie beyond a feature's quartile fences. The paper attaches them at the end."
+        form.addRow("Outliers:", named_combo(self, "outliers", _OUTLIERS, changed, tip))
+        self.feature_combo = QComboBox(
+            toolTip="The feature whose density curve is shown. It does not affect the clusters.",
+            sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
+        )
+        self.feature_combo.activated.connect(self._show_feature)
+        form.addRow("Show:", self.feature_combo)
+
+    def diagnostics(self) -> list[Any]:
+        self.feature_plot, self.merge_plot = FeatureDensityPlot(), SimilarityPlot(self.count.fix)
+        return [self.feature_plot, self.merge_plot]
+
+    def make_estimator(self) -> CPDDID:
+        return CPDDID(
+            self.count.value,
+            n_neighbors=self.chosen_neighbors,
+            smoothing=self.smoothing,
+            outliers=self.outliers,
+        )
+
+    def show_clustering(self, clustering: Clustering | None) -> None:
+        encoding = clustering.dataset.encoding if clustering else None
+        names = encoding.column_names if encoding else []
+        self.feature_plot.column = names.index(self.feature) if self.feature in names else 0
+        self.feature_combo.clear()
+        self.feature_combo.addItems(names)
+        self.feature_combo.setCurrentIndex(self.feature_plot.column)
+        super().show_clustering(clustering)
+
+    def _show_feature(self, column: int) -> None:
+        self.feature, self.feature_plot.column = self.feature_combo.currentText(), column
+        self.feature_plot.show_clustering(self.clustering)
+
+    def facts(self, estimator: Any) -> dict[str, str]:
+        return {
+            **super().facts(estimator),
+            "Sub-clusters": f"{estimator.tree_.n_leaves:,}",
+            "Outliers": rows_where(estimator.outlier_),
+        }

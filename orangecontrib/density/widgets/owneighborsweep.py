@@ -1,0 +1,121 @@
+"""The Neighbor Sweep widget."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from Orange.data import Table
+from Orange.widgets.settings import Setting
+from Orange.widgets.widget import Output
+
+from .. import CPDDID, DPCKNN, DPCSFSKNN, DPCSNNACC, FKNNDPC, MCMNN, SNNDPC, BorderPeeling
+from ..algorithms.base import DensityClusterer
+from ..algorithms.sweep import USUAL_RANGE, Sweep
+from ..tables.clustering import Clustering, fit_clustering
+from ..tables.dataset import Dataset
+from ..tables.sweep_table import sweep_dataset, sweep_table
+from . import icon_path
+from .algorithm import CountingWidget
+from .controls import MAX_NEIGHBORS, AutoOrFixed, form_box, named_combo, spin
+from .plots.sweep_plot import AgreementPlot, CountSweepPlot
+
+METHODS = {
+    "SNN-DPC": SNNDPC,
+    "DPC-SNNACC": DPCSNNACC,
+    "DPC-SFSKNN": DPCSFSKNN,
+    "DPC-KNN": DPCKNN,
+    "FKNN-DPC": FKNNDPC,
+    "CPDD-ID": CPDDID,
+    "MC-MNN": MCMNN,
+    "Border Peeling": BorderPeeling,
+}
+
+
+class OWNeighborSweep(CountingWidget):
+    name = "Neighbor Sweep"
+    description = "Try a range of neighborhood sizes, and get the most stable clustering."
+    icon = icon_path("NeighborSweep")
+    priority = 210
+    keywords = "clustering, choose k, neighbors, stability, parameter"
+
+    class Outputs:
+        data = Output("Data", Table, default=True)
+        sweep = Output("Sweep", Table, dynamic=False)
+        clustering = Output("Clustering", Clustering)
+
+    algorithm: str = Setting("SNN-DPC")
+    low: int = Setting(USUAL_RANGE[0])
+    high: int = Setting(USUAL_RANGE[1])
+    n_neighbors: int = Setting(10)
+    auto_n_neighbors: bool = Setting(True)
+
+    def add_controls(self) -> None:
+        self.sweep: Sweep | None = None
+        self._sweep_of: Callable[[Dataset], Sweep] | None = None
+        limits = (2, MAX_NEIGHBORS)
+        form = form_box(self.controlArea, "Sweep")
+        names, tip = {name: name for name in METHODS}, "The method to run with each size."
+        form.addRow("Method:", named_combo(self, "algorithm", names, self.settings_changed, tip))
+        form.addRow("From:", spin(self, "low", limits, self.settings_changed, "Fewest neighbors."))
+        form.addRow("To:", spin(self, "high", limits, self.settings_changed, "Most neighbors."))
+        super().add_controls()
+        tip = "Automatic takes the size that agrees most with all others. It never uses the class."
+        self.output_size = AutoOrFixed(
+            self, "Neighbors to Output", "n_neighbors", limits, super().settings_changed, tip
+        )
+
+    def diagnostics(self) -> list[Any]:
+        self.sweep_plots = [
+            CountSweepPlot(self.output_size.fix),
+            AgreementPlot(self.output_size.fix),
+        ]
+        return self.sweep_plots
+
+    @property
+    def method(self) -> str:
+        return self.algorithm
+
+    def make_estimator(self) -> DensityClusterer:
+        estimator = METHODS[self.algorithm]()
+        counts = "n_clusters" in estimator.last_stage_params
+        self.count.box.setEnabled(counts)
+        return estimator.set_params(n_clusters=self.count.value) if counts else estimator
+
+    def settings_changed(self) -> None:
+        self._sweep_of = None
+        super().settings_changed()
+
+    def handleNewSignals(self) -> None:
+        self._sweep_of = None
+        super().handleNewSignals()
+
+    def job(self) -> Callable[[Dataset], tuple[Sweep, Clustering]]:
+        swept, chosen = self.make_estimator(), self.make_estimator()
+        low, high, size, method = self.low, self.high, self.output_size.value, self.method
+        # Choosing another size keeps the sweep.
+        sweep_of = self._sweep_of or cache(lambda dataset: sweep_dataset(dataset, swept, low, high))
+        self._sweep_of = sweep_of
+
+        def work(dataset: Dataset) -> tuple[Sweep, Clustering]:
+            sweep = sweep_of(dataset)
+            chosen.set_params(n_neighbors=size or sweep.recommended)
+            return sweep, fit_clustering(dataset, chosen, method).prepared()
+
+        return work
+
+    def on_done(self, result: Any) -> None:
+        self.sweep, clustering = result
+        self.output_size.show_found(self.sweep.recommended if self.sweep else None)
+        for plot in self.sweep_plots:
+            plot.show_sweep(self.sweep)
+        self.show_clustering(clustering)
+        self.Outputs.sweep.send(sweep_table(self.sweep) if self.sweep else None)
+
+    def clear(self) -> None:
+        self.on_done((None, None))
+
+    def facts(self, estimator: Any) -> dict[str, str]:
+        assert self.sweep is not None
+        sizes = self.sweep.sizes
+        advice = f"{self.sweep.recommended}, the most stable from {sizes[0]} to {sizes[-1]}"
+        return {**super().facts(estimator), "Recommended": advice}

@@ -1,0 +1,101 @@
+"""The last merges of a merge tree, with a cut that sets the number of clusters."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from AnyQt.QtCore import QPointF
+
+from ...core.arrays import Ints
+from ...tables.clustering import Clustering
+from .cluster_plots import on_log_scale
+from .cut_line import CutLine
+from .plot import BLUE, GRAY, GREEN, Plot
+
+_LEAST_MERGES = 20
+
+
+class MergePlot(Plot):
+    """Merges run from right to left, and those left of the cut are not made."""
+
+    def __init__(self, title: str, y_title: str, choose_count: Callable[[int], None]) -> None:
+        super().__init__(title, "Clusters left after the merge (drag the cut)", y_title)
+        self.getAxis("bottom").whole = True
+        self.cut = CutLine(lambda position: choose_count(int(position) + 1))
+        self.on_click(lambda where: choose_count(self._count_at(where)))
+        self._n_shown = 0
+
+    def show_clustering(self, clustering: Clustering | None) -> None:
+        if not (clustering and self.cut.moving):  # the axis must hold still under the mouse
+            self.clear()
+            if clustering:
+                self._show_merges(clustering.estimator)
+        if clustering:
+            self.cut.place(clustering.estimator.n_clusters_ - 0.5, 0.5, self._n_shown + 0.5)
+
+    def _show_merges(self, estimator: Any) -> None:
+        counts = estimator.tree_.clusters_after
+        most = max(estimator.n_clusters_, estimator.suggested_n_clusters_)
+        self._n_shown = min(len(counts), max(_LEAST_MERGES, 2 * most))
+        if not len(counts):
+            self.explain("There is one sub-cluster, so nothing merges.")
+            return
+        shown = slice(-self._n_shown, None)
+        self._draw(estimator, counts[shown], shown)
+        self.addItem(self.cut, ignoreBounds=True)
+        self.setXRange(0, self._n_shown + 1, padding=0)
+
+    def _count_at(self, position: QPointF) -> int:
+        return int(np.clip(self.vb.mapSceneToView(position).x(), 0, self._n_shown)) + 1
+
+    def _draw(self, estimator: Any, counts: Ints, shown: slice) -> None:
+        raise NotImplementedError
+
+
+class DifficultyPlot(MergePlot):
+    def __init__(self, choose_count: Callable[[int], None]) -> None:
+        super().__init__("Merge difficulty", "Difficulty", choose_count)
+        self.add_legend()
+
+    def _draw(self, estimator: Any, counts: Ints, shown: slice) -> None:
+        self.curve(counts, estimator.merge_difficulty_[shown], BLUE, dotted=True, name="sum")
+        self.curve(counts, estimator.overlap_part_[shown], GREEN, width=1, name="lack of overlap")
+        self.curve(counts, estimator.distance_part_[shown], GRAY, width=1, name="distance")
+        self.setYRange(0, 2)
+
+
+class SimilarityPlot(MergePlot):
+    def __init__(self, choose_count: Callable[[int], None]) -> None:
+        super().__init__("Merge curve", "Least similarity so far", choose_count)
+        self.getAxis("left").setLogMode(True)
+        self.add_legend()
+
+    def _draw(self, estimator: Any, counts: Ints, shown: slice) -> None:
+        heights = on_log_scale(estimator.least_similarity_[shown])
+        linked = estimator.merge_stage_[shown] == 1
+        self.curve(counts[linked], heights[linked], BLUE, dotted=True, name="linked groups")
+        if not linked.all():
+            self.curve(counts[~linked], heights[~linked], GRAY, dotted=True, name="no link")
+        self.enableAutoRange(y=True)
+
+
+class FeatureDensityPlot(Plot):
+    """One column's density curve, with its peaks and the cuts between them."""
+
+    def __init__(self) -> None:
+        super().__init__("Peaks and cuts of a feature", "", "Relative density")
+        self.column = 0
+
+    def show_clustering(self, clustering: Clustering | None) -> None:
+        self.clear()
+        if clustering is None or (encoding := clustering.dataset.encoding) is None:
+            return
+        curve = clustering.estimator.curves_[self.column]
+        grid, peaks, cuts = (
+            encoding.restore(self.column, x) for x in (curve.grid, curve.peaks, curve.cuts)
+        )
+        self.set_titles(encoding.column_names[self.column], "Relative density")
+        self.curve(cuts.repeat(2), np.tile([0, 1], len(cuts)), GRAY, width=1, connect="pairs")
+        self.curve(grid, curve.density, BLUE, width=1)
+        self.addItem(pg.ScatterPlotItem(peaks, curve.peak_heights, pen=None, brush=BLUE, size=6))

@@ -1,0 +1,39 @@
+"""The natural-neighbor search and the peeled layers."""
+
+import numpy as np
+
+from ...tables.clustering import Clustering
+from .cluster_plots import ClusterPlot
+from .plot import BLUE, Plot
+
+
+class SearchPlot(Plot):
+    """How many points are nobody's mutual neighbor as the neighborhoods grow."""
+
+    def __init__(self) -> None:
+        super().__init__("Natural-neighbor search", "Neighbors", "Points with no mutual neighbor")
+        self.getAxis("bottom").whole = self.getAxis("left").whole = True
+
+    def show_clustering(self, clustering: Clustering | None) -> None:
+        self.clear()
+        counts = getattr(clustering.estimator, "lonely_counts_", ()) if clustering else ()
+        if len(counts):
+            self.curve(np.arange(1, len(counts) + 1), np.asarray(counts), BLUE, dotted=True)
+        elif clustering:
+            self.explain("Not needed: the number of neighbors is fixed.")
+
+
+class LayerPlot(ClusterPlot):
+    """The points, shaded from the first peel to the cores."""
+
+    def __init__(self) -> None:
+        super().__init__("Layers: outer (yellow) to core (blue)")
+
+    def _draw_at(self, positions: np.ndarray, clustering: Clustering) -> None:
+        layer, n_peels = clustering.estimator.peeling_.layer, clustering.estimator.n_peels_
+        depth = np.where(layer == 0, n_peels, layer - 1)
+        self.show_shades(positions, depth / max(1, n_peels))
+
+    def _describe(self, dot: int) -> list[str]:
+        layer = self.clustering.estimator.peeling_.layer[dot] if self.clustering else 0
+        return [*super()._describe(dot), f"Peel {layer}" if layer else "Core"]

@@ -1,0 +1,133 @@
+"""What is particular to each algorithm's widget, driven by mouse and keyboard."""
+
+import numpy as np
+import pytest
+from AnyQt.QtCore import Qt
+from Orange.data import Table
+
+from orangecontrib.density.core.screen_search import ScreenSearch
+from orangecontrib.density.core.shapes import make_shape
+from orangecontrib.density.core.tree_search import TreeSearch
+from orangecontrib.density.widgets.owautocluster import OWAutoCluster
+from orangecontrib.density.widgets.owcpddid import OWCPDDID
+from orangecontrib.density.widgets.owdensitypeaks import OWDensityPeaks
+from orangecontrib.density.widgets.owdpcsfsknn import OWDPCSFSKNN
+from orangecontrib.density.widgets.owmcmnn import OWMCMNN
+from orangecontrib.density.widgets.owneighborsweep import OWNeighborSweep
+from orangecontrib.density.widgets.owsanbp import OWSANBP
+from orangecontrib.density.widgets.owsnndpc import OWSNNDPC
+from tests.data import blobs, same_partition
+from tests.widgets.driver import table_of
+
+IRIS = Table("iris")
+MANY_BLOBS = table_of(make_shape("Many blobs", 1000)[0])
+
+
+def test_a_typed_cutoff_replaces_the_automatic_one_and_the_halo_is_a_column(drive):
+    ui = drive(OWDensityPeaks).send(IRIS)
+    assert ui.widget.radius.found.text() == "0.09869"
+    ui.type_into(ui.widget.radius.spin, 1)
+    ui.widget.controls.halo.click()
+    assert ui.output().get_column("Halo").any()
+    assert "Cutoff distance: 1." in ui.widget.details.text()
+    ui.widget.radius.automatic.click()
+    assert ui.wait().widget.cutoff == 1
+    assert ui.widget.clustering.estimator.cutoff_ == pytest.approx(0.09869, abs=1e-5)
+
+
+@pytest.mark.parametrize("count", [31, 100])
+def test_there_is_no_low_cap_on_clusters(drive, count):
+    rows, truth = blobs([30] * count, gap=20)
+    ui = drive(OWSNNDPC, scaling="none").send(table_of(rows))
+    ui.type_into(ui.widget.count.spin, count)
+    assert same_partition(ui.labels, truth)
+    assert len(ui.output("Centers")) == count
+    assert ui.widget.headline.text() == f"{count} clusters of 30 rows; no noise."
+
+
+def test_rows_that_reach_no_center_are_counted(drive):
+    ui = drive(OWDPCSFSKNN, n_clusters=1, auto_n_clusters=False, scaling="none")
+    ui.send(table_of(blobs([50, 50], gap=40)[0]))
+    assert ui.output().get_column("Reached No Center").sum() == 50
+    assert "Reached no center: 50 rows" in ui.widget.details.text()
+
+
+@pytest.mark.parametrize("kind", [OWCPDDID, OWMCMNN])
+def test_dragging_the_cut_sets_the_count_without_a_new_fit(drive, kind):
+    ui = drive(kind, n_clusters=10, auto_n_clusters=False).show().send(MANY_BLOBS)
+    plot, tree = ui.widget.merge_plot, ui.widget.clustering.estimator.tree_
+    ui.widget.figure.grab()
+    height = np.mean(plot.viewRange()[1])
+    ui.drag(plot, (9.5, height), (7, height), (3.5, height))
+    assert ui.labels.max() + 1 == ui.widget.n_clusters == 4
+    assert plot.cut.value() == 3.5
+    assert ui.widget.clustering.estimator.tree_ is tree
+    assert len(np.unique(ui.output().get_column("Sub-cluster"))) == tree.n_leaves
+
+
+def test_the_density_curve_of_the_chosen_feature_is_in_its_own_unit(drive, qtbot):
+    ui = drive(OWCPDDID).send(IRIS)
+    qtbot.keyClicks(ui.widget.feature_combo, "petal l")
+    assert ui.widget.feature == "petal length"
+    curve = ui.widget.feature_plot.items[1]
+    assert curve.xData[[0, -1]] == pytest.approx([1, 6.9])
+
+
+def test_noise_is_counted_and_can_be_assigned_with_a_flag(drive):
+    ui = drive(OWSANBP).send(table_of(make_shape("Shapes in noise", 800)[0]))
+    noise = ui.labels < 0
+    assert f"{noise.sum()} rows of noise" in ui.widget.headline.text()
+    ui.widget.controls.assign_noise.click()
+    assert ui.labels.min() == 0
+    assert np.array_equal(ui.output().get_column("Noise"), noise)
+
+
+def test_a_listed_clustering_is_picked_by_a_click_without_a_new_fit(drive, qtbot):
+    ui = drive(OWAutoCluster).show().send(IRIS)
+    listed, choices = ui.widget.clustering.estimator.alternatives_, ui.widget.choices
+    for rank in (1, 0):
+        spot = choices.visualItemRect(choices.topLevelItem(rank)).center()
+        qtbot.mouseClick(choices.viewport(), Qt.LeftButton, pos=spot)
+        assert ui.labels.max() + 1 == listed[rank].n_clusters
+        assert ui.widget.clustering.estimator.alternatives_ is listed
+    assert ui.widget.auto_n_clusters
+    assert np.array_equal(
+        ui.output().get_column("Confidence"), ui.widget.clustering.estimator.confidence_
+    )
+
+
+def test_absent_structure_is_said_plainly(drive):
+    ui = drive(OWAutoCluster).send(table_of(blobs([600])[0]))
+    assert set(ui.labels) == {0}
+    assert "No cluster structure" in ui.messages
+
+
+def test_a_click_on_the_sweep_outputs_that_clustering_from_one_search(drive, monkeypatch):
+    searches = []
+    for search in (TreeSearch, ScreenSearch):
+
+        def fill(self, queries, found, original=search._fill):
+            searches.append(queries is self.targets)
+            original(self, queries, found)
+
+        monkeypatch.setattr(search, "_fill", fill)
+    ui = drive(OWNeighborSweep, low=5, high=15).show().send(IRIS)
+    sweep, table = ui.widget.sweep, ui.output("Sweep")
+    assert table.get_column("Neighbors").tolist() == list(range(5, 16))
+    assert table.get_column("ARI")[-1] == pytest.approx(0.9222, abs=1e-3)
+    ui.click(ui.widget.sweep_plots[0], 6.2, 1)
+    assert ui.widget.sweep is sweep
+    assert sum(searches) == 1
+    assert np.array_equal(ui.labels, drive(OWSNNDPC, n_neighbors=6).send(IRIS).labels)
+
+
+def test_every_method_can_be_swept_and_the_class_does_not_steer(drive):
+    ui = drive(OWNeighborSweep, low=5, high=9)
+    for index in range(ui.widget.controls.algorithm.count()):
+        ui.widget.controls.algorithm.setCurrentIndex(index)
+        recommended = ui.send(IRIS).widget.sweep.recommended
+        assert ui.send(table_of(IRIS.X)).widget.sweep.recommended == recommended
+        assert "ARI" not in ui.output("Sweep").domain
+    ui.type_into(ui.widget.controls.low, 30)
+    assert ui.output("Sweep") is None
+    assert "range of neighbors is empty" in ui.messages

@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+from AnyQt.QtCore import Qt
+from Orange.data import Table
+
+from orangecontrib import density
+from orangecontrib.density.algorithms.steps import RED, steps_of
+from orangecontrib.density.core.shapes import make_shape
+from orangecontrib.density.tables.clustering import fit_clustering
+from orangecontrib.density.tables.dataset import Dataset
+from orangecontrib.density.widgets.owclustersteps import OWClusterSteps
+from tests.data import same_partition
+from tests.widgets.driver import table_of
+
+TABLE = table_of(make_shape("Bridged blobs", 400)[0])
+PAPERS = sorted(set(density.__all__) - {"AutoCluster"})
+
+
+def clustered(name, table=TABLE, **params):
+    return fit_clustering(Dataset.from_table(table), getattr(density, name)(**params), name)
+
+
+def frames(name, title, **params):
+    estimator = clustered(name, **params).estimator
+    return estimator, [step.frame() for step in steps_of(estimator) if step.title.startswith(title)]
+
+
+@pytest.mark.parametrize("name", PAPERS)
+def test_next_walks_through_every_step_to_the_real_result(drive, qtbot, name):
+    ui = drive(OWClusterSteps)
+    for table in (TABLE[:1], TABLE[:3], Table("titanic"), TABLE):
+        clustering = clustered(name, table)
+        ui.send(clustering).widget.step_list.setCurrentRow(0)
+        for step in ui.widget.steps:
+            assert ui.widget.caption.text() == step.caption
+            qtbot.mouseClick(ui.widget.next, Qt.LeftButton)
+        assert np.array_equal(ui.widget.plot.dots.labels, clustering.estimator.point_labels_)
+    assert len(ui.widget.steps) > 3
+    assert not ui.widget.figure.grab().isNull()
+
+
+@pytest.mark.parametrize("name", ["DPC", "SNNDPC", "DPCSFSKNN", "FKNNDPC"])
+def test_labels_spread_from_the_centers_and_never_change(name):
+    estimator, waves = frames(name, "Assignment")
+    known = [frame.labels >= 0 for frame in waves]
+    assert len(waves) > 3
+    assert (np.diff(np.sum(known, axis=1)) > 0).all()
+    for frame, reached in zip(waves, known, strict=True):
+        assert reached[estimator.center_points_].all()
+        assert np.array_equal(frame.labels[reached], estimator.point_labels_[reached])
+
+
+@pytest.mark.parametrize("name", ["CPDDID", "MCMNN"])
+def test_each_merge_frame_is_a_cut_of_the_tree(name):
+    estimator, merges = frames(name, "Merging", n_clusters=2, n_neighbors=5)
+    for frame in merges:
+        members = frame.labels >= 0
+        cut = estimator.relabel(n_clusters=len(set(frame.labels[members]))).point_labels_
+        assert same_partition(frame.labels[members], cut[members])
+    assert np.array_equal(merges[-1].labels[members], estimator.point_labels_[members])
+
+
+def test_each_peel_shows_its_layer():
+    estimator, peels = frames("SANBP", "Peel")
+    assert len(peels) == estimator.n_peels_ > 0
+    for number, frame in enumerate(peels, 1):
+        assert np.array_equal(frame.roles == RED, estimator.peeling_.layer == number)
+
+
+def test_play_runs_to_the_end_and_the_position_is_saved(drive, qtbot):
+    ui = drive(OWClusterSteps, seconds=0.1).send(clustered("MCMNN"))
+    qtbot.mouseClick(ui.widget.play, Qt.LeftButton)
+    assert ui.widget.play.text() == "Pause"
+    qtbot.waitUntil(lambda: ui.widget.play.text() == "Play", timeout=30_000)
+    reopened = drive(OWClusterSteps, **ui.settings).send(clustered("MCMNN"))
+    assert reopened.widget.caption.text().startswith("The result is")
+    reopened.widget.create_report_html()
+    assert "The result is" in reopened.widget.report_html
+    assert not reopened.send(None).widget.play.isEnabled()
+
+
+def test_auto_cluster_is_told_apart(drive):
+    assert "no single sequence" in drive(OWClusterSteps).send(clustered("AutoCluster")).messages
