@@ -1,6 +1,7 @@
 """CPDD-ID: cells between the density peaks of each column, merged by their interaction degree."""
 
 import math
+from collections.abc import Sequence
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -9,7 +10,6 @@ from sklearn.utils._param_validation import Interval, StrOptions
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.density_curves import DensityCurve, density_curve
-from ..core.distinct import rank_rows
 from ..core.labels import NOISE
 from ..core.limits import InputError
 from ..core.merge_tree import MergeTree
@@ -129,7 +129,7 @@ class CPDDID(MergeClusterer):
         curves, peaks = zip(*parallel_map(split, columns, 0.05), strict=True)
         self.curves_: list[DensityCurve] = list(curves)
         cells = np.full(len(points), NOISE)
-        cells[inlier] = rank_rows(np.array(peaks).T)
+        cells[inlier] = _number_combinations(peaks)
         if self.outliers == "merge":
             cells[~inlier] = cells.max() + 1 + np.arange(len(points) - len(inliers))
         return cells
@@ -175,6 +175,17 @@ def _within_fences(points: Points) -> Bools:
         if margin := FENCE * (high - low):
             inliers = inliers[(low - margin <= values) & (values <= high + margin)]
     return np.bincount(inliers, minlength=len(points)) > 0
+
+
+def _number_combinations(peaks: Sequence[Ints]) -> Ints:
+    """Number the combinations of peaks that occur, in lexicographic order."""
+    codes = np.zeros(len(peaks[0]), dtype=np.int64)
+    for column in tracked(peaks, len(peaks), 0.01):
+        base = int(column.max()) + 1
+        if int(codes.max()) * base >= 2**62:
+            codes = np.unique(codes, return_inverse=True)[1]
+        codes = codes * base + column
+    return np.unique(codes, return_inverse=True)[1]
 
 
 def _merge_similar(groups: Ints, arcs: Crossings) -> tuple[MergeTree, Floats]:

@@ -1,6 +1,7 @@
 """MC-MNN: sub-clusters around centers whose neighbors are all mutual, merged by their overlap."""
 
 import math
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,12 +10,11 @@ from ..core.arrays import Floats, Ints
 from ..core.labels import NOISE
 from ..core.merge_tree import MergeTree
 from ..core.merging import Offer, split_by
-from ..core.mutual import lonely_counts, mutual_arcs
-from ..core.neighbors import Neighbors
+from ..core.neighborhoods import neighborhoods
 from ..core.points import Points
 from ..core.reach_merging import ReachMerger
 from ..core.single_linkage import least_distance, single_linkage
-from ..core.subgraph import components, crossings, renumber
+from ..core.subgraph import components, renumber
 from .base import at_least
 from .merge_clusterer import MergeClusterer
 
@@ -57,15 +57,15 @@ class MCMNN(MergeClusterer):
         self.metric = metric
 
     def _grow_tree(self, points: Points) -> tuple[Ints, MergeTree]:
-        counts = [] if self.n_neighbors else _search_until_stable(points)
+        graph = neighborhoods(points)
+        counts = [] if self.n_neighbors else _until_stable(graph.lonely_counts())
         self.lonely_counts_ = np.array(counts, dtype=np.intp)
-        self.n_neighbors_ = self._usable_neighbors(self.n_neighbors or len(counts), len(points) - 1)
-        graph = points.neighbors(self.n_neighbors_)
-        is_center = mutual_arcs(graph).all(axis=1)
-        self.center_ = is_center[points.of_row]
-        leaves = _sub_clusters(graph, np.flatnonzero(is_center))
+        t = self._usable_neighbors(self.n_neighbors or len(counts), len(points) - 1)
+        centers, claimed = graph.all_mutual(t)
+        self.n_neighbors_, self.center_ = t, np.isin(points.of_row, centers)
+        leaves = _sub_clusters(len(points), centers, claimed)
 
-        tree, offers = _OverlapMerger(points, leaves, graph).run()
+        tree, offers = _OverlapMerger(points, leaves, *graph.arcs_between(leaves, t)).run()
         top, gaps = single_linkage(points, tree.roots_of(leaves))  # where nothing overlaps
         overlaps = np.concatenate([[-offer[0] for offer in offers], np.zeros(len(gaps))])
         distances = np.concatenate([[offer[1] for offer in offers], gaps])
@@ -84,11 +84,11 @@ class MCMNN(MergeClusterer):
         return int(self.tree_.clusters_after[np.diff(self.merge_difficulty_).argmax()])
 
 
-def _search_until_stable(points: Points) -> list[int]:
+def _until_stable(lonely_counts: Iterable[int]) -> list[int]:
     """Eq. 1: stop when no point is lonely, or their number has long stayed the same."""
     counts: list[int] = []
     repeats = 0
-    for lonely in lonely_counts(points):
+    for lonely in lonely_counts:
         repeats = repeats + 1 if counts and lonely == counts[-1] else 0
         counts.append(lonely)
         if not lonely or repeats >= math.isqrt(len(counts) - repeats):
@@ -96,11 +96,9 @@ def _search_until_stable(points: Points) -> list[int]:
     return counts
 
 
-def _sub_clusters(graph: Neighbors, centers: Ints) -> Ints:
+def _sub_clusters(n_points: int, centers: Ints, claimed: Ints) -> Ints:
     """Algorithm 2: a center and its neighbors belong together. Other points get NOISE."""
-    everyone = np.arange(len(graph))
-    claimed = graph.indices[centers].ravel()
-    component = components(everyone, centers.repeat(graph.k), claimed)
+    component = components(np.arange(n_points), centers.repeat(claimed.shape[1]), claimed.ravel())
     return renumber(component, np.isin(component, component[centers]))
 
 
@@ -111,11 +109,9 @@ def _share_of_largest(values: Floats) -> Floats:
 class _OverlapMerger(ReachMerger):
     """Merges by overlap. Ties go to the closer pair, then to the one with the lower leaves."""
 
-    def __init__(self, points: Points, leaves: Ints, graph: Neighbors) -> None:
-        arcs = crossings(leaves, graph)
-        arcs = arcs[(leaves[arcs.tails] != NOISE) & (leaves[arcs.heads] != NOISE)]
+    def __init__(self, points: Points, leaves: Ints, tails: Ints, heads: Ints) -> None:
         # The points of a group that see another are those that its reversed arcs reach.
-        super().__init__(leaves, arcs.heads, arcs.tails)
+        super().__init__(leaves, heads, tails)
         self.points = points
         members = np.flatnonzero(leaves != NOISE)
         self.members = list(map(np.array, split_by(leaves[members], members, len(self.sizes))))

@@ -1,15 +1,13 @@
 """Narrow a few groups of points down to the sides that they turn to each other."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from .arrays import Floats, Ints
 from .distances import Minkowski
 from .neighbors import CACHED_VALUES
-from .parallel import blocks
+from .parallel import blocks, parallel_map
 from .points import Points
-from .progress import checkpoint
+from .progress import tracked
 
 _ROUNDING = 1e-9  # relative; a margin that only keeps more points
 _TINY = 1e-150  # below this, squares underflow
@@ -26,47 +24,52 @@ def facing_members(points: Points, members: Ints, groups: Ints, n_groups: int) -
         return np.arange(len(members))
     order = np.argsort(groups.astype(np.int16), kind="stable")
     parts = np.split(order, np.bincount(groups).cumsum()[:-1])
-    values = [points.values.take(members[part], axis=0) for part in parts]
-    means = np.array([rows[:: 1 + len(rows) // 1000].mean(axis=0) for rows in values])
-    for rows, mean in zip(values, means, strict=True):
-        rows -= mean
+    samples = (members[part[:: 1 + len(part) // 1000]] for part in parts)
+    means = np.array([points.values[sample].mean(axis=0) for sample in samples])
+    size = 2 * CACHED_VALUES // max(means.shape)
+    tasks = [(g, part[block]) for g, part in enumerate(parts) for block in blocks(len(part), size)]
 
     def axes(group: int) -> Floats:
         """Return directions to the other means, along which no gap exceeds the distance."""
         offsets = means - means[group]
         if metric.power == 1:
-            return np.sign(offsets)
+            # The signs, but for columns in which the groups hardly differ.
+            largest = np.abs(offsets).max(axis=1, keepdims=True)
+            return (8 * offsets / np.maximum(largest, _TINY)).clip(-1, 1)
         return offsets / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), _TINY)
 
-    def heights(group: int, others: Ints) -> Iterator[tuple[slice, Floats]]:
-        directions = axes(group)[others]
-        for block in blocks(len(values[group]), 4 * CACHED_VALUES // max(directions.shape)):
-            checkpoint()
-            yield block, directions @ values[group][block].T
+    def centered(group: int, part: Ints) -> Floats:
+        rows = points.values.take(members[part], axis=0)
+        return np.subtract(rows, means[group], out=rows)
 
-    everyone = np.arange(n_groups)
+    def stick_out(task: tuple[int, Ints]) -> tuple[Floats, Ints, float]:
+        rows = centered(*task)
+        heights = axes(task[0]) @ rows.T
+        return heights.max(axis=1), task[1][heights.argmax(axis=1)], max(rows.max(), -rows.min())
+
     extent = np.full((n_groups, n_groups), -np.inf)
-    tips = np.empty((n_groups, n_groups), dtype=np.intp)
-    for group, part in enumerate(parts):
-        for block, height in heights(group, everyone):
-            top = height.argmax(axis=1)
-            higher = height[everyone, top] > extent[group]
-            extent[group, higher] = height[everyone, top][higher]
-            tips[group, higher] = members[part[block][top[higher]]]
+    tips, spread = np.empty(extent.shape, dtype=np.intp), np.zeros(n_groups)
+    results = parallel_map(stick_out, tasks, 0.01)
+    for (group, _), (height, tip, largest) in zip(tasks, results, strict=True):
+        higher = height > extent[group]
+        extent[group, higher], tips[group, higher] = height[higher], members[tip[higher]]
+        spread[group] = max(spread[group], largest * means.shape[1])
 
+    limit, apart = np.empty((2, n_groups, n_groups))
+    for group in tracked(range(n_groups), n_groups, 0.005):
+        spans = points.values[tips[group]] - points.values[tips[:, group]]
+        limit[group] = np.linalg.norm(spans, metric.power, axis=1)
+        apart[group] = ((means - means[group]) * axes(group)).sum(axis=1)
     # Two groups are joined directly only if no chain of shorter steps connects them.
-    spans = (points.values[tips[group]] - points.values[tips[:, group]] for group in everyone)
-    limit = np.array([np.linalg.norm(span, metric.power, axis=1) for span in spans])
-    for via in everyone:
+    for via in range(n_groups):
         np.minimum(limit, np.maximum(limit[via], limit[via, :, None]), out=limit)
-    apart = np.array([((means - means[group]) * axes(group)).sum(axis=1) for group in everyone])
-    spread = np.array([max(rows.max(), -rows.min()) for rows in values]) * means.shape[1]
     needed = apart - extent.T - limit - _ROUNDING * (apart + spread + spread[:, None]) - _TINY
     np.fill_diagonal(needed, np.inf)
 
-    keep = np.zeros(len(members), dtype=bool)
-    for group, part in enumerate(parts):
+    def near_enough(task: tuple[int, Ints]) -> Ints:
+        group, part = task
         others = np.flatnonzero(needed[group] <= extent[group])
-        for block, height in heights(group, others):
-            keep[part[block]] = (height >= needed[group, others, None]).any(axis=0)
-    return np.flatnonzero(keep)
+        heights = axes(group)[others] @ centered(group, part).T
+        return part[(heights >= needed[group, others, None]).any(axis=0)]
+
+    return np.sort(np.concatenate(parallel_map(near_enough, tasks, 0.01)))

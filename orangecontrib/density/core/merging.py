@@ -118,10 +118,10 @@ def sorted_distinct(codes: Ints) -> Ints:
 def split_by(groups: Ints, values: Ints, n_groups: int) -> Iterator[list[int]]:
     """Yield the values of each group, in their order."""
     codes = np.sort(groups.astype(np.int64) << 32 | np.arange(len(groups)))
-    ordered = values[codes & 0xFFFFFFFF]
+    ordered = values[codes & 0xFFFFFFFF].tolist()
     stops = np.bincount(groups, minlength=n_groups).cumsum().tolist()
     for start, stop in tracked(pairwise([0, *stops]), n_groups, 0.01):
-        yield ordered[start:stop].tolist()
+        yield ordered[start:stop]
 
 
 def _pair_codes(first: Ints, second: Ints) -> Ints:

@@ -11,6 +11,7 @@ from .neighbors import CACHED_VALUES
 from .points import Points
 from .progress import tracked
 
+_FIRST_WIDTH = 32
 _FEW_GROUPS = 200  # up to here, comparing every point with every group pays
 
 
@@ -37,11 +38,21 @@ def least_distance(points: Points, first: Ints, second: Ints) -> float:
     """Return the distance between the closest points of two sets."""
     if len(first) * len(second) * points.values.shape[1] <= CACHED_VALUES:
         return float(points.distances(first, np.tile(second, (len(first), 1))).min())
-    members = np.concatenate([first, second])
-    side = np.repeat([0, 1], [len(first), len(second)])
-    facing = facing_members(points, members, side, 2)
-    fewer, more = sorted((members[facing[side[facing] == own]] for own in (0, 1)), key=len)
-    return float(points.nearest(fewer, among=np.sort(more)).distances.min())
+    fewer, more = sorted((first, second), key=len)
+    wanted = np.zeros(len(points), dtype=bool)
+    wanted[more] = True
+    least, width = np.inf, _FIRST_WIDTH
+    # A small set next to a large one finds it among its neighbors, without indexing it.
+    while len(fewer) * width <= len(more):
+        found = points.nearest(fewer, width)
+        least = found.distances[wanted[found.indices]].min(initial=least)
+        fewer, width = fewer[found.distances[:, -1] < least], 4 * width
+        if not len(fewer):
+            return float(least)
+    members, side = np.concatenate([fewer, more]), np.repeat([0, 1], [len(fewer), len(more)])
+    facing = members[facing_members(points, members, side, 2)]
+    fewer, more = sorted((facing[wanted[facing]], facing[~wanted[facing]]), key=len)
+    return float(points.nearest(fewer, among=np.sort(more)).distances.min(initial=least))
 
 
 def _spanning_pairs(points: Points, members: Ints, groups: Ints, n_groups: int) -> Ints:
