@@ -8,6 +8,7 @@ from ..core.labels import NOISE, depths, roots
 from ..core.neighbors import arc_matrix
 from ..core.peaks import Peaks, center_labels, find_peaks, parents_toward
 from ..core.points import Points
+from ..core.progress import checkpoint
 from ..core.reach import spread_in_turn
 from .dpc_knn import NeighborPeakClusterer
 
@@ -44,6 +45,7 @@ class FKNNDPC(NeighborPeakClusterer):
         similarity = 1 / (1 + distances)
         weights = similarity**2 / similarity.sum(axis=1, keepdims=True)
         self._votes = FuzzyVotes(graph.indices, weights)
+        checkpoint()
 
         # The density is the sum of exp(-d). Taking out its largest term avoids underflow.
         nearest = distances.min(axis=1, initial=np.inf)
