@@ -14,6 +14,7 @@ from orangecontrib.density.core.patch_search import PatchSearch
 from orangecontrib.density.core.points import Points
 from orangecontrib.density.core.screen_search import ScreenSearch
 from orangecontrib.density.core.shared_neighbors import shared_neighbors
+from orangecontrib.density.core.touching import touching_groups
 from orangecontrib.density.core.tree_search import TreeSearch
 from tests.data import awkward_rows, blobs
 from tests.literal import common
@@ -87,11 +88,12 @@ def test_one_large_cloud_goes_to_the_tree():
     assert np.array_equal(found.indices[::50], expected.indices[:, 1:])
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
-@pytest.mark.parametrize("n_columns", [3, 9])
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine", "precomputed"])
+@pytest.mark.parametrize("n_columns", [2, 9])
 def test_touching_groups_equal_their_definition(metric, n_columns):
     rng = np.random.default_rng(0)
-    points = Points.from_rows(blobs([800, 800], n_columns, gap=4)[0], metric)
+    rows = blobs([800, 800], n_columns, gap=4)[0]
+    points = Points.from_rows(cdist(rows, rows) if metric == "precomputed" else rows, metric)
     groups, origins = rng.integers(900, size=len(points)), np.arange(0, len(points), 20)
     d = points.distances(origins, np.tile(np.arange(len(points)), (len(origins), 1)))
     radii = np.sort(d)[np.arange(len(origins)), rng.integers(300, size=len(origins))]
@@ -99,7 +101,7 @@ def test_touching_groups_equal_their_definition(metric, n_columns):
     expected = {
         (a, b) for a, b in zip(groups[origins[rows]], groups[targets], strict=True) if a != b
     }
-    found = np.hstack(points.search.touching_groups(origins, radii, groups))
+    found = np.hstack(touching_groups(points.metric, points.values, groups, origins, radii))
     assert set(map(tuple, found.T)) == expected
 
 

@@ -11,7 +11,8 @@ from .labels import roots
 from .neighbors import CACHED_VALUES, Neighbors
 from .parallel import blocks, parallel_map
 from .peeling import TOLERANCE, Layers, pool_width
-from .points import Points, make_search
+from .points import Points
+from .touching import touching_groups
 
 EXPANSION = 3
 
@@ -134,12 +135,14 @@ def _join_roots(points: Points, table: Neighbors, root_of: Ints, reach: Floats) 
         groups = _merged(groups, parallel_map(listed_pairs, tasks[batch], 0.01))
     beyond = np.flatnonzero(table.distances[members, -1] <= radii)
     if len(beyond) and groups.any():
-        search = make_search(points.metric, points.values[members])
-        groups = _merged(groups, search.touching_groups(beyond, radii[beyond], groups))
+        values = points.values[members]
+        groups = _merged(
+            groups, touching_groups(points.metric, values, groups, beyond, radii[beyond])
+        )
     return groups[position[root_of]]
 
 
 def _merged(groups: Ints, pairs: list[Ints]) -> Ints:
-    tails, heads = np.hstack([np.empty((2, 0), dtype=np.intp), *pairs])
+    tails, heads = np.hstack(pairs)
     graph = coo_array((np.ones(len(tails)), (tails, heads)), shape=(groups.max() + 1,) * 2)
     return connected_components(graph, directed=False)[1][groups]

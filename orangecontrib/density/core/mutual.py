@@ -32,7 +32,7 @@ def _listed_back(graph: Neighbors, tails: Ints, row_of: Ints | None) -> Bools:
         tied = np.flatnonzero(arcs.distances == reach)
         mutual[block].put(tied, own[tied // graph.k] <= graph.indices[heads.take(tied), -1])
 
-    parallel_map(compare, blocks(len(tails), CACHED_VALUES // graph.k), 0.005)
+    parallel_map(compare, blocks(len(tails), CACHED_VALUES // graph.k), 0.001)
     return mutual
 
 

@@ -41,11 +41,6 @@ def arc_matrix(heads: Ints, keep: np.ndarray, n_columns: int | None = None) -> c
     return csr_array((np.ones(len(kept)), kept, starts), shape=shape)
 
 
-def distinct_pairs(first: Ints, second: Ints) -> Ints:
-    """Return the different (first[i], second[i]) as the columns of an array."""
-    return np.stack(np.divmod(np.unique(first.astype(np.int64) << 32 | second), 1 << 32))
-
-
 class Search(ABC):
     """An index of target points. Subclasses propose candidates; `_rank` has the last word."""
 
@@ -61,30 +56,14 @@ class Search(ABC):
             self._fill(queries, found)
         return found
 
-    def touching_groups(self, origins: Ints, radii: Floats, groups: Ints) -> list[Ints]:
-        """Return pairs of groups, as 2 x m arrays, in which one has a target near the other.
-
-        The target origins[i] is near all targets within radii[i]. `groups` has one per target.
-        """
-        pairs, width = [], 64
-        while len(origins):
-            unfinished = np.zeros(len(origins), dtype=bool)
-            for block in blocks(len(origins), 16 * CACHED_VALUES // width):
-                found = self.nearest(self.targets[origins[block]], width)
-                near = found.distances <= radii[block, None]
-                own, other = groups[origins[block]], groups[found.indices]
-                rows, slots = np.nonzero(near & (other != own[:, None]))
-                pairs.append(distinct_pairs(own[rows], other[rows, slots]))
-                unfinished[block] = near[:, -1] & (width < len(self.targets))
-            origins, radii, width = origins[unfinished], radii[unfinished], 4 * width
-        return pairs
-
     @abstractmethod
     def _fill(self, queries: Floats, found: Neighbors) -> None: ...
 
     def _share(self, queries: Floats) -> float:
         """The search for all points' neighbors is the bulk of most runs."""
-        return 0.6 if queries is self.targets else 0.05
+        if queries is self.targets:
+            return 0.6
+        return min(0.05, 0.2 * len(queries) / len(self.targets))
 
     def _measure(self, queries: Floats, candidates: Ints) -> Floats:
         distances = np.empty(candidates.shape)

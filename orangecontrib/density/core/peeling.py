@@ -146,5 +146,5 @@ class _Ballot:
         parts = [part for pool in pools for part in pool.split(_LEAST_TASK // 2)]
         n_entries = k * sum(len(pool.owners) for pool in pools)
         n_tasks = min(1 + n_entries // _LEAST_TASK, 2 * (1 + n_entries // (16 * len(self.live))))
-        tallies = parallel_map(vote, [parts[first::n_tasks] for first in range(n_tasks)], 0.03)
+        tallies = parallel_map(vote, [parts[first::n_tasks] for first in range(n_tasks)], 0.01)
         return sum(tallies[1:], tallies[0]), voted

@@ -4,15 +4,22 @@ Targets are grouped into cells, and cells out of a query's reach are skipped. A 
 bounds the remaining distances from below; the few survivors are measured exactly.
 """
 
+from collections.abc import Callable
 from functools import cached_property
+from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Bools, Floats, Ints
 from .distances import Minkowski
-from .neighbors import CACHED_VALUES, Neighbors, Search, distinct_pairs
+from .neighbors import CACHED_VALUES, Neighbors, Search
 from .parallel import blocks, parallel_map
 from .tree_search import TreeSearch
+
+R = TypeVar("R")
+#: Rows of the queries, some targets, and a mark for each pair of the two.
+Tile = tuple[Ints, Ints, Bools]
 
 _CELL_SIZE = 700
 _PRODUCT_SIZE = 1_000_000  # entries screened at once
@@ -199,25 +206,19 @@ class ScreenSearch(Search):
             found.indices[rows[block]] = best.indices
             found.distances[rows[block]] = best.distances
 
-    def touching_groups(self, origins: Ints, radii: Floats, groups: Ints) -> list[Ints]:
-        def touch(rows: Ints) -> list[Ints]:
-            queries, own = self.targets[origins[rows]], groups[origins[rows]]
-            reach = np.sqrt(self.metric.to_sum(radii[rows])) * (1 + 1e-6)
+    def map_within(self, origins: Ints, radii: Floats, visit: Callable[[Tile], R]) -> list[R]:
+        """Visit tiles that mark at least the targets within radii[i] of the target origins[i]."""
+
+        def screen_task(rows: Ints) -> list[R]:
+            queries = self.targets.take(origins[rows], axis=0)
+            # No Manhattan distance is below the Euclidean. The margin covers float32 rounding.
+            reach = self.metric.to_sum(radii[rows]) ** (1 / self.metric.power) * (1 + 1e-6)
             chosen, radius = self._within(reach, *self._to_pivots(queries))
             screen = _Screen(queries, self.targets, chosen, radius)
             upper = np.square(np.minimum(reach / screen.unit, 2)).astype(np.float32) + _TINY
-            pairs, other = [], groups[chosen]
-            for block in blocks(len(rows), _PRODUCT_SIZE // len(chosen)):
-                near = screen.lower_bounds(block) <= upper[block, None]
-                near &= own[block, None] != other
-                row, column = np.divmod(np.flatnonzero(near), len(chosen))
-                row += block.start
-                for part in blocks(len(row), CACHED_VALUES // queries.shape[1]):
-                    tail, head = row[part], chosen[column[part]]
-                    gaps = self._measure(queries[tail], head[:, None])[:, 0]
-                    joined = gaps <= radii[rows[tail]]
-                    pairs.append(distinct_pairs(own[tail[joined]], groups[head[joined]]))
-            return pairs
+            return [
+                visit((rows[block], chosen, screen.lower_bounds(block) <= upper[block, None]))
+                for block in blocks(len(rows), _PRODUCT_SIZE // len(chosen))
+            ]
 
-        found = parallel_map(touch, self._tasks(self.cell_of[origins]), 0.1)
-        return [part for pairs in found for part in pairs]
+        return list(chain(*parallel_map(screen_task, self._tasks(self.cell_of[origins]))))
