@@ -93,7 +93,7 @@ def _elect(
     heapify(heap)
     lead = strongest.data
     starts, heads, weights = arcs.indptr.data, arcs.indices.data, arcs.data.data
-    waiting = (labels == NOISE).tolist()
+    waiting = bytearray((labels == NOISE).data)
     order: list[int] = []
     winners: list[int] = []
 

@@ -20,7 +20,7 @@ from .reach import link_matrix
 from .spreading import spread_labels
 
 _CHECK_EVERY = 4096
-_FEW_ARCS = 2000  # these are quicker to cross one by one than to split
+_FEW_ARCS = 20_000  # these are quicker to cross one by one than to split
 
 
 def follow_best_arcs(arcs: RankedArcs, labels: Ints) -> Ints:
