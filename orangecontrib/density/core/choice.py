@@ -10,7 +10,7 @@ from .proposals import CompactView, Proposal, ShapeView
 from .sample import Sample
 
 CLEAR_SUPPORT = 0.5
-_CHANCE_SUPPORT = 0.2  # about one single cloud in twenty reaches it, mostly among tiny tables
+_CHANCE_SUPPORT = 0.15  # single clouds seldom reach it
 _SHAPE_AXES = 3  # up to here the rows are dense enough for a missing valley to mean something
 _FLAT_VARIANCE = 0.001  # what further axes hold when their columns only repeat others
 _MOST_SEARCHED = 12  # compact clusters; more than that are found only by their bottlenecks

@@ -19,6 +19,7 @@ _CLIMB_NEIGHBORS = 5  # few enough that a patch rarely spans two clusters
 _DENSITY_NEIGHBORS = 16  # a density with a standard error of a quarter
 _CHANCE_DEPTH = 0.5  # two of those errors
 _COUNTS_PER_SCALE = 3
+_TINY_TABLE = 80  # points: fewer fill less than five neighborhoods of that density
 _FAINT = 0.01  # cuts without evidence still vote a little, so that a fixed count has a winner
 
 
@@ -77,6 +78,8 @@ class ShapeView:
         for a, b in combinations(range(len(cuts)), 2):
             agreement[a, b] = agreement[b, a] = adjusted_rand_score(labelings[a], labelings[b])
         votes = agreement.clip(0) ** 2 @ evidence / len(self.scales)
+        # Chance gaps are deeper in a tiny table, and along a line, where no path leads around.
+        votes *= min(len(self.near) / _TINY_TABLE, 1) * min(self.landscape.dimension / 2, 1) ** 2
         return _best_first(list(map(Proposal, labelings, (votes / (1 + votes)).tolist())))
 
 
