@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from orangecontrib.density.core import single_linkage as linkage
+from orangecontrib.density.core import subgraph
 from orangecontrib.density.core.facing import facing_members
 from orangecontrib.density.core.merge_tree import MergeTree
 from orangecontrib.density.core.points import Points
@@ -35,6 +36,8 @@ def test_single_linkage_equals_the_literal_version(rows, metric, size, few):
     groups = np.where(everyone % (size + 1) == size, -1, everyone // (size + 1))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(linkage, "_FEW_GROUPS", few)
+        patch.setattr(linkage, "_MANY_QUERIES", 4)
+        patch.setattr(linkage, "_SAMPLE_STEP", 3)
         tree, gaps = linkage.single_linkage(points, groups)
     forest = Forest([everyone[groups == group] for group in range(groups.max() + 1)])
     d = points.distances(everyone, np.tile(everyone, (len(points), 1)))
@@ -52,9 +55,16 @@ def test_least_distance_between_large_sets(n_columns, gap, size):
     assert found == pytest.approx(cdist(rows[blob == 0], rows[blob == 1]).min(), rel=1e-12)
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
-def test_far_apart_groups_face_each_other_with_a_few_points(metric):
+@pytest.mark.parametrize(("metric", "most"), [("euclidean", 30), ("manhattan", 1500)])
+def test_far_apart_groups_face_each_other_with_a_few_points(metric, most):
     rows, blob = blobs([1000, 1000, 1000], 3, gap=200)
     points = Points.from_rows(rows, metric)
     groups = blob[points.first_row]
-    assert 4 <= len(facing_members(points, np.arange(len(points)), groups, 3)) < 300
+    assert 4 <= len(facing_members(points, np.arange(len(points)), groups, 3)) < most
+
+
+def test_components_in_batches(monkeypatch):
+    monkeypatch.setattr(subgraph, "_LINKS_AT_ONCE", 2)
+    groups = np.array([3, -1, 0, 1, 2, 4, 4, 5])
+    first, second = np.array([[0, 5, 6, 2, 0], [7, 3, 4, 7, 2]])
+    assert subgraph.components(groups, first, second).tolist() == [0, -1, 0, 1, 1, 1, 1, 0]

@@ -71,7 +71,7 @@ class MCMNN(MergeClusterer):
         distances = np.concatenate([[offer[1] for offer in offers], gaps])
 
         self.merge_overlap_ = overlaps
-        self.merge_distance_ = np.ldexp(distances, points.exponent)
+        self.merge_distance_ = distances
         self.overlap_part_ = 1 - _share_of_largest(overlaps)
         self.distance_part_ = _share_of_largest(distances)
         self.merge_difficulty_ = self.overlap_part_ + self.distance_part_

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from .arrays import Floats, Ints
+from .distances import Minkowski
 from .facing import facing_members
 from .labels import NOISE, roots
 from .merge_tree import MergeTree
@@ -12,6 +13,8 @@ from .points import Points
 from .progress import tracked
 
 _FIRST_WIDTH = 32
+_MANY_QUERIES = 2000
+_SAMPLE_STEP = 32
 _FEW_GROUPS = 200  # up to here, comparing every point with every group pays
 
 
@@ -74,19 +77,41 @@ def _spanning_pairs(points: Points, members: Ints, groups: Ints, n_groups: int) 
 
 def _closest_pairs(points: Points, members: Ints, groups: Ints, n_groups: int) -> Ints:
     """Return for each group its closest pair with any other group, the lower point first."""
-    gaps, partners = np.full(len(members), np.inf), np.zeros(len(members), dtype=np.intp)
+    least = np.full(n_groups, np.inf)
+    found = []
     # Two different groups differ in some bit, so these searches meet every foreign point.
     for bit in range((n_groups - 1).bit_length()):
         has_bit = groups >> bit & 1 == 1
         for half in (has_bit, ~has_bit):
-            found = points.nearest(members[half], among=members[~half])
-            gap, partner = found.distances[:, 0], found.indices[:, 0]
-            closer = (gap < gaps[half]) | ((gap == gaps[half]) & (partner < partners[half]))
-            changed = np.flatnonzero(half)[closer]
-            gaps[changed], partners[changed] = gap[closer], partner[closer]
-    least = np.full(n_groups, np.inf)
-    np.minimum.at(least, groups, gaps)
-    tied = np.flatnonzero(gaps == least[groups])
-    pairs = np.sort(np.column_stack([members[tied], partners[tied]]))
-    order = np.lexsort((pairs[:, 1], pairs[:, 0], groups[tied]))
-    return pairs[order[np.searchsorted(groups[tied][order], np.arange(n_groups))]]
+            queries, own, targets = members[half], groups[half], members[~half]
+            hopeful = _may_be_closest(points, queries, own, targets, least)
+            queries, own = queries[hopeful], own[hopeful]
+            nearest = points.nearest(queries, among=targets)
+            gaps = nearest.distances[:, 0]
+            np.minimum.at(least, own, gaps)
+            best = gaps == least[own]
+            found.append((own[best], gaps[best], queries[best], nearest.indices[best, 0]))
+    own, gaps, *ends = map(np.concatenate, zip(*found, strict=True))
+    pairs = np.sort(np.column_stack(ends))
+    order = np.lexsort((pairs[:, 1], pairs[:, 0], gaps, own))
+    return pairs[order[np.searchsorted(own[order], np.arange(n_groups))]]
+
+
+def _may_be_closest(
+    points: Points, queries: Ints, groups: Ints, targets: Ints, least: Floats
+) -> Ints:
+    """Return the positions of the queries that may be as near to a target as their group gets.
+
+    Distant targets are slow to search for, so a sample goes first. By the triangle inequality,
+    a query is at most as much nearer to the targets as it is far from a sampled point.
+    """
+    metric = points.metric
+    if len(queries) < _MANY_QUERIES or not isinstance(metric, Minkowski):
+        return np.arange(len(queries))
+    sample = queries[::_SAMPLE_STEP]
+    gaps, limit = points.nearest(sample, among=targets).distances[:, 0], least.copy()
+    np.minimum.at(limit, groups[::_SAMPLE_STEP], gaps)
+    anchor = points.nearest(queries, among=sample)
+    sides = gaps[sample.searchsorted(anchor.indices[:, 0])], anchor.distances[:, 0], limit[groups]
+    far, step, bound = (metric.to_sum(side) ** (1 / metric.power) for side in sides)
+    return np.flatnonzero(far <= (step + bound) * (1 + 1e-9))

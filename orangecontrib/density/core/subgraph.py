@@ -14,7 +14,9 @@ from .neighbors import CACHED_VALUES, Neighbors
 from .parallel import blocks, parallel_map
 from .points import Points
 from .pools import Pool
-from .progress import checkpoint
+from .progress import checkpoint, tracked
+
+_LINKS_AT_ONCE = 1_000_000
 
 
 def neighbors_among(points: Points, eligible: Bools, k: int, width: int) -> Neighbors:
@@ -69,11 +71,15 @@ def crossings(groups: Ints, graph: Neighbors) -> Crossings:
 
 
 def components(groups: Ints, first: Ints, second: Ints) -> Ints:
-    """Return the component of each point, if the groups of first[i] and second[i] are linked."""
-    n_groups = int(groups.max()) + 1
-    links = (np.ones(len(first), dtype=bool), (groups[first], groups[second]))
-    component = connected_components(coo_array(links, (n_groups, n_groups)), directed=False)[1]
-    return np.append(component, NOISE)[groups]
+    """Join the groups of the points first[i] and second[i]; number unions by their lowest group."""
+    n_batches = 1 + len(first) // _LINKS_AT_ONCE
+    # Most links of the later batches join what is joined already, and drop out.
+    for start in tracked(range(n_batches), n_batches, 0.02):
+        ends = np.stack([groups[first[start::n_batches]], groups[second[start::n_batches]]])
+        ends = ends[:, ends[0] != ends[1]]
+        links = coo_array((np.ones(ends.shape[1]), tuple(ends)), (int(groups.max()) + 1,) * 2)
+        groups = np.append(connected_components(links, directed=False)[1], NOISE)[groups]
+    return groups
 
 
 def renumber(groups: Ints, kept: Bools) -> Ints:
