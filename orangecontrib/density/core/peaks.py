@@ -14,6 +14,9 @@ from .points import Points
 
 _ROUNDING = 1e-12
 _SCAN_ADVANTAGE = 16  # measuring a known point is about this much cheaper than finding one
+_FEW_QUERIES = 1000
+_SHELLS = (1 / 1024, 1 / 256, 1 / 64, 1 / 16, 1 / 4)  # shares, from the lightest up
+_SHELL_WIDTH = 8
 _RESULTS_AT_ONCE = 4_000_000
 
 
@@ -80,6 +83,8 @@ def find_peaks(
     pending = np.arange(len(points))
     if graph.k:
         pending = pending[~climb.settle(pending, graph)]
+    if graph.k and cost and len(pending) > _FEW_QUERIES:
+        pending = pending[~climb.settle_by_weight(pending, graph)]
     width = graph.k + 1
     while len(pending):
         width *= 4
@@ -124,6 +129,31 @@ class _Climb:
 
         tasks = blocks(len(queries), CACHED_VALUES // near.k)
         return np.concatenate(parallel_map(choose, tasks, 0.05))
+
+    def settle_by_weight(self, queries: Ints, graph: Neighbors) -> Bools:
+        """Like `settle`, by searching the light points in shells of similar weight.
+
+        Beyond a point's list only light points can beat its parent, and they are few.
+        """
+        weights, radius = self.cost.weights, graph.distances[queries, -1]
+        shells = np.split(np.argsort(weights), (np.array(_SHELLS) * len(weights)).astype(int))
+        unseen = np.full(len(queries), np.inf)
+        for shell in filter(len, shells):
+            lightest = weights[queries] + weights[shell[0]]
+            bound = self.cost.combine(radius, lightest)
+            asking = np.flatnonzero(bound * (1 - _ROUNDING) <= self.separation[queries])
+            if shell is not shells[-1] and len(asking):
+                rows, parents = queries[asking], self.parents[queries[asking]]
+                near = self.points.nearest(rows, _SHELL_WIDTH, among=np.sort(shell))
+                self._choose(
+                    rows,
+                    np.column_stack([parents, near.indices]),
+                    np.column_stack([self.points.distances(rows, parents), near.distances]),
+                )
+                farthest = np.maximum(near.distances[:, -1], radius[asking])
+                bound[asking] = self.cost.combine(farthest, lightest[asking])
+            unseen = np.minimum(unseen, bound)
+        return self.separation[queries] < unseen * (1 - _ROUNDING)
 
     def scan(self, queries: Ints) -> None:
         """Take the best of all denser points."""
