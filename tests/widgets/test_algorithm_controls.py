@@ -121,6 +121,15 @@ def test_a_click_on_the_sweep_outputs_that_clustering_from_one_search(drive, mon
     assert np.array_equal(ui.labels, drive(OWSNNDPC, n_neighbors=6).send(IRIS).labels)
 
 
+def test_the_automatic_neighbors_are_those_that_the_sweep_recommends(drive):
+    ui = drive(OWDPCSFSKNN).send(IRIS)
+    ui.widget.neighbors.automatic.click()
+    swept = drive(OWNeighborSweep, algorithm="DPC-SFSKNN").send(IRIS)
+    assert np.array_equal(ui.labels, swept.labels)
+    assert ui.widget.neighbors.found.text() == str(swept.widget.sweep.recommended)
+    assert ui.widget.n_neighbors == 8
+
+
 def test_every_method_can_be_swept_and_the_class_does_not_steer(drive):
     ui = drive(OWNeighborSweep, low=5, high=9)
     for index in range(ui.widget.controls.algorithm.count()):

@@ -106,7 +106,7 @@ def test_hovering_names_the_row_as_plain_text(drive, propose):
 
 def test_two_clicks_solve_jain(drive, propose):
     jain = public_set("shapes/jain")
-    proposed = propose(jain.raw, OWDPCSFSKNN, n_neighbors=7, auto_n_neighbors=False)
+    proposed = propose(jain.raw, OWDPCSFSKNN, n_neighbors=7)
     graph = drive(OWDecisionGraph).show().send(proposed)
     graph.type_into(graph.widget.count, 0)
     graph.wait()

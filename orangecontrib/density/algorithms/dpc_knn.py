@@ -11,6 +11,7 @@ from ..core.peaks import Peaks, find_peaks
 from ..core.points import Points
 from .base import at_least
 from .density_peaks import DensityPeakClusterer
+from .sweep import recommend_neighbors
 
 
 class NeighborPeakClusterer(DensityPeakClusterer):
@@ -18,7 +19,7 @@ class NeighborPeakClusterer(DensityPeakClusterer):
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **DensityPeakClusterer._parameter_constraints,
-        "n_neighbors": [at_least(1)],
+        "n_neighbors": [at_least(1), None],
     }
 
     def __init__(
@@ -26,7 +27,7 @@ class NeighborPeakClusterer(DensityPeakClusterer):
         n_clusters: int | None = None,
         *,
         centers: Sequence[int] | None = None,
-        n_neighbors: int = 8,
+        n_neighbors: int | None = 8,
         metric: str = "euclidean",
     ) -> None:
         self.n_clusters = n_clusters
@@ -35,7 +36,8 @@ class NeighborPeakClusterer(DensityPeakClusterer):
         self.metric = metric
 
     def _neighbors(self, points: Points) -> Neighbors:
-        self.n_neighbors_ = self._usable_neighbors(self.n_neighbors, len(points) - 1)
+        wanted = self.n_neighbors or recommend_neighbors(type(self)(metric=self.metric), points)
+        self.n_neighbors_ = self._usable_neighbors(wanted, len(points) - 1)
         return points.neighbors(self.n_neighbors_)
 
     def _mean(self, per_neighbor: Floats) -> Floats:
@@ -52,7 +54,7 @@ class DPCKNN(NeighborPeakClusterer):
     ----------
     n_clusters : number of centers; None takes the suggested count.
     centers : rows to use as centers, instead of a count.
-    n_neighbors : neighbors of each point, itself not included. Try 4 to 40.
+    n_neighbors : neighbors of each point, itself not included. Try 4 to 40; None sweeps.
     metric : "euclidean", "manhattan", "cosine" or "precomputed".
     """
 

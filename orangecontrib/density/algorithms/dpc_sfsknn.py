@@ -24,7 +24,7 @@ class DPCSFSKNN(NeighborPeakClusterer):
     ----------
     n_clusters : number of centers; None takes the suggested count.
     centers : rows to use as centers, instead of a count.
-    n_neighbors : neighbors of each point, itself not included. Try 4 to 40.
+    n_neighbors : neighbors of each point, itself not included. Try 4 to 40; None sweeps.
     metric : "euclidean", "manhattan", "cosine" or "precomputed".
 
     Attributes
@@ -35,7 +35,7 @@ class DPCSFSKNN(NeighborPeakClusterer):
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **NeighborPeakClusterer._parameter_constraints,
-        "n_neighbors": [at_least(2)],  # with one, nothing is shared
+        "n_neighbors": [at_least(2), None],  # with one, nothing is shared
     }
 
     def _find_peaks(self, points: Points) -> Peaks:

@@ -1,4 +1,4 @@
-"""DPC-SNNACC: SNN-DPC with adaptive cluster centers (Lv, Liu and Xiang, 2020)."""
+"""DPC-SNNACC: SNN-DPC with adaptive cluster centers."""
 
 from collections.abc import Sequence
 

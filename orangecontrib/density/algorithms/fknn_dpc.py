@@ -22,7 +22,7 @@ class FKNNDPC(NeighborPeakClusterer):
     ----------
     n_clusters : number of centers; None takes the suggested count.
     centers : rows to use as centers, instead of a count. Their cores grow in this order.
-    n_neighbors : neighbors of each point, itself not included. Try 4 to 40.
+    n_neighbors : neighbors of each point, itself not included. Try 4 to 40; None sweeps.
     metric : "euclidean", "manhattan", "cosine" or "precomputed".
 
     Attributes

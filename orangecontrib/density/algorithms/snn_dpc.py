@@ -1,4 +1,4 @@
-"""SNN-DPC: density peaks from shared nearest neighbors (Liu, Wang and Yu, 2018).
+"""SNN-DPC: density peaks from shared nearest neighbors (Liu et al., 2018).
 
 Equation numbers are those of the DPC-SNNACC paper, which restates the method.
 """

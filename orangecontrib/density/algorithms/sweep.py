@@ -80,4 +80,6 @@ def sweep_neighbors(
 
 def recommend_neighbors(estimator: BaseEstimator, points: Points) -> int:
     """Return the size that a sweep over the usual range recommends."""
-    return sweep_neighbors(estimator, points, sizes_between(*USUAL_RANGE, len(points))).recommended
+    with portion(0.9):
+        sizes = sizes_between(*USUAL_RANGE, len(points))
+        return sweep_neighbors(estimator, points, sizes).recommended

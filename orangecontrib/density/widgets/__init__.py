@@ -12,3 +12,4 @@ DESCRIPTION = "Find clusters of any shape, and see why."
 ICON = icon_path("Category")
 BACKGROUND = "#B8E0D2"
 PRIORITY = 100
+WIDGET_HELP_PATH = ((str(files("orangecontrib.density") / "help" / "index.html"), None),)

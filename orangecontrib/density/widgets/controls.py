@@ -21,6 +21,7 @@ from Orange.widgets.widget import OWWidget
 from ..tables.scaling import SCALINGS
 
 SCALING_LABELS = {name: words.capitalize() for name, words in SCALINGS.items()}
+SWEEP_TIP = "Automatic tries sizes from 5 to 40 and takes the most stable, which is slower."
 MAX_CLUSTERS = 9_999
 MAX_NEIGHBORS = 500
 

@@ -11,7 +11,7 @@ from ..algorithms.dpc_knn import DPCKNN
 from ..algorithms.fknn_dpc import FKNNDPC
 from ..wording import rows_where
 from . import icon_path
-from .controls import AutoOrFixed, form_box, named_combo, spin
+from .controls import SWEEP_TIP, AutoOrFixed, form_box, named_combo, spin
 from .peaks import PeakWidget
 
 _VARIANTS = {"dpc": "Classic DPC", "dpc-knn": "DPC-KNN", "fknn-dpc": "FKNN-DPC"}
@@ -32,6 +32,7 @@ class OWDensityPeaks(PeakWidget):
     auto_cutoff: bool = Setting(True)
     halo: bool = Setting(False)
     n_neighbors: int = Setting(8)
+    auto_n_neighbors: bool = Setting(False)
 
     def add_controls(self) -> None:
         changed = self.settings_changed
@@ -51,7 +52,7 @@ class OWDensityPeaks(PeakWidget):
         self.radius = AutoOrFixed(self, "Cutoff Distance", "cutoff", (1e-4, 1e9), changed, tip, 4)
         self.radius.automatic.toggled.connect(self.controls.percent.setEnabled)
         self.controls.percent.setEnabled(self.auto_cutoff)
-        self._neighbors_box = self.add_neighbors(least=1, itself="not included")
+        self._neighbors_box = self.add_neighbors(1, "not included", SWEEP_TIP)
         super().add_controls()
         self._show_variant_controls()
 

@@ -7,6 +7,7 @@ from Orange.widgets.settings import Setting
 from ..algorithms.dpc_sfsknn import DPCSFSKNN
 from ..wording import rows_where
 from . import icon_path
+from .controls import SWEEP_TIP
 from .peaks import PeakWidget
 
 
@@ -18,10 +19,11 @@ class OWDPCSFSKNN(PeakWidget):
     keywords = "clustering, density peaks, similarity-first search"
 
     n_neighbors: int = Setting(8)
+    auto_n_neighbors: bool = Setting(False)
 
     def add_controls(self) -> None:
         super().add_controls()
-        self.add_neighbors(least=2, itself="not included")
+        self.add_neighbors(2, "not included", SWEEP_TIP)
 
     def make_estimator(self) -> DPCSFSKNN:
         return DPCSFSKNN(self.count.value, n_neighbors=self.chosen_neighbors)
