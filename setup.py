@@ -1,28 +1,41 @@
 from pathlib import Path
+from runpy import run_path
 
 from setuptools import find_namespace_packages, setup
+from setuptools.command.build_py import build_py
 
 PACKAGE = "orangecontrib.density"
-# Top-level folders that install inside the package.
-FOLDERS = {f"{PACKAGE}.icons": "icons"}
+ICONS = f"{PACKAGE}.icons"
+ROOT = Path(__file__).parent
+
+
+class BuildWithHelp(build_py):
+    def run(self) -> None:
+        super().run()
+        root = ROOT if self.editable_mode else Path(self.build_lib)
+        build_help = run_path(str(ROOT / "doc" / "build_help.py"))["build_help"]
+        build_help(root / "orangecontrib" / "density" / "help")
+
 
 setup(
     name="Orange3-Density",
     version="0.1.0",
     description="Density-based clustering for Orange: clusters of any shape, and why.",
-    long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
+    long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license="GPL-3.0-or-later",
     keywords=["orange3 add-on", "clustering", "density peaks"],
     python_requires=">=3.11",
-    packages=[*find_namespace_packages(include=[f"{PACKAGE}*"]), *FOLDERS],
-    package_dir=FOLDERS,
+    packages=[*find_namespace_packages(include=[f"{PACKAGE}*"], exclude=["*.help*"]), ICONS],
+    package_dir={ICONS: "icons"},
+    cmdclass={"build_py": BuildWithHelp},
     package_data={"": ["*.svg", "*.ows"]},
     install_requires=[
         "AnyQt",
         "joblib",
         "numpy>=2.0",
         "orange-widget-base>=4.30",
+        "orange-canvas-core>=0.2.11",
         "Orange3>=3.40",
         "pyqtgraph",
         "scikit-learn>=1.6",
@@ -39,5 +52,6 @@ setup(
         "orange3.addon": [f"density = {PACKAGE}"],
         "orange.widgets": [f"Density Clustering = {PACKAGE}.widgets"],
         "orange.widgets.tutorials": [f"density = {PACKAGE}.tutorials"],
+        "orange.canvas.help": [f"html-index = {PACKAGE}.widgets:WIDGET_HELP_PATH"],
     },
 )

@@ -1,6 +1,11 @@
 """Seeded inputs for the timings."""
 
+from functools import partial
+
 import numpy as np
+from scipy import sparse
+
+from benchmarks import labelled
 
 
 def mixture(n_rows: int, n_columns: int, seed: int = 0) -> np.ndarray:
@@ -8,3 +13,37 @@ def mixture(n_rows: int, n_columns: int, seed: int = 0) -> np.ndarray:
     rng = np.random.default_rng(seed)
     centers = rng.uniform(-20, 20, (10, n_columns))
     return centers[rng.integers(10, size=n_rows)] + rng.standard_normal((n_rows, n_columns))
+
+
+def uniform(n_rows: int, n_columns: int) -> np.ndarray:
+    return np.random.default_rng(0).random((n_rows, n_columns))
+
+
+def tied(n_rows: int, n_columns: int) -> np.ndarray:
+    """Answers on a ten-point scale."""
+    return np.random.default_rng(0).integers(10, size=(n_rows, n_columns)).astype(float)
+
+
+def public(name: str) -> np.ndarray:
+    return labelled.load(name).raw
+
+
+# The inputs that the speed targets are stated on; the largest last, since memory is a peak.
+MIXTURES = {
+    "100k x 2": partial(mixture, 100_000, 2),
+    "100k x 10": partial(mixture, 100_000, 10),
+    "100k x 50": partial(mixture, 100_000, 50),
+    "1M x 2": partial(mixture, 1_000_000, 2),
+}
+OTHERS = {
+    "1k x 2": partial(mixture, 1_000, 2, seed=1),
+    "10k x 2": partial(mixture, 10_000, 2, seed=1),
+    "uniform 2": partial(uniform, 100_000, 2),
+    "uniform 10": partial(uniform, 100_000, 10),
+    "5k x 2000": partial(mixture, 5_000, 2_000),
+    "sparse": partial(sparse.random, 10_000, 1_000, 0.01, "csr", random_state=0),
+    "tied": partial(tied, 100_000, 5),
+}
+if labelled.FOLDER.is_dir():
+    OTHERS |= {name: partial(public, f"large/{name}") for name in ("birch1", "birch2", "worms_2")}
+INPUTS = MIXTURES | OTHERS

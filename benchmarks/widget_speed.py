@@ -1,0 +1,147 @@
+"""The widgets' part of `python -m benchmarks.speed`: from input to output, drawing included."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from AnyQt.QtCore import QEventLoop, QTimer
+from AnyQt.QtWidgets import QApplication
+from Orange.data import ContinuousVariable, Domain, Table
+
+from benchmarks.inputs import MIXTURES
+from orangecontrib.density.core.progress import reporting
+from orangecontrib.density.core.shapes import make_shape
+from orangecontrib.density.tables.dataset import Dataset
+from orangecontrib.density.tables.samples import sample_table
+
+WIDGETS = {
+    "AutoCluster": ("AutoCluster", {}),
+    "DPCKNN": ("DensityPeaks", {"variant": "dpc-knn"}),
+    "FKNNDPC": ("DensityPeaks", {"variant": "fknn-dpc"}),
+    **{name: (name, {}) for name in ("SNNDPC", "DPCSNNACC", "DPCSFSKNN", "CPDDID", "MCMNN")},
+    "SANBP": ("SANBP", {}),
+    "BorderPeeling": ("SANBP", {"auto_n_neighbors": False}),
+}
+IMPORT_SCRIPT = """
+import importlib, pkgutil, time
+import Orange.widgets.unsupervised.owkmeans, Orange.widgets.visualize.owscatterplot
+start = time.perf_counter()
+import orangecontrib.density.widgets as package
+for module in pkgutil.iter_modules(package.__path__):
+    importlib.import_module(f"{package.__name__}.{module.name}")
+print(f"{time.perf_counter() - start:.2f}")
+"""
+
+
+def table_of(name: str) -> Table:
+    rows = MIXTURES[name]()
+    domain = Domain([ContinuousVariable(f"x{i + 1}") for i in range(rows.shape[1])])
+    return Table.from_numpy(domain, rows)
+
+
+def open_widget(name: str, **settings: Any) -> Any:
+    kind = getattr(import_module(f"orangecontrib.density.widgets.ow{name.lower()}"), f"OW{name}")
+    widget = kind.__new__(kind, stored_settings=settings)
+    widget.__init__()
+    widget.show()
+    QApplication.processEvents()
+    return widget
+
+
+def timed(widget: Any, action: Callable[[], Any]) -> tuple[float, float]:
+    """Return the seconds until the result is drawn, and the GUI thread's longest pause."""
+    ticks, loop = [time.perf_counter()], QEventLoop()
+
+    def tick() -> None:
+        ticks.append(time.perf_counter())
+        if not widget.isInvalidated():
+            loop.quit()
+
+    timer = QTimer(timeout=tick)
+    action()
+    timer.start(5)
+    loop.exec()
+    timer.stop()
+    QApplication.processEvents()  # the repaint
+    ticks.append(time.perf_counter())
+    return ticks[-1] - ticks[0], float(np.diff(ticks).max())
+
+
+def connect(widget: Any, table: Table | None) -> None:
+    widget.set_data(table)
+    widget.handleNewSignals()
+
+
+def slowest_cancel(widget: Any, table: Table) -> float:
+    """Return the longest stretch of a whole run in which it would not notice a cancel."""
+    ticks = [time.perf_counter()]
+    with reporting(lambda _: ticks.append(time.perf_counter())):
+        widget.job()(Dataset.from_table(table))
+    return float(np.diff([*ticks, time.perf_counter()]).max())
+
+
+def algorithm_row(name: str, tables: dict[str, Table]) -> list[str]:
+    widget = open_widget(WIDGETS[name][0], **WIDGETS[name][1])
+    runs, recolor = {}, "–"
+    for size, table in tables.items():
+        runs[size] = timed(widget, lambda table=table: connect(widget, table))
+        if size == "100k x 2" and hasattr(widget, "count"):
+            recolor = (
+                f"{max(timed(widget, lambda n=n: widget.count.fix(n))[0] for n in (5, 12)):.2f}"
+            )
+            widget.count.automatic.setChecked(True)
+        connect(widget, None)
+    pause = max(run[1] for size, run in runs.items() if size.startswith("100k"))
+    cancel = slowest_cancel(widget, tables["1M x 2"])
+    widget.close()
+    return [
+        name,
+        *(f"{run[0]:.3g}" for run in runs.values()),
+        f"{pause:.2f}",
+        recolor,
+        f"{cancel:.2f}",
+    ]
+
+
+def other_rows(tables: dict[str, Table]) -> Iterator[list[str]]:
+    def row(title: str, widget: Any, action: Callable[[], Any]) -> list[str]:
+        return [title, *(f"{seconds:.2f}" for seconds in timed(widget, action))]
+
+    source, graph = open_widget("SNNDPC"), open_widget("DecisionGraph")
+    timed(source, lambda: connect(source, tables["100k x 2"]))
+    source.close()
+    yield row("Decision Graph, 100k x 2", graph, lambda: graph.set_clustering(source.clustering))
+    point = source.clustering.estimator.peaks_.ranking[20]
+    yield row("Decision Graph, a new center", graph, lambda: graph.toggle(point))
+    steps = open_widget("ClusterSteps")
+    yield row("Cluster Steps, 100k x 2", steps, lambda: steps.set_clustering(source.clustering))
+    sweep = open_widget("NeighborSweep")
+    yield row("Neighbor Sweep, 100k x 2", sweep, lambda: connect(sweep, tables["100k x 2"]))
+    peaks = open_widget("DensityPeaks")
+    yield row("Classic DPC, 10k x 2", peaks, lambda: connect(peaks, tables["100k x 2"][:10_000]))
+
+    shapes = open_widget("SampleShapes", shape="Many blobs")
+    yield row("Sample Shapes, 1M", shapes, lambda: shapes.controls.n_rows.setValue(1_000_000))
+    labelled = sample_table("Many blobs", *make_shape("Many blobs", 1_000_000))
+    timed(source, lambda: connect(source, labelled))
+    scores = open_widget("ClusterScores")
+    scores.insert_data(0, source.clustering.table)
+    yield row("Cluster Scores, 1M x 2", scores, scores.handleNewSignals)
+    imported = subprocess.check_output([sys.executable, "-c", IMPORT_SCRIPT], text=True)
+    yield ["Importing all widgets", imported.strip(), "–"]
+
+
+def widget_tables(only: list[str] | None) -> Iterator[tuple[str, list[str], Iterator[list[str]]]]:
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    _application = QApplication(["benchmark"])
+    tables = {name: table_of(name) for name in MIXTURES}
+    names = [name for name in WIDGETS if name in (only or WIDGETS)]
+    columns = [*tables, "Longest pause", "New count", "Cancel"]
+    yield "Seconds in the widget", columns, (algorithm_row(name, tables) for name in names)
+    if not only or "others" in only:
+        yield "The other widgets", ["Seconds", "Longest pause"], other_rows(tables)
