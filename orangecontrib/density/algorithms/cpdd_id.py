@@ -207,9 +207,9 @@ class _InteractionMerger(ReachMerger):
 
     def _best_offer(self, group: int) -> Offer | None:
         sizes, nodes, reached, n_mutual = self.sizes, self.nodes, self.reached, self.n_mutual
-        size, best, tie = sizes[group], 0.0, (0.0, 0, 0)
+        own, size, best, tie = nodes[group], sizes[group], 0.0, (0.0, 0, 0)
         for other, side in self.contacts[group].items():
-            if mutual := n_mutual[side >> 1]:
+            if nodes[other] < own and (mutual := n_mutual[side >> 1]):
                 theirs = sizes[other]
                 # One division of whole numbers, so that equal ratios tie exactly.
                 similarity = (2 * mutual * reached[side] * reached[side ^ 1]) / (
@@ -219,11 +219,8 @@ class _InteractionMerger(ReachMerger):
                     rival = self.shortest[side >> 1], nodes[other], other
                     if similarity > best or rival < tie:
                         best, tie = similarity, rival
-        if not best:
-            return None
         link, node, other = tie
-        own = nodes[group]
-        return (-best, link, own, node, other) if own < node else (-best, link, node, own, other)
+        return (-best, link, node, own, other) if best else None
 
     def _pool(self, kept: int, gone: int, doubled: list[tuple[int, int]]) -> None:
         super()._pool(kept, gone, doubled)

@@ -123,6 +123,7 @@ class _OverlapMerger(ReachMerger):
         overlaps = {
             other: (seeing[side] + seeing[side ^ 1]) / min(sizes[group], sizes[other])
             for other, side in self.contacts[group].items()
+            if self.nodes[other] < self.nodes[group]
         }
         best = max(overlaps.values(), default=0)
         offers = (

@@ -46,7 +46,10 @@ class Merger(ABC):
 
     @abstractmethod
     def _best_offer(self, group: int) -> Offer | None:
-        """Return the least offer among the group's contacts, or None if none may merge."""
+        """Return the least offer among the group's contacts, or None if none may merge.
+
+        Contacts with a higher node may be skipped, as they make that offer themselves.
+        """
 
     @abstractmethod
     def _pool(self, kept: int, gone: int, doubled: list[tuple[int, int]]) -> None:
