@@ -24,7 +24,6 @@ Tile = tuple[Ints, Ints, Bools]
 _CELL_SIZE = 700
 _PRODUCT_SIZE = 1_000_000  # entries screened at once
 _WORK_PER_TASK = 10_000_000_000  # multiplications; keeps cancelling quick
-_SPARSE_GROUPS = 20  # groups per neighbor
 _QUERIES_PER_TASK = 100  # fewer would not repay setting up a screen
 _TINY = 1e-30  # covers float32 underflow
 
@@ -58,34 +57,34 @@ class _Screen:
     def lower_bounds(self, rows: slice) -> Floats:
         return self.left[rows] @ self.right.T
 
-    def _kth_bound(self, rows: slice, lower: Floats, k: int) -> tuple[Floats, Floats]:
-        """Return an upper bound on each k-th distance, and the minima of interleaved groups."""
+    def _kth_bound(self, rows: slice, lower: Floats, k: int) -> Floats:
         # The k-th of the minima of many groups is barely above the k-th value, and far cheaper.
-        n_groups = min(lower.shape[1], max(8 * k, 2 * int(np.sqrt(k * lower.shape[1]))))
-        depth, extra = divmod(lower.shape[1], n_groups)
+        depth = max(1, lower.shape[1] // max(256, 8 * k))
+        n_groups = lower.shape[1] // depth
         minima = lower[:, : depth * n_groups].reshape(len(lower), depth, n_groups).min(axis=1)
-        np.minimum(minima[:, :extra], lower[:, depth * n_groups :], out=minima[:, :extra])
+        minima.partition(k - 1, axis=1)
         slack = 6 * self.error * self.norms[rows] + _TINY
-        return (np.partition(minima, k - 1)[:, k - 1] + slack) / (1 - 5 * self.error), minima
+        return (minima[:, k - 1] + slack) / (1 - 5 * self.error)
 
     def reach(self, k: int) -> Floats:
         """Return an upper bound on each query's k-th distance."""
-        upper, _ = self._kth_bound(slice(None), self.lower_bounds(slice(None)), k)
+        upper = self._kth_bound(slice(None), self.lower_bounds(slice(None)), k)
         return np.sqrt(upper, dtype=float) * self.unit
 
     def survivors(self, rows: slice, k: int) -> tuple[Ints, Ints]:
         """Return the (row, column) of every target that may be among the k nearest."""
         lower = self.lower_bounds(rows)
-        upper, minima = self._kth_bound(rows, lower, k)
-        width, n_groups = lower.shape[1], minima.shape[1]
-        if n_groups < _SPARSE_GROUPS * k:
-            return np.divmod(np.flatnonzero(lower <= upper[:, None]), width)
-        # Only the few groups whose minimum passes need a second look.
-        row, group = np.divmod(np.flatnonzero(minima <= upper[:, None]), n_groups)
-        columns = group[:, None] + np.arange(0, width, n_groups)
-        passed = lower.take(columns + width * row[:, None], mode="clip") <= upper[row, None]
-        hits = np.flatnonzero(passed & (columns < width))
-        return row[hits // columns.shape[1]], columns.take(hits)
+        upper = self._kth_bound(rows, lower, k)
+        # Few pass, so it pays to skip the marks eight at a time.
+        words = np.zeros(lower.size // 8 + 1, dtype=np.uint64)
+        np.less_equal(
+            lower, upper[:, None], out=words.view(bool)[: lower.size].reshape(lower.shape)
+        )
+        marked = np.flatnonzero(words != 0)
+        hits = np.flatnonzero(words.take(marked).view(bool))
+        passed = marked.take(hits >> 3) << 3 | hits & 7
+        row = passed // lower.shape[1]
+        return row, passed - row * lower.shape[1]
 
 
 class ScreenSearch(Search):

@@ -23,7 +23,7 @@ class TreeSearch(Search):
     def _fill(self, queries: Floats, found: Neighbors) -> None:
         # In the tree's own order, one query after another walks the same cached nodes.
         order = self.tree.indices if queries is self.targets else np.arange(len(queries))
-        size = _RESULTS_PER_TASK // (found.k + 4)
+        size = min(_RESULTS_PER_TASK // (found.k + 4), 128 + len(queries) // 2)
         if queries.shape[1] > _PRUNES_WELL:
             size = min(size, _WORST_CASE_WORK // self.targets.size)
         parallel_map(
