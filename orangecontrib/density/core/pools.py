@@ -60,7 +60,7 @@ class Pool:
 
     def nearest_live(self, live: Bools, k: int) -> Iterator[tuple[Ints, Neighbors]]:
         """Yield, block by block, the owners that still list k live points, and those points."""
-        for part in self.split(CACHED_VALUES // 2):
+        for part in self.split(CACHED_VALUES):
             lists = self.table[part.rows]
             enough, places = first_marked(live.take(lists.indices), k)
             nearest = Neighbors(lists.indices.take(places), lists.distances.take(places))

@@ -18,7 +18,7 @@ class TreeSearch(Search):
     def __init__(self, metric: Minkowski, targets: Floats) -> None:
         super().__init__(metric, targets)
         self.power = metric.power
-        self.tree = cKDTree(targets, leafsize=24, balanced_tree=False)
+        self.tree = cKDTree(targets, leafsize=32, balanced_tree=False, compact_nodes=False)
 
     def _fill(self, queries: Floats, found: Neighbors) -> None:
         # In the tree's own order, one query after another walks the same cached nodes.
