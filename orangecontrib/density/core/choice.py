@@ -6,18 +6,19 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from .arrays import Ints
-from .proposals import CompactView, Proposal, ShapeView
+from .proposals import CHANCE_SUPPORT, CompactView, Proposal, ShapeView
 from .sample import Sample
 
 CLEAR_SUPPORT = 0.5
-_CHANCE_SUPPORT = 0.15  # single clouds seldom reach it
 _SHAPE_AXES = 3  # up to here the rows are dense enough for a missing valley to mean something
 _FLAT_VARIANCE = 0.001  # what further axes hold when their columns only repeat others
 _MOST_SEARCHED = 12  # compact clusters; more than that are found only by their bottlenecks
 _MOST_COMPACT = 50  # with a given count; k-means seldom places more centers well
 _FAR_APART = 0.7  # a silhouette: the next cluster is over three times as far as a row's own
-_SUBSTANTIAL = 0.25  # a modularity: more than a few stray rows are split off
+_SUBSTANTIAL = 0.25  # an evenness: more than a few stray rows are split off
 _SAME = 0.8  # an ARI: only the boundaries differ
+_ALIKE = 0.5  # an ARI: still the same clusters, though they may overlap widely
+_POLISH_ROUNDS = 10  # the start is close already
 _EXTRA_LEAK = 1.25  # bottlenecks follow chance gaps, so the true boundary leaks a little more
 
 
@@ -36,7 +37,7 @@ class Choice:
         cuts = self.shapes.proposals()
         strongest = cuts[0].support if cuts else 0.0
         found = (
-            cuts if strongest >= _CHANCE_SUPPORT else [Proposal(self.whole, 1 - strongest), *cuts]
+            cuts if strongest >= CHANCE_SUPPORT else [Proposal(self.whole, 1 - strongest), *cuts]
         )
         best = found[0]
         view = self._compact_view_for(best)
@@ -77,7 +78,7 @@ class Choice:
             return None
         # Clear clusters that Gaussians cannot trace have shapes, which a mixture would cut up.
         has_shapes = (
-            view.modularity(labels) > _SUBSTANTIAL
+            view.evenness(labels) > _SUBSTANTIAL
             and adjusted_rand_score(labels, view.axes.refine(labels)) < _SAME
         )
         return None if has_shapes else view
@@ -86,5 +87,6 @@ class Choice:
         """Straighten the boundaries of touching clusters, if Gaussians fit them."""
         if not self.compact or not (leak := self.compact.leak(labels)):
             return labels
-        refined = self.compact.axes.refine(labels)
-        return refined if self.compact.leak(refined) <= _EXTRA_LEAK * leak else labels
+        refined = self.compact.axes.refine(labels, _POLISH_ROUNDS)
+        fits = adjusted_rand_score(labels, refined) >= _ALIKE
+        return refined if fits and self.compact.leak(refined) <= _EXTRA_LEAK * leak else labels

@@ -21,30 +21,39 @@ _CHANCE_SKEWNESS = 1.3  # a Gaussian gives 2/3 on five axes; this is four standa
 _WINDOWS = (-1.2, -0.4, 0.4, 1.2)  # in standard deviations; two like groups peak near -1 and 1
 _CHANCE_DIP = 2.5  # standard errors
 _POINTS_PER_CLUSTER = 100  # places a center to a tenth of the cluster's spread
-_MAX_GAPS = 5_000_000  # clusters x points x axes: bounds the memory and the time of a round
-_MAX_ROUNDS = 30
-_SETTLED = 0.0005  # the share of the mass that still moves in a round
+_MAX_REFINED = 150  # clusters; bounds the memory and the time of a round
+_MAX_ROUNDS = 60
+_SETTLED = 0.0001  # the share of the mass that still moves in a round
 # A cluster's covariance is a blend of its own, the common one and a sphere.
 _OWN, _COMMON, _SPHERE = 0.4, 0.45, 0.15
 
 
-class _Mixture:
-    """Gaussians fitted to the mass that each cluster (row of `shares`) has at each point."""
+def _terms(values: Floats) -> Floats:
+    """Return the products of pairs of (1, x1, x2, ...).
 
-    def __init__(self, values: Floats, shares: Floats) -> None:
-        sizes, n_axes = shares.sum(axis=1) + 1e-300, values.shape[1]
-        self.means = shares @ values / sizes[:, None]
-        gaps = values - self.means[:, None]
-        scatter = (gaps * shares[..., None]).transpose(0, 2, 1) @ gaps
-        common = scatter.sum(axis=0)
-        sphere = (np.trace(common) / n_axes + 1e-12) * np.eye(n_axes)
-        blend = _OWN * scatter / sizes[:, None, None] + _COMMON * common + _SPHERE * sphere
-        self.whiten = np.linalg.inv(np.linalg.cholesky(blend)).transpose(0, 2, 1).copy()
-        self.heights = np.log(sizes) + np.log(np.einsum("kaa->ka", self.whiten)).sum(axis=1)
+    Moments and log densities of Gaussians are linear in these, so a round is two matrix products.
+    """
+    padded = np.column_stack([np.ones(len(values)), values])
+    first, second = np.triu_indices(padded.shape[1])
+    return padded[:, first] * padded[:, second]
 
-    def log_densities(self, values: Floats) -> Floats:
-        white = (values - self.means[:, None]) @ self.whiten
-        return self.heights[:, None] - np.einsum("kia,kia->ki", white, white) / 2
+
+def _fit_gaussians(term_sums: Floats, n_axes: int) -> Floats:
+    """From each cluster's weighted sums of `_terms`, return their factors in its log density."""
+    first, second = np.triu_indices(n_axes + 1)
+    moments = np.empty((len(term_sums), n_axes + 1, n_axes + 1))
+    moments[:, first, second] = moments[:, second, first] = term_sums
+    sizes = moments[:, :1, :1] + 1e-300
+    means = moments[:, 1:, :1] / sizes
+    scatter = moments[:, 1:, 1:] - means * moments[:, :1, 1:]
+    common = scatter.sum(axis=0)
+    sphere = (np.trace(common) / n_axes + 1e-10) * np.eye(n_axes)
+    blend = _OWN * scatter / sizes + _COMMON * common + _SPHERE * sphere
+    centering = np.concatenate([-means, np.broadcast_to(np.eye(n_axes), blend.shape)], axis=2)
+    form = centering.transpose(0, 2, 1) @ np.linalg.solve(blend, centering)
+    factors = form[:, first, second] * np.where(first == second, -0.5, -1)
+    factors[:, 0] += np.log(sizes.ravel()) - np.linalg.slogdet(blend)[1] / 2
+    return factors
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,23 +107,23 @@ class Axes:
         labels = model.fit(values, sample_weight=weights).predict(self.values)
         return np.unique(labels, return_inverse=True)[1]
 
-    def refine(self, labels: Ints) -> Ints:
+    def refine(self, labels: Ints, max_rounds: int = _MAX_ROUNDS) -> Ints:
         """Move the boundaries by expectation-maximization, unless that would lose a cluster."""
         n_clusters = labels.max() + 1
+        if n_clusters > _MAX_REFINED:
+            return labels
         size = max(_FITTED_POINTS, _POINTS_PER_CLUSTER * n_clusters)
         fitted, weights = priority_sample(self.weights, size)
-        if n_clusters * len(fitted) * self.values.shape[1] > _MAX_GAPS:
-            return labels
-        values, weights = self.values[fitted], weights / weights.sum()
+        terms, weights = _terms(self.values[fitted]), weights / weights.sum()
         shares = np.eye(n_clusters)[:, labels[fitted]]
-        for _ in range(_MAX_ROUNDS):
+        for _ in range(max_rounds):
             checkpoint()
-            mixture = _Mixture(values, shares * weights)
-            before, shares = shares, softmax(mixture.log_densities(values), axis=0)
+            factors = _fit_gaussians(shares * weights @ terms, self.values.shape[1])
+            before, shares = shares, softmax(factors @ terms.T, axis=0)
             if np.abs(shares - before).sum(axis=0) @ weights < 2 * _SETTLED:
                 break
-        parts = blocks(len(labels), _FITTED_POINTS)
-        refined = np.hstack([mixture.log_densities(self.values[p]).argmax(axis=0) for p in parts])
+        parts = (self.values[block] for block in blocks(len(labels), _FITTED_POINTS))
+        refined = np.hstack([(_terms(part) @ factors.T).argmax(axis=1) for part in parts])
         return refined if len(np.unique(refined)) == n_clusters else labels
 
     def silhouette(self, labels: Ints) -> float:

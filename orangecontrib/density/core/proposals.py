@@ -8,18 +8,22 @@ from sklearn.metrics import adjusted_rand_score
 
 from .arrays import Ints
 from .bottlenecks import Bottlenecks, Patches
+from .contingency import count_pairs
+from .gaps import clean_gaps
 from .mixtures import Axes
 from .neighbors import Neighbors
 from .progress import tracked
 from .sample import Sample
 from .valleys import Landscape
 
+CHANCE_SUPPORT = 0.15  # single clouds seldom reach it
 _SCALES = (12, 24, 48)  # neighbors: from following thin curves to averaging over noise
 _CLIMB_NEIGHBORS = 5  # few enough that a patch rarely spans two clusters
 _DENSITY_NEIGHBORS = 16  # a density with a standard error of a quarter
 _CHANCE_DEPTH = 0.5  # two of those errors
 _COUNTS_PER_SCALE = 3
 _TINY_TABLE = 80  # points: fewer fill less than five neighborhoods of that density
+_TIGHTNESS_POWER = 2  # with 1, halving a cloud gains more evenness than its leak costs
 _FAINT = 0.01  # cuts without evidence still vote a little, so that a fixed count has a winner
 
 
@@ -31,6 +35,16 @@ class Proposal:
     @property
     def n_clusters(self) -> int:
         return int(self.labels.max()) + 1
+
+
+def _support(evidence: float) -> float:
+    return evidence / (1 + evidence)
+
+
+def _outranks(cut: Proposal, parting: Proposal) -> bool:
+    """Whether the cut is more than chance, and only divides the parting's groups further."""
+    spanning = len(cut.labels) - count_pairs(cut.labels, parting.labels).max(axis=1).sum()
+    return bool(cut.support >= CHANCE_SUPPORT and not spanning)
 
 
 def _best_first(proposals: list[Proposal]) -> list[Proposal]:
@@ -50,19 +64,28 @@ class ShapeView:
         self.patches = Patches.of(points, graph, mass, min(_CLIMB_NEIGHBORS, max(widest // 3, 1)))
         self.landscape = Landscape.of(graph, mass, min(_DENSITY_NEIGHBORS, widest))
         self.scales = [Bottlenecks.of(graph[:, :k], mass, self.patches) for k in widths]
+        partings = clean_gaps(self.near, self.patches.peaks)
+        self.gaps = [Proposal(labels, _support(evidence)) for labels, evidence in partings]
 
     def proposals(self) -> list[Proposal]:
-        """Cut each scale's tree where its cuts jump most."""
-        return self._vote(
+        """Cut each scale's tree where its cuts jump most. No cluster may span a clean gap."""
+        cuts = self._vote(
             [
                 (scale, int(position) + 2)
                 for scale in self.scales
                 for position in np.argsort(-scale.jumps, kind="stable")[:_COUNTS_PER_SCALE]
             ]
         )
+        if self.gaps and not (cuts and _outranks(cuts[0], self.gaps[-1])):
+            finest = self.gaps[-1]
+            return [finest, *(cut for cut in cuts if cut.support <= finest.support)]
+        return cuts
 
     def with_count(self, n_clusters: int) -> Proposal:
         """Return the best cut into two or more clusters, or the patches if they are too few."""
+        for parting in self.gaps:
+            if parting.n_clusters == n_clusters:
+                return parting
         if n_clusters > len(self.patches.tops):
             return Proposal(self.patches.labels, 0.0)
         return self._vote([(scale, n_clusters) for scale in self.scales])[0]
@@ -80,7 +103,7 @@ class ShapeView:
         votes = agreement.clip(0) ** 2 @ evidence / len(self.scales)
         # Chance gaps are deeper in a tiny table, and along a line, where no path leads around.
         votes *= min(len(self.near) / _TINY_TABLE, 1) * min(self.landscape.dimension / 2, 1) ** 2
-        return _best_first(list(map(Proposal, labelings, (votes / (1 + votes)).tolist())))
+        return _best_first(list(map(Proposal, labelings, map(_support, votes.tolist()))))
 
 
 class CompactView:
@@ -91,11 +114,13 @@ class CompactView:
         self.heads = near.indices
 
     def proposals(self, starts: list[Ints]) -> list[Proposal]:
-        """Refine each start, and rank by the geometric mean of silhouette and modularity."""
+        """Refine each start, and rank by how even, how compact and how tight its clusters are."""
         found = []
         for start in tracked(starts, len(starts), 0.3):
             labels = self.axes.refine(start)
-            merit = max(self.axes.silhouette(labels), 0) * max(self.modularity(labels), 0)
+            evenness = self.evenness(labels)
+            tightness = max(1 - self.leak(labels) / evenness, 0) if evenness > 0 else 0
+            merit = evenness * max(self.axes.silhouette(labels), 0) * tightness**_TIGHTNESS_POWER
             found.append(Proposal(labels, float(np.sqrt(merit))))
         return _best_first(found)
 
@@ -104,7 +129,7 @@ class CompactView:
         arcs = self.axes.weights[:, None] * self.axes.weights[self.heads]
         return float(arcs[labels[self.heads] != labels[:, None]].sum() / arcs.sum())
 
-    def modularity(self, labels: Ints) -> float:
-        """Return how much less the clusters leak than random groups of their sizes would."""
+    def evenness(self, labels: Ints) -> float:
+        """Return the chance that two rows lie in different clusters: the leak of random labels."""
         sizes = np.bincount(labels, self.axes.weights)
-        return float(1 - sizes @ sizes) - self.leak(labels)
+        return float(1 - sizes @ sizes)
