@@ -11,7 +11,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from .arrays import Floats, Ints
 from .parallel import blocks
-from .progress import checkpoint
+from .progress import checkpoint, tracked
 from .sample import priority_sample
 
 _MAX_AXES = 20  # more would leave a cluster of a small table with too few rows per axis
@@ -66,13 +66,14 @@ class Axes:
     @classmethod
     def of(cls, values: Floats, mass: Floats) -> Self:
         weights = mass / mass.sum()
-        centered = values - weights @ values
-        centered /= np.abs(centered).max() or 1
         fitted, share = priority_sample(weights, _FITTED_POINTS)
-        weighted = centered[fitted] * np.sqrt(share)[:, None]
+        mean = weights @ values
+        weighted = (values[fitted] - mean) * np.sqrt(share)[:, None]
         _, spreads, directions = randomized_svd(weighted, _MAX_AXES, n_iter=3, random_state=0)
-        used = directions[spreads > 1e-6 * spreads[0]]
-        return cls(centered @ used.T / (np.linalg.norm(spreads) or 1), weights)
+        used = directions[spreads > 1e-6 * spreads[0]] / (np.linalg.norm(spreads) or 1)
+        parts = blocks(len(values), _FITTED_POINTS)
+        placed = [(values[part] - mean) @ used.T for part in tracked(parts, len(parts), 0.01)]
+        return cls(np.vstack(placed), weights)
 
     @property
     def variances(self) -> Floats:
@@ -101,8 +102,8 @@ class Axes:
     def k_means(self, n_clusters: int) -> Ints:
         checkpoint()
         fitted, weights = priority_sample(self.weights, _FITTED_POINTS)
-        values = self.values[fitted]
-        # Points that differ only beyond these axes are one to k-means.
+        # Points that differ only by rounding, or beyond these axes, are one to k-means.
+        values = self.values[fitted].round(6)
         model = KMeans(min(n_clusters, len(np.unique(values, axis=0))), n_init=4, random_state=0)
         labels = model.fit(values, sample_weight=weights).predict(self.values)
         return np.unique(labels, return_inverse=True)[1]
