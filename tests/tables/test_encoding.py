@@ -93,6 +93,22 @@ def test_a_spreadsheet_csv_gives_the_clean_rows_or_names_the_columns_left_out(tm
     assert "arrived as text: höhe and note" in dataset.warnings[0]
 
 
+def test_spaces_and_unicode_forms_do_not_split_a_category_and_typos_are_named():
+    def towns(*values):
+        return with_column(DiscreteVariable("town", values), np.arange(150) % 4)
+
+    same = encoded(towns("Zürich", "Bern", "Zu\u0308rich ", "Basel"))[:, 4:]
+    assert same.shape[1] == 3
+    assert np.array_equal(same[0], same[2])
+    assert "town (Bern and bern.)" in Encoding.fit(towns("Bern", "Chur", "bern.", "Sion")).warnings[0]
+
+
+@pytest.mark.parametrize("pattern", ["{}/03/2024", "2024/03/{}", "{} Mar 2024", "March {}, 2024"])
+def test_dates_that_arrived_as_text_are_named(pattern):
+    days = DiscreteVariable("day", [pattern.format(day) for day in range(10, 30)])
+    assert "as text: day" in Encoding.fit(with_column(days, np.arange(150) % 20)).warnings[0]
+
+
 @pytest.mark.parametrize("name", ["zoo", "titanic", "heart_disease", "housing", "brown-selected"])
 def test_ordinary_tables_raise_no_warning(name):
     assert Dataset.from_table(Table(name)).warnings == ()

@@ -14,6 +14,7 @@ from ..core.limits import check_table
 from .features import map_features
 from .scaling import NumericScale
 from .survey import Survey
+from .unusable import first_spellings
 
 
 class Encoded(NamedTuple):
@@ -43,7 +44,7 @@ class Encoding:
         return cls(
             Domain([features[i] for i in (*survey.numeric, *survey.frequencies)]),
             survey.numeric_scale(scaling),
-            tuple(_one_hot(counts, weight) for counts in survey.frequencies.values()),
+            tuple(_one_hot(counts, weight)[[*first_spellings(features[i].values), -1]] for i, counts in survey.frequencies.items()),
             survey.summary(scaling),
             survey.warnings(),
         )

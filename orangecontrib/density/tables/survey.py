@@ -9,7 +9,7 @@ from ..core.limits import InputError, check_table
 from ..wording import counted, listed
 from .features import map_features
 from .scaling import SCALINGS, NumericScale, rounded
-from .unusable import holds_misread_numbers, is_identifier, numbers_in_text_metas
+from .unusable import first_spellings, holds_misread_numbers, is_identifier, look_alikes, numbers_in_text_metas
 
 
 class Survey:
@@ -22,6 +22,7 @@ class Survey:
         self.table = table
         self.misread = numbers_in_text_metas(table)
         self.identifiers: list[str] = []
+        self.typos: list[str] = []
         variables = table.domain.attributes
         columns = np.arange(len(variables))
         if issparse(table.X):  # most columns of a sparse table may be empty
@@ -63,7 +64,10 @@ class Survey:
         elif is_identifier(counts):
             self.identifiers.append(variable.name)
         else:
-            self.frequencies[column] = counts
+            merged = np.bincount(first_spellings(variable.values), counts, len(counts))
+            self.frequencies[column] = merged.astype(np.intp)
+            if pair := look_alikes([variable.values[i] for i in np.flatnonzero(counts)]):
+                self.typos.append(f"{variable.name} ({listed(pair)})")
 
     def numeric_scale(self, scaling: str) -> NumericScale:
         low, n_known = self.low[self.numeric], self.n_known[self.numeric]
@@ -93,12 +97,18 @@ class Survey:
         found = []
         if self.misread:
             found.append(
-                f"Left out, because their numbers arrived as text: {listed(self.misread)}. "
-                "To use them, load the file with CSV File Import and set the number format."
+                f"Left out, because their numbers or dates arrived as text: {listed(self.misread)}. "
+                "Remove stray text and extra header lines from the file, or set its formats "
+                "in CSV File Import."
             )
         if self.identifiers:
             found.append(
                 f"Left out, because they have too many categories to form groups: "
                 f"{listed(self.identifiers)}."
+            )
+        if self.typos:
+            found.append(
+                f"Categories that look alike count as different: {listed(self.typos)}. "
+                "If they are the same, merge them in Edit Domain."
             )
         return tuple(found)
