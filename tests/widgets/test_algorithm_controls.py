@@ -121,10 +121,11 @@ def test_a_click_on_the_sweep_outputs_that_clustering_from_one_search(drive, mon
     assert np.array_equal(ui.labels, drive(OWSNNDPC, n_neighbors=6).send(IRIS).labels)
 
 
-def test_the_automatic_neighbors_are_those_that_the_sweep_recommends(drive):
-    ui = drive(OWDPCSFSKNN).send(IRIS)
-    ui.widget.neighbors.automatic.click()
-    swept = drive(OWNeighborSweep, algorithm="DPC-SFSKNN").send(IRIS)
+@pytest.mark.parametrize("kind", [OWDPCSFSKNN, OWMCMNN])
+def test_the_automatic_neighbors_are_those_that_the_sweep_recommends(drive, kind):
+    ui = drive(kind, n_neighbors=8).send(IRIS)
+    (ui.widget.controls.sweep if kind is OWMCMNN else ui.widget.neighbors.automatic).click()
+    swept = drive(OWNeighborSweep, algorithm=kind.name).send(IRIS)
     assert np.array_equal(ui.labels, swept.labels)
     assert ui.widget.neighbors.found.text() == str(swept.widget.sweep.recommended)
     assert ui.widget.n_neighbors == 8

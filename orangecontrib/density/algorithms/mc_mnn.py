@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
+from sklearn.utils._param_validation import StrOptions
 
 from ..core.arrays import Floats, Ints
 from ..core.labels import NOISE
@@ -17,6 +18,7 @@ from ..core.single_linkage import least_distance, single_linkage
 from ..core.subgraph import components, renumber
 from .base import at_least
 from .merge_clusterer import MergeClusterer
+from .sweep import recommend_neighbors
 
 
 class MCMNN(MergeClusterer):
@@ -27,7 +29,8 @@ class MCMNN(MergeClusterer):
     Parameters
     ----------
     n_clusters : number of clusters; None stops before the largest rise in difficulty.
-    n_neighbors : nearest neighbors per point, the point itself not counted; None searches.
+    n_neighbors : nearest neighbors per point, the point itself not counted. None searches as the
+        paper does; "sweep" takes the most stable of many sizes, which is slower but often better.
     metric : "euclidean", "manhattan", "cosine" or "precomputed".
 
     Attributes
@@ -42,14 +45,14 @@ class MCMNN(MergeClusterer):
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **MergeClusterer._parameter_constraints,
-        "n_neighbors": [at_least(1), None],
+        "n_neighbors": [at_least(1), StrOptions({"sweep"}), None],
     }
 
     def __init__(
         self,
         n_clusters: int | None = None,
         *,
-        n_neighbors: int | None = None,
+        n_neighbors: int | Literal["sweep"] | None = None,
         metric: str = "euclidean",
     ) -> None:
         self.n_clusters = n_clusters
@@ -57,10 +60,12 @@ class MCMNN(MergeClusterer):
         self.metric = metric
 
     def _grow_tree(self, points: Points) -> tuple[Ints, MergeTree]:
-        graph = neighborhoods(points)
-        counts = [] if self.n_neighbors else _until_stable(graph.lonely_counts())
+        wanted, graph = self.n_neighbors, neighborhoods(points)
+        if wanted == "sweep":
+            wanted = recommend_neighbors(MCMNN(metric=self.metric), points)
+        counts = [] if wanted else _until_stable(graph.lonely_counts())
         self.lonely_counts_ = np.array(counts, dtype=np.intp)
-        t = self._usable_neighbors(self.n_neighbors or len(counts), len(points) - 1)
+        t = self._usable_neighbors(wanted or len(counts), len(points) - 1)
         centers, claimed = graph.all_mutual(t)
         self.n_neighbors_, self.center_ = t, np.isin(points.of_row, centers)
         leaves = _sub_clusters(len(points), centers, claimed)

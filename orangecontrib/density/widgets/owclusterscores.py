@@ -4,7 +4,7 @@ from functools import partial
 from html import escape
 
 import numpy as np
-from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QComboBox, QFormLayout, QSplitter
 from Orange.data import Table
 from Orange.widgets import gui
@@ -52,6 +52,8 @@ class OWClusterScores(BackgroundWidget):
 
     class Warning(OWWidget.Warning):
         no_clusters = Msg("No clusters in {}. Connect the Data output of a clustering widget.")
+
+    class Information(OWWidget.Information):
         other_rows = Msg("The inputs differ in their number of rows; compare the scores with care.")
 
     reference: str = Setting(CLASS)
@@ -83,12 +85,10 @@ class OWClusterScores(BackgroundWidget):
         splitter.addWidget(upper)
         splitter.addWidget(lower)
         splitter.setStretchFactor(1, 1)
-        splitter.setSizes([240, 340])
+        splitter.setSizes([290, 310])
         self._list_references()
         self._show(None)
-
-    def sizeHint(self) -> QSize:
-        return QSize(1200, 620)
+        self.resize(1260, 640)  # all scores side by side
 
     def _add_controls(self) -> None:
         form = form_box(self.controlArea, "Agreement")
@@ -134,7 +134,7 @@ class OWClusterScores(BackgroundWidget):
         empty = [f"input {i + 1}" for i, s in enumerate(self.sources) if s and not s.columns]
         self.Warning.no_clusters(listed(empty), shown=bool(empty))
         sizes = {len(source.table) for source in self.sources if source and source.columns}
-        self.Warning.other_rows(shown=len(sizes) > 1)
+        self.Information.other_rows(shown=len(sizes) > 1)
         self._list_references()
         self.clear()
         self._score()

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 
 from ..algorithms.mc_mnn import MCMNN
@@ -20,18 +21,23 @@ class OWMCMNN(CountingWidget):
 
     n_neighbors: int = Setting(10)
     auto_n_neighbors: bool = Setting(True)
+    sweep: bool = Setting(False)
 
     def add_controls(self) -> None:
         super().add_controls()
         automatic = "Automatic adds neighbors until nearly every point has a mutual one."
-        self.add_neighbors(1, "not included", automatic)
+        box = self.add_neighbors(1, "not included", automatic)
+        tip = "Instead, try 5 to 40 neighbors and take the most stable. Slower, but often better."
+        check = gui.checkBox(None, self, "sweep", "Automatic by sweep", callback=self.settings_changed, tooltip=tip)
+        box.layout().addWidget(check, 2, 0, 1, 2)
 
     def diagnostics(self) -> list[Any]:
         self.merge_plot = DifficultyPlot(self.count.fix)
         return [SubClusterPlot(), self.merge_plot]
 
     def make_estimator(self) -> MCMNN:
-        return MCMNN(self.count.value, n_neighbors=self.chosen_neighbors)
+        neighbors = "sweep" if self.sweep and self.auto_n_neighbors else self.chosen_neighbors
+        return MCMNN(self.count.value, n_neighbors=neighbors)
 
     def facts(self, estimator: Any) -> dict[str, str]:
         return {**super().facts(estimator), "Sub-clusters": f"{estimator.tree_.n_leaves:,}"}

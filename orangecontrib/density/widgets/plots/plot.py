@@ -155,6 +155,7 @@ class Figure(GraphicsView):
         return QSize(780, 480)
 
     def add(self, plot: Plot, row: int = 0, column: int = 0, rows: int = 1) -> None:
+        plot.setPreferredSize(400, 300)  # equal shares, whatever the titles
         self.grid.addItem(plot, row, column, rows)
 
     def tooltip_at(self, position: QPointF) -> str:

@@ -1,0 +1,102 @@
+"""Regenerate the images of the manual from the real widgets and the real canvas.
+
+xvfb-run -s "-screen 0 1366x768x24" python doc/screenshots.py [--dark] [--into FOLDER]
+"""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from AnyQt.QtCore import QRectF, Qt
+from AnyQt.QtGui import QImage, QPainter
+from AnyQt.QtTest import QTest
+from AnyQt.QtWidgets import QApplication, QWidget
+from orangecanvas import styles
+from orangecanvas.document.schemeedit import SchemeEditWidget
+
+from orangecontrib.density.headless import opened, settle, widget_registry
+from orangecontrib.density.tutorials import EXAMPLES
+
+# The shape on which each widget is pictured, in the workflow that compares them all.
+SHAPES = {
+    "Auto Cluster": "Shapes in noise",
+    "Density Peaks": "Unbalanced sizes",
+    "SNN-DPC": "Bridged blobs",
+    "DPC-SNNACC": "Bridged blobs",
+    "DPC-SFSKNN": "Bridged blobs",
+    "CPDD-ID": "Spirals",
+    "MC-MNN": "Many blobs",
+    "SANBP": "Bridged blobs",
+    "Neighbor Sweep": "Bridged blobs",
+    "Cluster Scores": "Ring around blobs",
+    "Sample Shapes": "Spirals",
+}
+
+
+def widgets_of(workflow: Any) -> dict[str, Any]:
+    settle(workflow)
+    return {node.title: workflow.widget_for_node(node) for node in workflow.nodes}
+
+
+def picture_of(widget: QWidget) -> QImage:
+    widget.show()
+    QTest.qWait(700)  # for the status bar to fade in
+    image = widget.grab().toImage()
+    widget.hide()
+    return image
+
+
+def save(image: QImage, folder: Path, name: str) -> None:
+    small = image.convertToFormat(QImage.Format_RGB888)
+    small.save(str(folder / f"{name.lower().replace(' ', '-')}.png"), quality=0)
+
+
+def workflow_above(workflow: Any, widget: QWidget) -> QImage:
+    """Draw the canvas with one of its widgets below."""
+    canvas = SchemeEditWidget()
+    canvas.setRegistry(widget_registry())
+    canvas.setScheme(workflow)
+    picture_of(canvas)
+    below, area = picture_of(widget), canvas.scene().itemsBoundingRect().adjusted(-10, -10, 10, 10)
+    image = QImage(below.width(), int(area.height()) + below.height(), QImage.Format_RGB32)
+    image.fill(Qt.white)
+    painter = QPainter(image)
+    painter.setRenderHint(QPainter.Antialiasing)
+    left = (below.width() - area.width()) / 2
+    canvas.scene().render(painter, QRectF(left, 0, area.width(), area.height()), area)
+    painter.drawImage(0, int(area.height()), below)
+    painter.end()
+    return image
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--dark", action="store_true", help="to check the dark theme")
+    parser.add_argument("--into", type=Path, default=Path(__file__).parent / "images")
+    arguments = parser.parse_args()
+    folder = arguments.into
+    folder.mkdir(exist_ok=True)
+    application = QApplication(["screenshots"])
+    application.setStyle("Fusion")
+    if arguments.dark:
+        application.setPalette(styles.breeze_dark())
+
+    with opened(EXAMPLES[3]) as workflow:
+        for name, shape in SHAPES.items():
+            widgets_of(workflow)["Sample Shapes"].controls.shape.setCurrentText(shape)
+            save(picture_of(widgets_of(workflow)[name]), folder, name)
+    with opened(EXAMPLES[2]) as workflow:
+        widgets = widgets_of(workflow)
+        widgets["Cluster Steps"].step_list.setCurrentRow(2)
+        for name in ("Decision Graph", "Cluster Steps"):
+            save(picture_of(widgets[name]), folder, name)
+    with opened(EXAMPLES[1]) as workflow:
+        save(workflow_above(workflow, widgets_of(workflow)["Auto Cluster"]), folder, "workflow")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as profile:  # none of the user's own Orange settings
+        os.environ.update({f"XDG_{part}_HOME": profile for part in ("CONFIG", "DATA", "CACHE")})
+        main()
