@@ -147,6 +147,10 @@ def test_extreme_magnitudes_keep_their_neighbors(factor):
     points = Points.from_rows(rows * factor)
     assert np.array_equal(points.neighbors(4).indices, Points.from_rows(rows).neighbors(4).indices)
     assert np.array_equal(points.locate(rows * factor), points.of_row)
+    lengths = Points.from_rows(cdist(rows, rows) * factor, "precomputed").neighbors(4).distances
+    assert lengths.max() / lengths.min() == pytest.approx(
+        points.neighbors(4).distances.max() / points.neighbors(4).distances.min()
+    )
 
 
 def test_a_point_is_never_its_own_neighbor_when_distances_underflow():

@@ -100,7 +100,9 @@ def test_spaces_and_unicode_forms_do_not_split_a_category_and_typos_are_named():
     same = encoded(towns("Zürich", "Bern", "Zu\u0308rich ", "Basel"))[:, 4:]
     assert same.shape[1] == 3
     assert np.array_equal(same[0], same[2])
-    assert "town (Bern and bern.)" in Encoding.fit(towns("Bern", "Chur", "bern.", "Sion")).warnings[0]
+    assert (
+        "town (Bern and bern.)" in Encoding.fit(towns("Bern", "Chur", "bern.", "Sion")).warnings[0]
+    )
 
 
 @pytest.mark.parametrize("pattern", ["{}/03/2024", "2024/03/{}", "{} Mar 2024", "March {}, 2024"])

@@ -158,7 +158,7 @@ def test_awkward_tables(ui):
     assert found["ARI"][:4] == [1] * 4
     assert np.isfinite(found["Silhouette"]).tolist() == [True] * 3 + [False] * 2
     assert "no usable features" in found["Notes"][3]
-    assert ui.widget.Warning.other_rows.is_shown()
+    assert ui.widget.Information.other_rows.is_shown()
 
 
 def test_a_clustering_among_the_features_does_not_vouch_for_itself(ui):
@@ -207,7 +207,6 @@ def test_clicks_select_rows_with_their_ids(ui):
 def test_dragging_selects_a_block_among_a_hundred_clusters(ui):
     assert score(ui, grouped(6000, 100))["Clusters"] == [100]
     assert "sample of 5,000 rows" in ui.widget.details.text()
-    ui.widget.resize(ui.widget.sizeHint())
     ui.show().drag(ui.widget.heat_map, (10.5, 10.5), (20, 40), (29.5, 60.5))
     assert set(selected(ui).Y) == set(range(10, 30))
     assert not ui.widget.view.horizontalScrollBar().isVisible()

@@ -1,7 +1,7 @@
 """Visit every pair of points, a tile at a time: quadratic time in linear memory."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -80,9 +80,9 @@ def _sample_distances(points: Points) -> Floats:
 
 
 def _distances_between(points: Points, low: float, high: float) -> tuple[float, Floats, Floats]:
-    """Return the number of pairs of rows below `low`, and the distances up to `high` with theirs."""
+    """Count the pairs of rows below `low`; list the distances up to `high` with their counts."""
 
-    def collect(rows: slice, columns: slice, distances: Floats) -> tuple[float, Floats, Floats]:
+    def collect(rows: slice, columns: slice, distances: Floats) -> tuple[float, Floats, Any]:
         near = np.flatnonzero(distances <= high)
         row, column = np.divmod(near, distances.shape[1])
         values, weights = (

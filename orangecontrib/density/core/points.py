@@ -39,15 +39,15 @@ class Points:
         """Collapse finite rows, or with "precomputed" the rows of a distance matrix."""
         rows = np.asarray(rows, dtype=float)
         formula: Metric
-        exponent = 0
+        magnitude = int(np.frexp(max(rows.max(), -rows.min()))[1])
+        exponent = magnitude if abs(magnitude) > _SAFE_EXPONENT and metric != "cosine" else 0
         if metric == "precomputed":
+            rows = np.ldexp(rows, -exponent) if exponent else rows
             formula, of_row = Precomputed(rows), rank_matrix_rows(rows)
             rows = np.arange(len(rows), dtype=float)[:, None]
         else:
             check_table(*rows.shape)
             formula = COORDINATE_METRICS[metric]
-            magnitude = int(np.frexp(max(rows.max(), -rows.min()))[1])
-            exponent = magnitude if abs(magnitude) > _SAFE_EXPONENT else 0
             rows = _placed(rows, formula, exponent)
             of_row = rank_rows(rows)
         counts = np.bincount(of_row)

@@ -97,7 +97,7 @@ class Dataset:
         content = self.points.values
         if not self.points.has_coordinates:
             content = self.points.metric.pairwise(content[:2], content)
-        return hashlib.sha256(content + 0.0).hexdigest()
+        return hashlib.sha256((content + 0.0).data).hexdigest()
 
     def describe(self, point: int) -> list[str]:
         """Return lines that name a point's row: its number, its names and its class."""

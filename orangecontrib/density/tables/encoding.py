@@ -39,12 +39,15 @@ class Encoding:
         features = table.domain.attributes
         # Two different categories are then as far apart as the two ends of a numeric range.
         weight = 0.5 if metric == "manhattan" else 0.5**0.5
-        n_used = [np.count_nonzero(counts) for counts in survey.frequencies.values()]
+        n_used = [int(np.count_nonzero(counts)) for counts in survey.frequencies.values()]
         check_table(len(table), len(survey.numeric) + sum(n if n > 2 else 1 for n in n_used))
         return cls(
             Domain([features[i] for i in (*survey.numeric, *survey.frequencies)]),
             survey.numeric_scale(scaling),
-            tuple(_one_hot(counts, weight)[[*first_spellings(features[i].values), -1]] for i, counts in survey.frequencies.items()),
+            tuple(
+                _one_hot(counts, weight)[[*first_spellings(features[i].values), -1]]
+                for i, counts in survey.frequencies.items()
+            ),
             survey.summary(scaling),
             survey.warnings(),
         )

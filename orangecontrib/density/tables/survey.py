@@ -9,7 +9,13 @@ from ..core.limits import InputError, check_table
 from ..wording import counted, listed
 from .features import map_features
 from .scaling import SCALINGS, NumericScale, rounded
-from .unusable import first_spellings, holds_misread_numbers, is_identifier, look_alikes, numbers_in_text_metas
+from .unusable import (
+    first_spellings,
+    holds_misread_numbers,
+    is_identifier,
+    look_alikes,
+    numbers_in_text_metas,
+)
 
 
 class Survey:
@@ -97,7 +103,7 @@ class Survey:
         found = []
         if self.misread:
             found.append(
-                f"Left out, because their numbers or dates arrived as text: {listed(self.misread)}. "
+                f"Left out, because numbers or dates arrived as text: {listed(self.misread)}. "
                 "Remove stray text and extra header lines from the file, or set its formats "
                 "in CSV File Import."
             )

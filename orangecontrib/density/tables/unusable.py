@@ -14,7 +14,9 @@ _ROWS_SAMPLED = 200
 # Digits with any separators, sign, currency or short unit: 1.234,5  (12)  $3  40 %  12 kg
 _NUMBER = re.compile(r"\W{0,3}\d[\d\s.,'’]*(?:[eE][-+]?\d+)?(?:\W{0,3}|\s[^\W\d]{1,3})")
 _DATE = re.compile(
-    r"(\d{1,4}([-/.])\w{1,9}\2\d{1,4}|\d\d? \w{3,9},? \d{4}|\w{3,9}\.? \d\d?,? \d{4})([ T][\d:]+.*)?"
+    r"(\d{1,4}([-/.])\w{1,9}\2\d{1,4}"  # 31/01/2024
+    r"|\d\d? \w{3,9},? \d{4}|\w{3,9}\.? \d\d?,? \d{4})"  # 31 Jan 2024, January 31, 2024
+    r"([ T][\d:]+.*)?"
 )
 _PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _DECIMAL_COMMA = re.compile(r"\W?[\d\s.]*\d,\d+\W{0,2}")

@@ -28,7 +28,9 @@ class OWMCMNN(CountingWidget):
         automatic = "Automatic adds neighbors until nearly every point has a mutual one."
         box = self.add_neighbors(1, "not included", automatic)
         tip = "Instead, try 5 to 40 neighbors and take the most stable. Slower, but often better."
-        check = gui.checkBox(None, self, "sweep", "Automatic by sweep", callback=self.settings_changed, tooltip=tip)
+        check = gui.checkBox(
+            None, self, "sweep", "Automatic by sweep", callback=self.settings_changed, tooltip=tip
+        )
         box.layout().addWidget(check, 2, 0, 1, 2)
 
     def diagnostics(self) -> list[Any]:
@@ -36,7 +38,7 @@ class OWMCMNN(CountingWidget):
         return [SubClusterPlot(), self.merge_plot]
 
     def make_estimator(self) -> MCMNN:
-        neighbors = "sweep" if self.sweep and self.auto_n_neighbors else self.chosen_neighbors
+        neighbors: Any = "sweep" if self.sweep and self.auto_n_neighbors else self.chosen_neighbors
         return MCMNN(self.count.value, n_neighbors=neighbors)
 
     def facts(self, estimator: Any) -> dict[str, str]:
