@@ -23,7 +23,7 @@ CONFIDENCE_BANDS = (0, 0.5, 0.8, 0.95, 1)
 
 
 def kept_aside(sets: list[LabelledSet]) -> list[str]:
-    """Every third set by name. AutoCluster's constants were chosen without them."""
+    """Every third set by name. doc/quality.md says how far AutoCluster was built without them."""
     return [data.name for data in sets[2::3]]
 
 
@@ -39,7 +39,8 @@ def k_means_by_silhouette(data: LabelledSet) -> float:
 
 
 def unaided(make: Callable[[], ClusterMixin]) -> Method:
-    return lambda data: data.score(make().fit_predict(data.scaled))
+    # fast_hdbscan refuses arrays that are stored by column.
+    return lambda data: data.score(make().fit_predict(np.ascontiguousarray(data.scaled)))
 
 
 def told_the_count(make: Callable[[int], ClusterMixin]) -> Method:
