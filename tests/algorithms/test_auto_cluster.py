@@ -35,6 +35,13 @@ def test_a_group_of_half_a_percent_is_found():
     assert np.mean(fitted.labels_[labels == 2] == 2) > 0.99
 
 
+def test_a_small_distant_group_does_not_hide_the_others():
+    rows, labels = blobs([2_000, 2_000, 2_000, 40], 10, gap=6)
+    rows[labels == 3] += [-12, 15, *[0] * 8]
+    assert AutoCluster().fit(rows).n_clusters_ == 4
+    assert agreement(rows, labels) > 0.95
+
+
 def test_sparse_spiral_arms_are_parted_by_their_gaps():
     along, arm = np.tile(np.linspace(0, 1, 100), 3), np.arange(3).repeat(100)
     angle = 2 * np.pi * (1.2 * along + arm / 3)

@@ -6,10 +6,11 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from .arrays import Ints
-from .proposals import CHANCE_SUPPORT, CompactView, Proposal, ShapeView
+from .proposals import CHANCE_SUPPORT, CompactView, Proposal, ShapeView, evenness
 from .sample import Sample
 
 CLEAR_SUPPORT = 0.5
+_SOUND_SUPPORT = 0.35  # more than chance gaps along one ring or bar usually get
 _SHAPE_AXES = 3  # up to here the rows are dense enough for a missing valley to mean something
 _FLAT_VARIANCE = 0.001  # what further axes hold when their columns only repeat others
 _MOST_SEARCHED = 12  # compact clusters; more than that are found only by their bottlenecks
@@ -27,6 +28,7 @@ class Choice:
 
     def __init__(self, sample: Sample) -> None:
         self.shapes = ShapeView(sample)
+        self.mass = sample.mass
         self.whole = np.zeros(len(sample.mass), dtype=np.intp)
         self.compact = None
         if sample.points.has_coordinates:
@@ -34,7 +36,7 @@ class Choice:
 
     def ranked(self) -> list[Proposal]:
         """Return the proposals, the chosen one first."""
-        cuts = self.shapes.proposals()
+        cuts = self._beyond_strays(self.shapes.proposals())
         strongest = cuts[0].support if cuts else 0.0
         found = (
             cuts if strongest >= CHANCE_SUPPORT else [Proposal(self.whole, 1 - strongest), *cuts]
@@ -65,6 +67,17 @@ class Choice:
                 return view.proposals(starts)[0].labels
         return self._polished(cut.labels)
 
+    def _is_substantial(self, cut: Proposal) -> bool:
+        return evenness(cut.labels, self.mass) > _SUBSTANTIAL
+
+    def _beyond_strays(self, cuts: list[Proposal]) -> list[Proposal]:
+        """A small, distant group has the best cut of all, but must not hide the others."""
+        for cut in cuts:
+            if cut.support >= _SOUND_SUPPORT and self._is_substantial(cut):
+                others = (other for other in cuts if other is not cut)
+                return [cut, *(replace(o, support=min(o.support, cut.support)) for o in others)]
+        return cuts
+
     def _compact_view_for(self, cut: Proposal) -> CompactView | None:
         """Return the compact view if it may overrule this cut."""
         view, labels = self.compact, cut.labels
@@ -78,7 +91,7 @@ class Choice:
             return None
         # Clear clusters that Gaussians cannot trace have shapes, which a mixture would cut up.
         has_shapes = (
-            view.evenness(labels) > _SUBSTANTIAL
+            self._is_substantial(cut)
             and adjusted_rand_score(labels, view.axes.refine(labels)) < _SAME
         )
         return None if has_shapes else view

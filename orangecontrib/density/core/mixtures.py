@@ -18,8 +18,9 @@ _MAX_AXES = 20  # more would leave a cluster of a small table with too few rows 
 _FITTED_POINTS = 2_000  # enough to place a dozen centers
 _SKEW_AXES = 5
 _CHANCE_SKEWNESS = 1.3  # a Gaussian gives 2/3 on five axes; this is four standard errors more
-_WINDOWS = (-1.2, -0.4, 0.4, 1.2)  # in standard deviations; two like groups peak near -1 and 1
-_CHANCE_DIP = 2.5  # standard errors
+_WINDOW_CENTERS = np.linspace(-1.6, 1.6, 17)  # in standard deviations
+_WINDOW_REACH = 0.3  # narrow enough to see between three groups in a row
+_CHANCE_DIP = 3  # standard errors
 _POINTS_PER_CLUSTER = 100  # places a center to a tenth of the cluster's spread
 _MAX_REFINED = 150  # clusters; bounds the memory and the time of a round
 _MAX_ROUNDS = 60
@@ -92,12 +93,14 @@ class Axes:
         mirrored = self.weights**2 @ (white**2).sum(axis=1) ** 3
         if (moments**2).sum() > _CHANCE_SKEWNESS * mirrored:
             return False
-        # Two like groups are symmetric too, but leave the middle of the first axis emptier.
-        left, middle, right = np.histogram(
-            white[:, :1].sum(axis=1), _WINDOWS, weights=self.weights
-        )[0]
-        side = min(left, right)
-        return side - middle <= _CHANCE_DIP * np.sqrt((side + middle) * (self.weights**2).sum())
+        # Like groups in a row are symmetric too, but leave dips along the first axis.
+        inside = np.abs(white[:, :1].T - _WINDOW_CENTERS[:, None, None]) < _WINDOW_REACH
+        heights = inside.any(axis=1) @ self.weights
+        rims = np.minimum(
+            np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1]
+        )
+        error = np.sqrt((rims + heights) * (self.weights**2).sum())
+        return bool((rims - heights <= _CHANCE_DIP * error).all())
 
     def k_means(self, n_clusters: int) -> Ints:
         checkpoint()

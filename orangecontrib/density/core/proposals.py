@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from .arrays import Ints
+from .arrays import Floats, Ints
 from .bottlenecks import Bottlenecks, Patches
 from .contingency import count_pairs
 from .gaps import clean_gaps
@@ -35,6 +35,12 @@ class Proposal:
     @property
     def n_clusters(self) -> int:
         return int(self.labels.max()) + 1
+
+
+def evenness(labels: Ints, mass: Floats) -> float:
+    """Return the chance that two rows lie in different clusters: the leak of random labels."""
+    sizes = np.bincount(labels, mass) / mass.sum()
+    return float(1 - sizes @ sizes)
 
 
 def _support(evidence: float) -> float:
@@ -118,9 +124,9 @@ class CompactView:
         found = []
         for start in tracked(starts, len(starts), 0.3):
             labels = self.axes.refine(start)
-            evenness = self.evenness(labels)
-            tightness = max(1 - self.leak(labels) / evenness, 0) if evenness > 0 else 0
-            merit = evenness * max(self.axes.silhouette(labels), 0) * tightness**_TIGHTNESS_POWER
+            even = evenness(labels, self.axes.weights)
+            tightness = max(1 - self.leak(labels) / even, 0) if even > 0 else 0
+            merit = even * max(self.axes.silhouette(labels), 0) * tightness**_TIGHTNESS_POWER
             found.append(Proposal(labels, float(np.sqrt(merit))))
         return _best_first(found)
 
@@ -128,8 +134,3 @@ class CompactView:
         """Return the share of the arcs that lead to another cluster."""
         arcs = self.axes.weights[:, None] * self.axes.weights[self.heads]
         return float(arcs[labels[self.heads] != labels[:, None]].sum() / arcs.sum())
-
-    def evenness(self, labels: Ints) -> float:
-        """Return the chance that two rows lie in different clusters: the leak of random labels."""
-        sizes = np.bincount(labels, self.axes.weights)
-        return float(1 - sizes @ sizes)
