@@ -13,7 +13,7 @@ from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.metrics import roc_auc_score, silhouette_score
 
 from orangecontrib import density
-from orangecontrib.density.core.contingency import count_pairs
+from orangecontrib.density.core.scores.contingency import count_pairs
 
 from .labelled import FOLDER, LabelledSet, load_folder
 

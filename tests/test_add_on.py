@@ -95,8 +95,8 @@ def test_core_and_algorithms_import_neither_qt_nor_orange():
 import importlib, pkgutil, sys
 for layer in ("core", "algorithms"):
     package = importlib.import_module(f"orangecontrib.density.{layer}")
-    for module in pkgutil.iter_modules(package.__path__):
-        importlib.import_module(f"{package.__name__}.{module.name}")
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+        importlib.import_module(module.name)
 print(*{name.split(".")[0] for name in sys.modules})
 """
     loaded = set(python("-c", script).stdout.split())

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from orangecontrib.density import DPC, DPCSNNACC, SNNDPC
 from orangecontrib.density.algorithms.dpc_snnacc import knee_count
-from orangecontrib.density.core import voting
 from orangecontrib.density.core.limits import InputError
+from orangecontrib.density.core.peaks import voting
 from tests.data import awkward_rows, blobs, same_partition
 from tests.literal import common
 from tests.literal import density_peaks as literal

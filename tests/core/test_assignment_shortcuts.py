@@ -6,11 +6,11 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orangecontrib.density.core import widest_paths
-from orangecontrib.density.core.fuzzy_votes import FuzzyVotes
-from orangecontrib.density.core.peaks import center_labels
+from orangecontrib.density.core.peaks import widest_paths
+from orangecontrib.density.core.peaks.decision import center_labels
+from orangecontrib.density.core.peaks.fuzzy_votes import FuzzyVotes
+from orangecontrib.density.core.peaks.ranked_arcs import rank_arcs
 from orangecontrib.density.core.points import Points
-from orangecontrib.density.core.ranked_arcs import rank_arcs
 
 
 @st.composite

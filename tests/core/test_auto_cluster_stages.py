@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from orangecontrib.density.core import bottlenecks
-from orangecontrib.density.core.gaps import clean_gaps
-from orangecontrib.density.core.mixtures import Axes
+from orangecontrib.density.core.auto import bottlenecks
+from orangecontrib.density.core.auto.gaps import clean_gaps
+from orangecontrib.density.core.auto.mixtures import Axes
+from orangecontrib.density.core.auto.sample import Sample, priority_sample
+from orangecontrib.density.core.auto.valleys import Landscape
 from orangecontrib.density.core.points import Points
-from orangecontrib.density.core.sample import Sample, priority_sample
-from orangecontrib.density.core.valleys import Landscape
 from tests.data import blobs, same_partition
 
 

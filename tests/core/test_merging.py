@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from orangecontrib.density.core import single_linkage as linkage
-from orangecontrib.density.core import subgraph
-from orangecontrib.density.core.facing import facing_members
-from orangecontrib.density.core.merge_tree import MergeTree
+from orangecontrib.density.core.graph import subgraph
+from orangecontrib.density.core.merging import single_linkage as linkage
+from orangecontrib.density.core.merging.facing import facing_members
+from orangecontrib.density.core.merging.merge_tree import MergeTree
 from orangecontrib.density.core.points import Points
 from tests.data import awkward_rows, blobs
 from tests.literal.merging import Forest

@@ -3,10 +3,10 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from orangecontrib.density.core import neighborhoods as module
-from orangecontrib.density.core.neighborhoods import BoundedNeighborhoods, Neighborhoods
+from orangecontrib.density.core.merging import neighborhoods as module
+from orangecontrib.density.core.merging.neighborhoods import BoundedNeighborhoods, Neighborhoods
 from orangecontrib.density.core.points import Points
-from orangecontrib.density.core.radius_bounds import RadiusBounds
+from orangecontrib.density.core.search.radius_bounds import RadiusBounds
 from tests.data import blobs
 
 

@@ -7,15 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
+from orangecontrib.density.core.graph.mutual import lonely_counts, mutual_arcs
+from orangecontrib.density.core.graph.shared_neighbors import shared_neighbors
 from orangecontrib.density.core.limits import InputError
-from orangecontrib.density.core.mutual import lonely_counts, mutual_arcs
 from orangecontrib.density.core.neighbors import ScanSearch
-from orangecontrib.density.core.patch_search import PatchSearch
 from orangecontrib.density.core.points import Points
-from orangecontrib.density.core.screen_search import ScreenSearch
-from orangecontrib.density.core.shared_neighbors import shared_neighbors
-from orangecontrib.density.core.touching import touching_groups
-from orangecontrib.density.core.tree_search import TreeSearch
+from orangecontrib.density.core.search.patch_search import PatchSearch
+from orangecontrib.density.core.search.screen_search import ScreenSearch
+from orangecontrib.density.core.search.touching import touching_groups
+from orangecontrib.density.core.search.tree_search import TreeSearch
 from tests.data import awkward_rows, blobs
 from tests.literal import common
 

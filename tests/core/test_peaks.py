@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orangecontrib.density.core import peaks
+from orangecontrib.density.core.peaks import separation as search
 from orangecontrib.density.core.points import Points
 from tests.data import awkward_rows
 from tests.literal import common
@@ -17,8 +17,10 @@ def test_every_route_finds_the_denser_point_of_least_cost(combine, rows, k, shel
     points = Points.from_rows(rows)
     rng = np.random.default_rng(k)
     density, weights = rng.integers(1, 9, (2, len(points))).astype(float)
-    with patch.multiple(peaks, _FEW_QUERIES=0 if shells else np.inf, _SCAN_ADVANTAGE=1):
-        found = peaks.find_peaks(points, points.neighbors(k), density, peaks.Cost(combine, weights))
+    with patch.multiple(search, _FEW_QUERIES=0 if shells else np.inf, _SCAN_ADVANTAGE=1):
+        found = search.find_peaks(
+            points, points.neighbors(k), density, search.Cost(combine, weights)
+        )
     cost = combine(common.distance_matrix(points.values), weights[:, None] + weights)
     separation, parents = common.separation(common.density_order(density), cost)
     assert np.array_equal(found.separation, separation)

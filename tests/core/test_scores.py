@@ -6,15 +6,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from orangecontrib.density.core import scores
-from orangecontrib.density.core.contingency import REST, Contingency
-from orangecontrib.density.core.internal_scores import (
+from orangecontrib.density.core.labels import NOISE
+from orangecontrib.density.core.scores import external_scores as scores
+from orangecontrib.density.core.scores.contingency import REST, Contingency
+from orangecontrib.density.core.scores.external_scores import (
+    AVERAGES,
+    adjusted_rand,
+    external_scores,
+)
+from orangecontrib.density.core.scores.internal_scores import (
     SILHOUETTE_ROWS,
     cluster_counts,
     internal_scores,
 )
-from orangecontrib.density.core.labels import NOISE
-from orangecontrib.density.core.scores import AVERAGES, adjusted_rand, external_scores
 from tests.data import blobs
 
 

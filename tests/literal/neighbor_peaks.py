@@ -4,7 +4,7 @@ from collections import Counter, deque
 
 import numpy as np
 
-from orangecontrib.density.core.fuzzy_votes import FuzzyVotes
+from orangecontrib.density.core.peaks.fuzzy_votes import FuzzyVotes
 
 from . import common
 

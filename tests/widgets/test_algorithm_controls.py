@@ -5,9 +5,9 @@ import pytest
 from AnyQt.QtCore import Qt
 from Orange.data import Table
 
-from orangecontrib.density.core.screen_search import ScreenSearch
+from orangecontrib.density.core.search.screen_search import ScreenSearch
+from orangecontrib.density.core.search.tree_search import TreeSearch
 from orangecontrib.density.core.shapes import make_shape
-from orangecontrib.density.core.tree_search import TreeSearch
 from orangecontrib.density.widgets.owautocluster import OWAutoCluster
 from orangecontrib.density.widgets.owcpddid import OWCPDDID
 from orangecontrib.density.widgets.owdensitypeaks import OWDensityPeaks

@@ -7,13 +7,13 @@ import numpy as np
 from scipy import ndimage
 
 from ..core.arrays import Bools, Floats, Ints
-from ..core.bottlenecks import closeness
-from ..core.choice import CLEAR_SUPPORT, Choice
+from ..core.auto.bottlenecks import closeness
+from ..core.auto.choice import CLEAR_SUPPORT, Choice
+from ..core.auto.proposals import Proposal, ShapeView
+from ..core.auto.sample import Sample
 from ..core.labels import NOISE, roots
-from ..core.peaks import falling_order
+from ..core.peaks.decision import falling_order
 from ..core.points import Points
-from ..core.proposals import Proposal, ShapeView
-from ..core.sample import Sample
 from .base import DensityClusterer, at_least
 
 SAMPLE_SIZE = 20_000  # a group of 0.5% keeps 100 points, twice the widest neighborhood

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..core.arrays import Ints
 from ..core.labels import NOISE, attach_to_nearest
-from ..core.linking import link
-from ..core.peeling import peel
+from ..core.peeling.layers import peel
+from ..core.peeling.linking import link
 from ..core.points import Points
 from .base import DensityClusterer, at_least
 

@@ -9,17 +9,17 @@ import numpy as np
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from ..core.arrays import Bools, Floats, Ints
-from ..core.density_curves import DensityCurve, density_curve
+from ..core.graph.subgraph import Crossings, components, crossings, neighbors_among, renumber
 from ..core.labels import NOISE
 from ..core.limits import InputError
-from ..core.merge_tree import MergeTree
-from ..core.merging import Offer
+from ..core.merging.density_curves import DensityCurve, density_curve
+from ..core.merging.greedy import Offer
+from ..core.merging.merge_tree import MergeTree
+from ..core.merging.reach_merging import ReachMerger
+from ..core.merging.single_linkage import single_linkage
 from ..core.parallel import parallel_map
 from ..core.points import Points
 from ..core.progress import tracked
-from ..core.reach_merging import ReachMerger
-from ..core.single_linkage import single_linkage
-from ..core.subgraph import Crossings, components, crossings, neighbors_among, renumber
 from .base import at_least
 from .merge_clusterer import MergeClusterer
 

@@ -7,11 +7,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ..core.arrays import Ints
-from ..core.cluster_count import largest_drop
 from ..core.labels import NOISE, depths
 from ..core.limits import InputError
 from ..core.neighbors import Neighbors
-from ..core.peaks import Peaks, inherit_labels, parents_toward
+from ..core.peaks.cluster_count import largest_drop
+from ..core.peaks.decision import Peaks, inherit_labels, parents_toward
 from ..core.points import Points
 from .base import DensityClusterer, at_least
 

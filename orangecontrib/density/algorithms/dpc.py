@@ -9,8 +9,9 @@ from sklearn.utils._param_validation import Interval, StrOptions
 
 from ..core.arrays import Bools, Floats
 from ..core.limits import check_pairwise
-from ..core.pairs import map_pairs, pair_distance_at
-from ..core.peaks import Peaks, find_peaks
+from ..core.peaks.decision import Peaks
+from ..core.peaks.pairs import map_pairs, pair_distance_at
+from ..core.peaks.separation import find_peaks
 from ..core.points import Points
 from .density_peaks import DensityPeakClusterer
 

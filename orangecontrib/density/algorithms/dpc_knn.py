@@ -7,7 +7,8 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.neighbors import Neighbors
-from ..core.peaks import Peaks, find_peaks
+from ..core.peaks.decision import Peaks
+from ..core.peaks.separation import find_peaks
 from ..core.points import Points
 from .base import at_least
 from .density_peaks import DensityPeakClusterer

@@ -5,12 +5,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..core.arrays import Ints
+from ..core.graph.shared_neighbors import shared_neighbors
 from ..core.labels import NOISE, depths, roots
-from ..core.peaks import Cost, Peaks, center_labels, find_peaks, parents_toward
+from ..core.peaks.decision import Peaks, center_labels, parents_toward
+from ..core.peaks.ranked_arcs import rank_arcs
+from ..core.peaks.separation import Cost, find_peaks
+from ..core.peaks.widest_paths import follow_best_arcs, growth_steps
 from ..core.points import Points
-from ..core.ranked_arcs import rank_arcs
-from ..core.shared_neighbors import shared_neighbors
-from ..core.widest_paths import follow_best_arcs, growth_steps
 from .base import at_least
 from .dpc_knn import NeighborPeakClusterer
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.peaks import Peaks
+from ..core.peaks.decision import Peaks
 from .snn_dpc import SNNDPC
 
 

@@ -3,13 +3,14 @@
 import numpy as np
 
 from ..core.arrays import Ints
-from ..core.fuzzy_votes import FuzzyVotes
+from ..core.graph.reach import spread_in_turn
 from ..core.labels import NOISE, depths, roots
 from ..core.neighbors import arc_matrix
-from ..core.peaks import Peaks, center_labels, find_peaks, parents_toward
+from ..core.peaks.decision import Peaks, center_labels, parents_toward
+from ..core.peaks.fuzzy_votes import FuzzyVotes
+from ..core.peaks.separation import find_peaks
 from ..core.points import Points
 from ..core.progress import checkpoint
-from ..core.reach import spread_in_turn
 from .dpc_knn import NeighborPeakClusterer
 
 

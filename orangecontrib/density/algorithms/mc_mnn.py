@@ -8,14 +8,14 @@ import numpy as np
 from sklearn.utils._param_validation import StrOptions
 
 from ..core.arrays import Floats, Ints
+from ..core.graph.subgraph import components, renumber
 from ..core.labels import NOISE
-from ..core.merge_tree import MergeTree
-from ..core.merging import Offer, split_by
-from ..core.neighborhoods import neighborhoods
+from ..core.merging.greedy import Offer, split_by
+from ..core.merging.merge_tree import MergeTree
+from ..core.merging.neighborhoods import neighborhoods
+from ..core.merging.reach_merging import ReachMerger
+from ..core.merging.single_linkage import least_distance, single_linkage
 from ..core.points import Points
-from ..core.reach_merging import ReachMerger
-from ..core.single_linkage import least_distance, single_linkage
-from ..core.subgraph import components, renumber
 from .base import at_least
 from .merge_clusterer import MergeClusterer
 from .sweep import recommend_neighbors

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from ..core.arrays import Ints
 from ..core.labels import NOISE, attach_to_nearest
-from ..core.merge_tree import MergeTree
+from ..core.merging.merge_tree import MergeTree
 from ..core.points import Points
 from .base import DensityClusterer, at_least
 

@@ -6,8 +6,8 @@ from itertools import islice
 import numpy as np
 
 from ..core.arrays import Ints
-from ..core.mutual import lonely_counts, mutual_arcs
-from ..core.peeling import pool_width
+from ..core.graph.mutual import lonely_counts, mutual_arcs
+from ..core.peeling.layers import pool_width
 from ..core.points import Points
 from .border_peeling import PeelingClusterer
 

@@ -9,14 +9,15 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..core.arrays import Floats, Ints
+from ..core.graph.mutual import mutual_arcs
+from ..core.graph.shared_neighbors import shared_neighbors
+from ..core.graph.spreading import spread_labels, spread_parents
 from ..core.labels import depths
-from ..core.mutual import mutual_arcs
 from ..core.neighbors import Neighbors, arc_matrix
-from ..core.peaks import Cost, Peaks, center_labels, find_peaks
+from ..core.peaks.decision import Peaks, center_labels
+from ..core.peaks.separation import Cost, find_peaks
+from ..core.peaks.voting import assign_by_votes
 from ..core.points import Points
-from ..core.shared_neighbors import shared_neighbors
-from ..core.spreading import spread_labels, spread_parents
-from ..core.voting import assign_by_votes
 from .base import at_least
 from .density_peaks import DensityPeakClusterer
 

@@ -12,7 +12,7 @@ from ..core.arrays import Floats, Ints
 from ..core.limits import InputError
 from ..core.points import Points
 from ..core.progress import portion, tracked
-from ..core.scores import adjusted_rand
+from ..core.scores.external_scores import adjusted_rand
 
 USUAL_RANGE = (5, 40)
 MAX_SIZES = 20

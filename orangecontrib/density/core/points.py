@@ -11,9 +11,9 @@ from .distances import COORDINATE_METRICS, Metric, Minkowski, Precomputed, unit_
 from .distinct import rank_matrix_rows, rank_rows
 from .limits import check_arcs, check_table
 from .neighbors import Neighbors, ScanSearch, Search
-from .patch_search import PatchSearch
-from .screen_search import ScreenSearch
-from .tree_search import TreeSearch
+from .search.patch_search import PatchSearch
+from .search.screen_search import ScreenSearch
+from .search.tree_search import TreeSearch
 
 METRICS = (*COORDINATE_METRICS, "precomputed")
 MAX_TREE_COLUMNS = 6

@@ -7,12 +7,12 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
 from ..core.arrays import Ints
-from ..core.contingency import REST, Contingency
-from ..core.internal_scores import SILHOUETTE_ROWS, cluster_counts, internal_scores
 from ..core.labels import NOISE
 from ..core.limits import InputError
 from ..core.progress import tracked
-from ..core.scores import Scores, external_scores
+from ..core.scores.contingency import REST, Contingency
+from ..core.scores.external_scores import Scores, external_scores
+from ..core.scores.internal_scores import SILHOUETTE_ROWS, cluster_counts, internal_scores
 from .cluster_columns import (
     categorical_columns,
     cluster_columns,

@@ -1,0 +1,42 @@
+"""Clean gaps: empty space much wider than any step within the groups that it parts.
+
+Evenly spaced curves that run close together, such as spiral arms of a hundred rows, blur into
+one another in any neighborhood wide enough to measure a density. Their gaps still stand out.
+"""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+
+from ..arrays import Ints
+from ..neighbors import Neighbors
+from ..peaks.decision import Peaks
+
+_LEVEL = 0.01  # a gap is clean when random points would leave it less often than this
+
+
+def clean_gaps(graph: Neighbors, peaks: Peaks) -> list[tuple[Ints, float]]:
+    """Return each parting by clean gaps, the coarsest first, with its evidence (at least 1).
+
+    Every group has more than `graph.k` points. The links of `peaks` join what `graph` does not.
+    """
+    n_points = len(graph)
+    each = np.arange(n_points)
+    unlisted = (graph.indices != peaks.parents[:, None]).all(axis=1) & (peaks.parents != each)
+    tails = np.append(each.repeat(graph.k), each[unlisted])
+    heads = np.append(graph.indices, peaks.parents[unlisted])
+    arcs = coo_array((np.append(graph.distances, peaks.separation[unlisted]), (tails, heads)))
+    arcs.resize(n_points, n_points)
+    tree = minimum_spanning_tree(arcs).tocoo()
+    lengths = np.sort(tree.data)[::-1][: n_points // (graph.k + 1)]
+    # Among n random points on a line, the widest gap is r times the next with chance n^(1 - r).
+    evidence = (lengths[:-1] / lengths[1:] - 1) * np.log(n_points) / -np.log(_LEVEL)
+    found = []
+    for position in np.flatnonzero(evidence >= 1):
+        kept = tree.data < lengths[position]
+        links = coo_array((tree.data[kept], (tree.row[kept], tree.col[kept])), shape=tree.shape)
+        labels = connected_components(links, directed=False)[1]
+        if np.bincount(labels).min() <= graph.k:
+            break
+        found.append((labels.astype(np.intp), float(evidence[position])))
+    return found

@@ -1,0 +1,1 @@
+"""What the neighbor graph says: mutual and shared neighbors, subgraphs and reach."""

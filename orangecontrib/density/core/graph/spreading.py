@@ -1,0 +1,27 @@
+"""Spread labels along arcs, first in, first out."""
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import breadth_first_order
+
+from ..arrays import Ints
+from ..labels import roots
+
+
+def spread_parents(graph: csr_array, seeds: Ints) -> Ints:
+    """Search breadth first from `seeds`, in their order, taking arcs in their stored order.
+
+    Return the point from which each was reached. Seeds and unreached points keep themselves.
+    """
+    n_points = graph.shape[0]
+    # One more node, with an arc to every seed, turns many searches into one.
+    heads = np.concatenate([graph.indices, seeds], dtype=np.int32)
+    starts = np.append(graph.indptr, len(heads)).astype(np.int32)
+    rooted = csr_array((np.ones(len(heads)), heads, starts), shape=(n_points + 1, n_points + 1))
+    parents = breadth_first_order(rooted, n_points)[1][:-1]
+    return np.where((parents < 0) | (parents == n_points), np.arange(n_points), parents)
+
+
+def spread_labels(graph: csr_array, labels: Ints, seeds: Ints) -> Ints:
+    """Give every point that the seeds reach the label of the seed that reaches it first."""
+    return labels[roots(spread_parents(graph, seeds))]

@@ -1,0 +1,90 @@
+"""Neighbor lists and arcs within some of the points."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from ..arrays import Bools, Floats, Ints
+from ..labels import NOISE
+from ..neighbors import CACHED_VALUES, Neighbors
+from ..parallel import blocks, parallel_map
+from ..points import Points
+from ..progress import checkpoint, tracked
+from .mutual import mutual_arcs
+from .pools import Pool
+
+_LINKS_AT_ONCE = 1_000_000
+
+
+def neighbors_among(points: Points, eligible: Bools, k: int, width: int) -> Neighbors:
+    """Return the k nearest eligible points of each eligible point, in a table of all points.
+
+    The lists of the other points hold nothing but the point itself. Most lists are read off the
+    `width` nearest of all points, so that several calls share one search.
+    """
+    members = np.flatnonzero(eligible)
+    k = min(k, len(members) - 1)
+    table = points.neighbors(width)
+    if len(members) == len(points) or not k:
+        return table[:, :k]
+    itself = np.arange(len(points), dtype=np.int32)[:, None]
+    graph = Neighbors(itself.repeat(k, axis=1), np.zeros((len(points), k)))
+    short = eligible.copy()
+    for owners, lists in Pool(table, members, members).nearest_live(eligible, k):
+        checkpoint()
+        graph.indices[owners], graph.distances[owners] = lists.indices, lists.distances
+        short[owners] = False
+    if short.any():
+        lists = points.neighbors_of(np.flatnonzero(short), k, members)
+        graph.indices[short], graph.distances[short] = lists.indices, lists.distances
+    return graph
+
+
+@dataclass(frozen=True, eq=False)
+class Crossings:
+    """Arcs from points to their neighbors in other groups."""
+
+    tails: Ints
+    heads: Ints
+    lengths: Floats
+    mutual: Bools
+
+    def __getitem__(self, key: Bools) -> Self:
+        return type(self)(self.tails[key], self.heads[key], self.lengths[key], self.mutual[key])
+
+
+def crossings(groups: Ints, graph: Neighbors) -> Crossings:
+    """Return the arcs whose ends differ in group."""
+
+    def find(block: slice) -> Ints:
+        differs = groups.take(graph.indices[block]) != groups[block, None]
+        return np.flatnonzero(differs) + block.start * graph.k
+
+    found = parallel_map(find, blocks(len(graph), CACHED_VALUES // max(1, graph.k)), 0.01)
+    tails, slots = np.divmod(np.concatenate(found), max(1, graph.k))
+    is_owner = np.bincount(tails, minlength=len(graph)) > 0
+    mutual = mutual_arcs(graph, np.flatnonzero(is_owner))[(is_owner.cumsum() - 1)[tails], slots]
+    return Crossings(tails, graph.indices[tails, slots], graph.distances[tails, slots], mutual)
+
+
+def components(groups: Ints, first: Ints, second: Ints) -> Ints:
+    """Join the groups of the points first[i] and second[i]; number unions by their lowest group."""
+    n_batches = 1 + len(first) // _LINKS_AT_ONCE
+    # Most links of the later batches join what is joined already, and drop out.
+    for start in tracked(range(n_batches), n_batches, 0.02):
+        ends = np.stack([groups[first[start::n_batches]], groups[second[start::n_batches]]])
+        ends = ends[:, ends[0] != ends[1]]
+        links = coo_array((np.ones(ends.shape[1]), tuple(ends)), (int(groups.max()) + 1,) * 2)
+        groups = np.append(connected_components(links, directed=False)[1], NOISE)[groups]
+    return groups
+
+
+def renumber(groups: Ints, kept: Bools) -> Ints:
+    """Number the groups of the kept points from 0, in their order. Other points get NOISE."""
+    numbers = (np.bincount(groups[kept]) > 0).cumsum() - 1
+    renumbered = np.full(len(groups), NOISE)
+    renumbered[kept] = numbers[groups[kept]]
+    return renumbered

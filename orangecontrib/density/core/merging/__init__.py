@@ -1,0 +1,1 @@
+"""Sub-clusters, the order of their merges, and cuts of that tree."""

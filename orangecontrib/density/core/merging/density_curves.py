@@ -1,0 +1,68 @@
+"""The density of one column on a grid, with its peaks and the cuts between them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+
+_STEPS_PER_BANDWIDTH = 8
+_MAX_STEPS = 65_535
+_KERNEL_REACH = 6  # bandwidths
+_DECIMALS = 9  # rounding noise on a flat stretch must not make peaks
+
+
+@dataclass(frozen=True, eq=False)
+class DensityCurve:
+    grid: Floats  # evenly spaced from the least value to the greatest
+    density: Floats  # at each grid value; the highest is 1
+    peaks: Floats  # rising positions
+
+    @property
+    def peak_heights(self) -> Floats:
+        return np.interp(self.peaks, self.grid, self.density)
+
+    @property
+    def cuts(self) -> Floats:
+        """The midpoints between adjacent peaks."""
+        return self.peaks[:-1] / 2 + self.peaks[1:] / 2
+
+    def nearest_peak(self, values: Floats) -> Ints:
+        """Return the number of each value's nearest peak. A value on a cut takes the lower."""
+        return np.searchsorted(self.cuts, values)
+
+    def scaled(self, exponent: int) -> "DensityCurve":
+        """Return the curve of the values times 2**exponent."""
+        grid, peaks = np.ldexp(self.grid, exponent), np.ldexp(self.peaks, exponent)
+        return DensityCurve(grid, self.density, peaks)
+
+
+def density_curve(values: Floats, bandwidth: float) -> DensityCurve:
+    """Estimate the density with a Gaussian kernel. Constant values have one peak."""
+    low, span = float(values.min()), float(np.ptp(values))
+    if not span:
+        return DensityCurve(np.array([low]), np.ones(1), np.array([low]))
+    width = max(bandwidth / span, 1e-100)  # as a share of the span
+    n_steps = max(1, math.ceil(min(_STEPS_PER_BANDWIDTH / width, _MAX_STEPS)))
+
+    position = (values - low) / span * n_steps
+    node = np.minimum(position.astype(np.intp), n_steps - 1)
+    upper_share = position - node
+    mass = np.bincount(node, 1 - upper_share, n_steps + 1)
+    mass += np.bincount(node + 1, upper_share, n_steps + 1)
+
+    reach = math.ceil(min(_KERNEL_REACH * width, 1) * n_steps)
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / (width * n_steps)) ** 2)
+    density = np.convolve(mass, kernel)[reach:-reach]  # directly, as an FFT leaves ripples
+    density = (density / density.max()).round(_DECIMALS)
+    grid = low + span * (np.arange(n_steps + 1) / n_steps)
+    return DensityCurve(grid, density, low + span * (_peak_nodes(density) / n_steps))
+
+
+def _peak_nodes(density: Floats) -> Floats:
+    """Return the middle of each run of equal values that is higher than both of its sides."""
+    slopes = np.diff(density, prepend=-1, append=-1)
+    changes = np.flatnonzero(slopes)
+    starts, stops = changes[:-1], changes[1:]
+    return ((starts + stops - 1) / 2)[(slopes[starts] > 0) & (slopes[stops] < 0)]

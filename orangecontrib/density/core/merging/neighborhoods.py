@@ -1,0 +1,168 @@
+"""Questions about mutual neighbors when there may be hundreds of them.
+
+In many dimensions, a table of all the neighbors would be slow to fill and too large to keep.
+Bounds on each point's radius then settle most arcs, and exact lists settle the few others.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Bools, Ints
+from ..graph.mutual import lonely_counts, mutual_arcs
+from ..graph.subgraph import crossings
+from ..labels import NOISE
+from ..neighbors import Neighbors
+from ..parallel import blocks
+from ..points import Points
+from ..progress import checkpoint
+from ..search.radius_bounds import RadiusBounds
+from ..search.screen_search import ScreenSearch
+from .single_linkage import single_linkage
+
+_TABLE_WIDTH = 32
+_MANY_POINTS = 3000
+_LEAST_BOUNDED = 1024  # bounds up to this rank cost little more than those for a lower one
+_RUNGS = 64
+_SAMPLE_SIZES = (12, 48)
+_ENTRIES_AT_ONCE = 2_000_000
+
+
+def neighborhoods(points: Points) -> "Neighborhoods":
+    """Return the fastest exact way for these points."""
+    if isinstance(points.search, ScreenSearch) and len(points) > _MANY_POINTS:
+        return BoundedNeighborhoods(points, points.search)
+    return Neighborhoods(points)
+
+
+class Neighborhoods:
+    """Answers from the table of all neighbors."""
+
+    def __init__(self, points: Points) -> None:
+        self.points = points
+
+    def lonely_counts(self) -> Iterator[int]:
+        """Yield how many points have no mutual neighbor among their nearest 1, 2, ..., n - 1."""
+        return lonely_counts(self.points)
+
+    def all_mutual(self, k: int) -> tuple[Ints, Ints]:
+        """Return the points whose k neighbors all list them too, and those neighbors."""
+        graph = self.points.neighbors(k)
+        found = np.flatnonzero(mutual_arcs(graph).all(axis=1))
+        return found, graph.indices[found]
+
+    def arcs_between(self, groups: Ints, k: int) -> tuple[Ints, Ints]:
+        """Return the tails and heads of the arcs from one group to another. NOISE is no group."""
+        arcs = crossings(groups, self.points.neighbors(k))
+        arcs = arcs[(groups[arcs.tails] != NOISE) & (groups[arcs.heads] != NOISE)]
+        return arcs.tails, arcs.heads
+
+
+class BoundedNeighborhoods(Neighborhoods):
+    """The same answers from a narrow table and bounds on the radii."""
+
+    def __init__(self, points: Points, search: ScreenSearch) -> None:
+        super().__init__(points)
+        self.search = search
+        self._known: RadiusBounds | None = None
+
+    def lonely_counts(self) -> Iterator[int]:
+        done, lonely = _TABLE_WIDTH, np.arange(len(self.points))
+        for k in range(1, done + 1):
+            lonely = lonely[~mutual_arcs(self.points.neighbors(done)[:, :k], lonely).any(axis=1)]
+            yield len(lonely)
+        while done < len(self.points) - 1:
+            k = min(done * (4 if done < _LEAST_BOUNDED // 2 else 2), len(self.points) - 1)
+            rounds = np.full(len(self.points), k + 1)
+            for owners, lists in self._lists(lonely, k):
+                rounds[owners] = self._first_mutual_rounds(owners, lists)
+            yield from (int((rounds[lonely] > turn).sum()) for turn in range(done + 1, k + 1))
+            lonely, done = lonely[rounds[lonely] > k], k
+
+    def all_mutual(self, k: int) -> tuple[Ints, Ints]:
+        if k <= _TABLE_WIDTH:
+            return super().all_mutual(k)
+        bounds, everyone = self._bounds(k), np.arange(len(self.points))
+        high = bounds.high(everyone, int(bounds.ranks.searchsorted(k)))
+        low = bounds.low(everyone, int(bounds.ranks.searchsorted(k, "right")) - 1)
+
+        def is_possible(lists: Neighbors) -> Bools:
+            return np.asarray((lists.distances <= high[lists.indices]).all(axis=1))
+
+        found, near = [], []
+        candidates = np.flatnonzero(is_possible(self.points.neighbors(_TABLE_WIDTH)))
+        # One neighbor that does not list a point rules it out, and a sample is cheap to search.
+        for size in _SAMPLE_SIZES:
+            seen = self.points.nearest(candidates, size, among=everyone[:: 1 + k // size])
+            one_way = (high[seen.indices] < seen.distances) & (
+                seen.distances < low[candidates, None]
+            )
+            candidates = candidates[~one_way.any(axis=1)]
+        for owners, lists in self._lists(candidates, k):
+            mutual = is_possible(lists)
+            row, slot = np.nonzero(mutual[:, None] & (lists.distances >= low[lists.indices]))
+            mutual[row[self._ranks(lists.indices[row, slot], owners[row], k) > k]] = False
+            found.append(owners[mutual])
+            near.append(lists.indices[mutual])
+        return np.concatenate(found), np.concatenate(near)
+
+    def arcs_between(self, groups: Ints, k: int) -> tuple[Ints, Ints]:
+        if k <= _TABLE_WIDTH:
+            return super().arcs_between(groups, k)
+        # A group's first merge in single linkage is with the nearest other group.
+        tree, gaps = single_linkage(self.points, groups)
+        clearance = np.full(2 * tree.n_leaves, np.inf)
+        clearance[tree.merges] = gaps[:, None]
+        members, bounds = np.flatnonzero(groups != NOISE), self._bounds(k)
+        high = bounds.high(members, int(bounds.ranks.searchsorted(k)))
+        arcs = [np.empty((2, 0), dtype=np.intp)]
+        for owners, lists in self._lists(members[high >= clearance[groups[members]]], k):
+            seen = groups[lists.indices]
+            row, slot = np.nonzero((seen != groups[owners, None]) & (seen != NOISE))
+            arcs.append(np.stack([owners[row], lists.indices[row, slot]]))
+        tails, heads = np.concatenate(arcs, axis=1)
+        return tails, heads
+
+    def _bounds(self, k: int) -> RadiusBounds:
+        """Return bounds at closely spaced ranks, from the table's width to at least k."""
+        if self._known is None or self._known.ranks[-1] < k:
+            last = min(max(k, _LEAST_BOUNDED), len(self.points) - 1)
+            ranks = np.unique(np.geomspace(_TABLE_WIDTH, last, _RUNGS).round().astype(np.intp))
+            self._known = RadiusBounds(self.search, ranks)
+        return self._known
+
+    def _lists(self, owners: Ints, k: int) -> Iterator[tuple[Ints, Neighbors]]:
+        for block in blocks(len(owners), _ENTRIES_AT_ONCE // k):
+            checkpoint()
+            yield owners[block], self.points.neighbors_of(owners[block], k)
+
+    def _ranks(self, owners: Ints, others: Ints, k: int) -> Ints:
+        """Return the place of others[i] in the list of owners[i], from 1; k + 1 if beyond k."""
+        ranks = np.full(len(owners), k + 1)
+        for searched, lists in self._lists(np.unique(owners), k):
+            asked = np.flatnonzero((searched[0] <= owners) & (owners <= searched[-1]))
+            for block in blocks(len(asked), _ENTRIES_AT_ONCE // k):
+                checkpoint()
+                part = asked[block]
+                near = lists.indices[searched.searchsorted(owners[part])]
+                row, slot = np.nonzero(near == others[part, None])
+                ranks[part[row]] = slot + 1
+        return ranks
+
+    def _first_mutual_rounds(self, owners: Ints, lists: Neighbors) -> Ints:
+        """Return the fewest neighbors that give each owner a mutual one; k + 1 if k do not."""
+        k, bounds = lists.k, self._bounds(lists.k)
+        high = bounds.high(lists.indices, int(bounds.ranks.searchsorted(k)))
+        row, slot = np.nonzero(lists.distances <= high)
+        heads, lengths = lists.indices[row, slot], lists.distances[row, slot]
+        earliest, latest = np.ones(len(row), dtype=np.intp), np.full(len(row), k + 1)
+        for rung, rank in enumerate(bounds.ranks[bounds.ranks <= k]):
+            checkpoint()
+            earliest[lengths > bounds.high(heads, rung)] = rank + 1
+            latest[(lengths < bounds.low(heads, rung)) & (latest > rank)] = rank
+        rounds = np.full(len(owners), k + 1)
+        np.minimum.at(rounds, row, np.maximum(slot + 1, latest))
+        unsure = np.maximum(slot + 1, earliest) < rounds[row]
+        row, slot = row[unsure], slot[unsure]
+        np.minimum.at(rounds, row, np.maximum(slot + 1, self._ranks(heads[unsure], owners[row], k)))
+        return rounds

@@ -1,0 +1,1 @@
+"""The density-peak family: decision graph, centers and assignment."""

@@ -1,0 +1,128 @@
+"""Label points one at a time by weighted votes, the strongest claim first.
+
+A label's claim on a point starts as the weight of the point's arcs to that label. The strongest
+claim wins (among equals, the lowest point, then the lowest label), and the point that it labels
+adds the weights of its own arcs to that label's claims on their heads.
+"""
+
+from heapq import heapify, heappop, heappush
+from itertools import pairwise
+from math import inf
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array
+from scipy.sparse.csgraph import connected_components
+
+from ..arrays import Floats, Ints
+from ..graph.spreading import spread_labels
+from ..labels import NOISE
+from ..neighbors import arc_matrix
+from ..progress import checkpoint
+
+_CHECK_EVERY = 4096
+
+
+class FuzzyVotes:
+    """A neighbor table with a positive weight on each arc."""
+
+    def __init__(self, heads: Ints, weights: Floats) -> None:
+        self.heads = np.ascontiguousarray(heads)
+        # Whole numbers below 2**53 add up exactly, so the order of the votes cannot break a tie.
+        totals = weights.sum(axis=1) + np.bincount(heads.ravel(), weights.ravel(), len(heads))
+        self.weights = np.ceil(np.ldexp(weights, 52 - np.frexp(totals.max())[1]))
+
+    def assign(self, labels: Ints) -> Ints:
+        """Return the labels after the voting. Points that get no vote stay NOISE."""
+        arcs, claims = self._start(labels)
+        claimed = labels.copy()
+        claimed[claims.row] = claims.col
+        # Where only one label can enter a region, the order of the votes makes no difference.
+        found = spread_labels(arcs, claimed, claims.row)
+        checkpoint()
+        n_regions, regions = connected_components(arcs)
+        any_label = np.empty(n_regions, dtype=labels.dtype)
+        any_label[regions[claims.row]] = claims.col
+        rivals = claims.row[any_label[regions[claims.row]] != claims.col]
+        contested = np.isin(regions, regions[rivals], kind="table")
+        found[contested] = NOISE
+        return _elect(arcs, claims, found, in_runs=True)[0]
+
+    def replay(self, labels: Ints) -> tuple[Ints, Ints]:
+        """Return what `assign` does, slowly, with the step (from 1) that labels each point."""
+        found, order = _elect(*self._start(labels), labels, in_runs=False)
+        steps = np.zeros(len(labels), dtype=np.intp)
+        steps[order] = np.arange(1, len(order) + 1)
+        return found, steps
+
+    def _start(self, labels: Ints) -> tuple[csr_array, coo_array]:
+        """Return the arcs between unlabelled points, and the first claims (point x label)."""
+        waiting = labels == NOISE
+        to_waiting = waiting.take(self.heads)
+        inner = to_waiting & waiting[:, None]
+        arcs = arc_matrix(self.heads, inner)
+        arcs.data = self.weights[inner]
+        checkpoint()
+        votes = np.flatnonzero(~to_waiting & waiting[:, None])
+        cells = votes // self.heads.shape[1], labels[self.heads.take(votes)]
+        shape = len(labels), labels.max() + 1
+        return arcs, csr_array((self.weights.take(votes), cells), shape=shape).tocoo()
+
+
+def _elect(
+    arcs: csr_array, claims: coo_array, labels: Ints, in_runs: bool
+) -> tuple[Ints, list[int]]:
+    """Return the labels after the voting, and the points in the order that it labelled them.
+
+    While one label wins, no other label's claim grows. So with `in_runs`, it takes every point
+    on which its claim passes the best one in the heap, in any order and without the heap.
+    """
+    pending = labels[claims.row] == NOISE
+    table = csr_array(
+        (claims.data[pending], (claims.col[pending], claims.row[pending])), shape=claims.shape[::-1]
+    )
+    tallies = [
+        dict(zip(table.indices[first:last].tolist(), table.data[first:last].tolist(), strict=True))
+        for first, last in pairwise(table.indptr.tolist())
+    ]
+    # Only the strongest claim on a point can win, so the others stay out of the heap.
+    strongest = np.zeros(len(labels))
+    np.maximum.at(strongest, claims.row, claims.data)
+    leading = pending & (claims.data == strongest[claims.row])
+    parts = -claims.data, claims.row, claims.col
+    heap = list(zip(*(part[leading].tolist() for part in parts), strict=True))
+    heapify(heap)
+    lead = strongest.data
+    starts, heads, weights = arcs.indptr.data, arcs.indices.data, arcs.data.data
+    waiting = bytearray((labels == NOISE).data)
+    order: list[int] = []
+    winners: list[int] = []
+
+    while heap:
+        _, point, label = heappop(heap)
+        if not waiting[point]:
+            continue
+        waiting[point] = False
+        bar = -heap[0][0] if in_runs and heap else inf
+        tally, run, raised = tallies[label], [point], set()
+        for point in run:
+            if not point % _CHECK_EVERY:
+                checkpoint()
+            for arc in range(starts[point], starts[point + 1]):
+                if waiting[head := heads[arc]]:
+                    claim = tally.get(head, 0.0) + weights[arc]
+                    if claim > bar:
+                        waiting[head] = False
+                        run.append(head)
+                    else:
+                        tally[head] = claim
+                        raised.add(head)
+        for point in raised:
+            if waiting[point] and tally[point] >= lead[point]:
+                lead[point] = tally[point]
+                heappush(heap, (-tally[point], point, label))
+        order += run
+        winners += [label] * len(run)
+
+    found = labels.copy()
+    found[order] = winners
+    return found, order

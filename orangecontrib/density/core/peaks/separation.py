@@ -1,0 +1,144 @@
+"""Link each point to its denser point of least cost, mostly from the neighbor table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..neighbors import CACHED_VALUES, Neighbors
+from ..parallel import blocks, parallel_map
+from ..points import Points
+from .decision import Peaks, falling_order
+
+_ROUNDING = 1e-12
+_SCAN_ADVANTAGE = 16  # measuring a known point is about this much cheaper than finding one
+_FEW_QUERIES = 1000
+_SHELLS = (1 / 1024, 1 / 256, 1 / 64, 1 / 16, 1 / 4)  # shares, from the lightest up
+_SHELL_WIDTH = 8
+_RESULTS_AT_ONCE = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Cost:
+    """The cost of a step from i to j: combine(d_ij, weights_i + weights_j), rising in both."""
+
+    combine: Callable[[Floats, Floats], Floats]
+    weights: Floats
+
+
+def find_peaks(
+    points: Points,
+    graph: Neighbors,
+    density: Floats,
+    cost: Cost | None = None,
+    log_density: Floats | None = None,
+) -> Peaks:
+    """Link each point to the denser point of least cost (by default, distance).
+
+    Equal costs go to the denser point. The densest point's separation is its largest cost.
+    Most points find their parent in `graph`; only the others search farther.
+    """
+    order = falling_order(density if log_density is None else log_density)
+    climb = _Climb(points, order, cost or Cost(lambda d, _: d, np.zeros(len(points))))
+    pending = np.arange(len(points))
+    if graph.k:
+        pending = pending[~climb.settle(pending, graph)]
+    if graph.k and cost and len(pending) > _FEW_QUERIES:
+        pending = pending[~climb.settle_by_weight(pending, graph)]
+    width = graph.k + 1
+    while len(pending):
+        width *= 4
+        few_denser = climb.rank[pending] <= _SCAN_ADVANTAGE * width
+        parallel_map(climb.scan, _by_rank(pending[few_denser], climb.rank, points), 0.05)
+        pending = pending[~few_denser]
+        settled = np.zeros(len(pending), dtype=bool)
+        for block in blocks(len(pending), _RESULTS_AT_ONCE // width):
+            settled[block] = climb.settle(pending[block], points.nearest(pending[block], width))
+        pending = pending[~settled]
+    climb.crown()
+    return Peaks(density, climb.separation, climb.parents, order, log_density)
+
+
+def _by_rank(queries: Ints, rank: Ints, points: Points) -> list[Ints]:
+    """Group queries of similar rank, so that each group scans one short prefix of the order."""
+    queries = queries[np.argsort(rank[queries])]
+    per_query = (int(rank[queries].max(initial=0)) + 1) * points.values.shape[1]
+    return [queries[block] for block in blocks(len(queries), 4 * CACHED_VALUES // per_query)]
+
+
+class _Climb:
+    """The state of the search for parents."""
+
+    def __init__(self, points: Points, order: Ints, cost: Cost) -> None:
+        self.points, self.order, self.cost = points, order, cost
+        self.rank = np.empty(len(order), dtype=np.int32)
+        self.rank[order] = np.arange(len(order))
+        self.least_denser_weight = np.minimum.accumulate(cost.weights[order])[self.rank - 1]
+        self.separation = np.zeros(len(order))
+        self.parents = np.arange(len(order))
+
+    def settle(self, queries: Ints, near: Neighbors) -> Bools:
+        """Take the best parent in `near`; return where no unseen point can be better."""
+
+        def choose(block: slice) -> Bools:
+            rows, seen = queries[block], near[block]
+            self._choose(rows, seen.indices, seen.distances)
+            lightest = self.cost.weights[rows] + self.least_denser_weight[rows]
+            unseen = self.cost.combine(seen.distances[:, -1], lightest)
+            return self.separation[rows] < unseen * (1 - _ROUNDING)
+
+        tasks = blocks(len(queries), CACHED_VALUES // near.k)
+        return np.concatenate(parallel_map(choose, tasks, 0.05))
+
+    def settle_by_weight(self, queries: Ints, graph: Neighbors) -> Bools:
+        """Like `settle`, by searching the light points in shells of similar weight.
+
+        Beyond a point's list only light points can beat its parent, and they are few.
+        """
+        weights, radius = self.cost.weights, graph.distances[queries, -1]
+        shells = np.split(np.argsort(weights), (np.array(_SHELLS) * len(weights)).astype(int))
+        unseen = np.full(len(queries), np.inf)
+        for shell in filter(len, shells):
+            lightest = weights[queries] + weights[shell[0]]
+            bound = self.cost.combine(radius, lightest)
+            asking = np.flatnonzero(bound * (1 - _ROUNDING) <= self.separation[queries])
+            if shell is not shells[-1] and len(asking):
+                rows, parents = queries[asking], self.parents[queries[asking]]
+                near = self.points.nearest(rows, _SHELL_WIDTH, among=np.sort(shell))
+                self._choose(
+                    rows,
+                    np.column_stack([parents, near.indices]),
+                    np.column_stack([self.points.distances(rows, parents), near.distances]),
+                )
+                farthest = np.maximum(near.distances[:, -1], radius[asking])
+                bound[asking] = self.cost.combine(farthest, lightest[asking])
+            unseen = np.minimum(unseen, bound)
+        return self.separation[queries] < unseen * (1 - _ROUNDING)
+
+    def scan(self, queries: Ints) -> None:
+        """Take the best of all denser points."""
+        denser = self.order[: self.rank[queries].max() + 1]
+        candidates = np.broadcast_to(denser, (len(queries), len(denser)))
+        self._choose(queries, candidates, self.points.distances(queries, candidates))
+
+    def crown(self) -> None:
+        top = self.order[:1]
+        self.parents[top], self.separation[top] = top, 0
+        for block in blocks(len(self.order), CACHED_VALUES // self.points.values.shape[1]):
+            others = self.order[None, 1:][:, block]
+            costs = self._costs(top, others, self.points.distances(top, others))
+            self.separation[top] = costs.max(initial=self.separation[top[0]])
+
+    def _costs(self, queries: Ints, candidates: Ints, distances: Floats) -> Floats:
+        weights = self.cost.weights
+        return self.cost.combine(distances, weights[queries, None] + weights.take(candidates))
+
+    def _choose(self, queries: Ints, candidates: Ints, distances: Floats) -> None:
+        ranks = self.rank.take(candidates)
+        costs = self._costs(queries, candidates, distances)
+        costs = np.where(ranks < self.rank[queries, None], costs, np.inf)
+        each = np.arange(len(queries))
+        least = costs[each, costs.argmin(axis=1)]
+        best = np.where(costs == least[:, None], ranks, len(self.rank)).argmin(axis=1)
+        self.separation[queries], self.parents[queries] = least, candidates[each, best]

@@ -1,0 +1,1 @@
+"""Peel the borders, then link the points back to the cores."""

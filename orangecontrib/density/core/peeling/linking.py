@@ -1,0 +1,148 @@
+"""Link peeled points inward and join the roots, each as far as its reach allows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from ..arrays import Bools, Floats, Ints
+from ..labels import roots
+from ..neighbors import CACHED_VALUES, Neighbors
+from ..parallel import blocks, parallel_map
+from ..points import Points
+from ..search.touching import touching_groups
+from .layers import TOLERANCE, Layers, pool_width
+
+EXPANSION = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Peeling:
+    """Peeled and linked points. Every array is read-only and has one entry per point."""
+
+    layer: Ints  # the peel that removed the point, from 1; 0 for the cores
+    parents: Ints  # a point of a later layer or a core; the roots are their own parents
+    components: Ints  # from 0; a point shares the component of its root
+    reach: Floats  # how far a root joins other roots; for other points, the length of the link
+    longest_reach: float
+
+    def __post_init__(self) -> None:
+        for array in (self.layer, self.parents, self.components, self.reach):
+            array.flags.writeable = False
+
+    @property
+    def is_root(self) -> Bools:
+        """The cores, and the peeled points that had no remaining point within reach."""
+        return self.parents == np.arange(len(self.parents))
+
+
+def link(points: Points, layers: Layers, k: int) -> Peeling:
+    """Replay the peels: a point's reach depends on the links of the k nearest peeled before it."""
+    reaches = _Reaches(points, k)
+    parents = np.arange(len(points))
+    for number in range(1, layers.n_peels + 1):
+        border = np.flatnonzero(layers.layer == number)
+        gap = layers.gap[border]
+        reach = reaches.of(border, enough=gap)
+        linked = gap <= reach * (1 + TOLERANCE)
+        parents[border[linked]] = layers.inward[border[linked]]
+        reaches.peeled[border] = True
+        reaches.reach[border] = np.where(linked, gap, reach)
+    cores = np.flatnonzero(layers.layer == 0)
+    reaches.reach[cores] = reaches.of(cores, enough=np.full(len(cores), np.inf))
+    components = _join_roots(points, reaches.table, roots(parents), reaches.reach)
+    return Peeling(layers.layer, parents, components, reaches.reach, reaches.longest)
+
+
+class _Reaches:
+    """A live point reaches EXPANSION times the mean reach of its k nearest peeled points."""
+
+    def __init__(self, points: Points, k: int) -> None:
+        self.points, self.k = points, k
+        self.table = points.neighbors(pool_width(points, k))
+        self.longest = _mean_plus_deviation(self.table.distances[:, :k]) if k else 0.0
+        self.peeled = np.zeros(len(points), dtype=bool)
+        self.reach = np.zeros(len(points))
+
+    def of(self, live: Ints, enough: Floats) -> Floats:
+        """Return the reaches. Any that is at least `enough` may come out lower, but not below it.
+
+        Most links are far shorter than the reach, so a lower bound saves most searches.
+        """
+        reach = np.full(len(live), self.longest)
+        peeled = np.flatnonzero(self.peeled)
+        if not 0 < self.k <= len(peeled):
+            return reach
+        shortest = np.sort(np.partition(self.reach[peeled], self.k - 1)[: self.k])
+        least_sums = np.append(0, shortest.cumsum())
+        factor = EXPANSION / self.k
+        enough = np.minimum(enough, self.longest)
+        reach[:] = factor * least_sums[-1]
+
+        def bound(rows: Ints, lists: Ints) -> Ints:
+            counted = self.peeled.take(lists)
+            rank = counted.cumsum(axis=1, dtype=np.int32)
+            counted &= rank <= self.k
+            unseen = np.maximum(self.k - rank[:, -1], 0)
+            seen_sum = np.einsum("ij,ij->i", self.reach.take(lists), counted)
+            reach[rows] = factor * (seen_sum + least_sums[unseen])
+            return rows[(unseen > 0) & (reach[rows] < enough[rows])]
+
+        def bound_by_table(rows: Ints) -> Ints:
+            return bound(rows, self.table.indices[live[rows]])
+
+        if len(unsure := np.flatnonzero(reach < enough)):
+            tasks = [unsure[block] for block in blocks(len(unsure), CACHED_VALUES // self.table.k)]
+            unsure = np.concatenate(parallel_map(bound_by_table, tasks, 0.01))
+        # Once most points are peeled, longer lists for a few cost less than indexing them all.
+        if 2 * len(peeled) > len(self.peeled) and 0 < len(unsure) * 4 * self.k < len(peeled):
+            unsure = bound(unsure, self.points.neighbors_of(live[unsure], 4 * self.k).indices)
+        if len(unsure):
+            nearest = self.points.nearest(live[unsure], self.k, among=peeled)
+            reach[unsure] = factor * self.reach[nearest.indices].sum(axis=1)
+        return np.minimum(reach, self.longest)
+
+
+def _mean_plus_deviation(distances: Floats) -> float:
+    parts = [
+        distances[rows] for rows in blocks(len(distances), CACHED_VALUES // distances.shape[1])
+    ]
+    mean = sum(parallel_map(np.sum, parts, 0.01)) / distances.size
+    squares = sum(parallel_map(lambda part: np.square(part - mean).sum(), parts, 0.01))
+    return float(mean + np.sqrt(squares / distances.size))
+
+
+def _join_roots(points: Points, table: Neighbors, root_of: Ints, reach: Floats) -> Ints:
+    """Return each point's component, where two roots join if either reaches the other."""
+    is_root = root_of == np.arange(len(points))
+    members, position = np.flatnonzero(is_root), is_root.cumsum() - 1
+    radii = reach[members] * (1 + TOLERANCE)
+    groups = np.arange(len(members))
+    if len(members) == 1:
+        return groups[position[root_of]]
+
+    def listed_pairs(block: slice) -> Ints:
+        lists = table[members[block]]
+        joined = is_root.take(lists.indices) & (lists.distances <= radii[block, None])
+        tails = np.repeat(groups[block], np.count_nonzero(joined, axis=1))
+        heads = groups[position[lists.indices[joined]]]
+        return np.stack([tails, heads])[:, tails != heads]
+
+    # The known lists join most roots, which leaves the search only the few pairs across groups.
+    tasks = blocks(len(members), CACHED_VALUES // table.k)
+    for batch in blocks(len(tasks), 8):
+        groups = _merged(groups, parallel_map(listed_pairs, tasks[batch], 0.01))
+    beyond = np.flatnonzero(table.distances[members, -1] <= radii)
+    if len(beyond) and groups.any():
+        values = points.values[members]
+        groups = _merged(
+            groups, touching_groups(points.metric, values, groups, beyond, radii[beyond])
+        )
+    return groups[position[root_of]]
+
+
+def _merged(groups: Ints, pairs: list[Ints]) -> Ints:
+    tails, heads = np.hstack(pairs)
+    graph = coo_array((np.ones(len(tails)), (tails, heads)), shape=(groups.max() + 1,) * 2)
+    return connected_components(graph, directed=False)[1][groups]

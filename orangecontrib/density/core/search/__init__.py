@@ -1,0 +1,1 @@
+"""Exact neighbor searches, each the fastest for some kind of input."""

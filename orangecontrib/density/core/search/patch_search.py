@@ -1,0 +1,98 @@
+"""Euclidean neighbor search in the plane, for many neighbors of many queries.
+
+A tree pays dearly for every neighbor that it returns. Queries that lie close together have
+nearly the same neighbors, so the tree is asked once for the whole patch, and sorting does the rest.
+"""
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..neighbors import CACHED_VALUES, Neighbors
+from ..parallel import blocks, parallel_map
+from .tree_search import TreeSearch
+
+_PATCH_SIZE = 32
+_PATCH_RADIUS = 1.2  # relative to a disk that holds as many points
+_MAX_SPREAD = 3  # targets per query; queries that are rarer than this had better lie in clumps
+_LEAST_QUERIES = 1000
+_NEIGHBORS = range(10, 1000)
+_CANDIDATES_PER_TASK = 1_000_000
+_LEAST_RADIUS = 1e-140  # its square is far from underflow
+
+
+class PatchSearch(TreeSearch):
+    def _fill(self, queries: Floats, found: Neighbors) -> None:
+        if found.k not in _NEIGHBORS or len(queries) < _LEAST_QUERIES:
+            super()._fill(queries, found)
+            return
+        # A patch's candidates fill a disk that covers the patch and a neighborhood at its rim.
+        covered = _PATCH_SIZE * min(len(self.targets) / len(queries), _MAX_SPREAD)
+        width = int((np.sqrt(found.k) + _PATCH_RADIUS * np.sqrt(covered)) ** 2)
+        width = min(width, len(self.targets))
+
+        def search(region: Ints) -> None:
+            patches = _compact_groups(queries, region, _PATCH_SIZE)
+            missed = [
+                self._query_patches(queries, patches[block], found, width)
+                for block in blocks(len(patches), 2 * CACHED_VALUES // (_PATCH_SIZE * width))
+            ]
+            self._query(queries, np.concatenate(missed), found, found.k + 1)
+
+        size = min(_CANDIDATES_PER_TASK // width, len(queries) // 2 + 1)
+        regions = _compact_groups(queries, np.arange(len(queries)), size)
+        parallel_map(search, list(regions), self._share(queries))
+
+    def _query_patches(self, queries: Floats, patches: Ints, found: Neighbors, width: int) -> Ints:
+        """Fill the rows whose neighbors are surely among the candidates; return the others."""
+        origins = queries.take(patches, axis=0)
+        centers = origins.mean(axis=1, keepdims=True)
+        gaps, candidates = self.tree.query(centers, width)
+        radius = np.maximum(gaps[..., -1:], _LEAST_RADIUS)
+        slots, sure = _nearest_in_disk(
+            (origins - centers).clip(-radius, radius) / radius,
+            (self.targets.take(candidates[:, 0], axis=0) - centers) / radius,
+            found.k,
+        )
+        sure &= radius[:, 0] > _LEAST_RADIUS
+        chosen = candidates.take(slots[sure] + width * np.nonzero(sure)[0][:, None])
+        best = self._rank(chosen, self._measure(origins[sure], chosen), found.k)
+        found.indices[patches[sure]], found.distances[patches[sure]] = best.indices, best.distances
+        return patches[~sure]
+
+
+def _nearest_in_disk(origins: Floats, targets: Floats, k: int) -> tuple[Ints, Bools]:
+    """For each patch, take origins and all the targets in its unit disk.
+
+    Return slots of targets, nearly in order, that include each origin's k nearest, and whether
+    those are nearer than anything outside the disk.
+    """
+    width = targets.shape[1]
+    slot_bits = width.bit_length()
+    steps = 2 ** (28 - slot_bits)
+    # Integers sort fastest. A key holds the squared distance in whole steps, then the slot.
+    # It leaves out the origin's own squared norm, which does not affect the order.
+    squared = (-2 * steps * origins) @ targets.transpose(0, 2, 1)
+    squared += steps * np.einsum("ijk,ijk->ij", targets, targets)[:, None]
+    keys = squared.astype(np.int32)
+    keys <<= slot_bits
+    keys |= np.arange(width, dtype=np.int32)
+    keys.sort(axis=2)
+
+    limit = (keys[..., k - 1] >> slot_bits) + 3  # each key is off by up to a step
+    norms = np.einsum("ijk,ijk->ij", origins, origins)
+    sure = np.sqrt(limit / steps + norms) + np.sqrt(norms) < 1
+    while k < width and (sure & (keys[..., k] >> slot_bits < limit)).any():
+        k += 1
+    return keys[..., :k] & (2**slot_bits - 1), sure
+
+
+def _compact_groups(values: Floats, rows: Ints, size: int) -> Ints:
+    """Halve the rows until groups have at most `size`. A few repeats make the sizes equal."""
+    n_groups = 1 << ((len(rows) - 1) // size).bit_length()
+    groups = np.resize(rows, (1, len(rows) + -len(rows) % n_groups))
+    while len(groups) < n_groups:
+        sample = values.take(groups[:, :: 1 + groups.shape[1] // 32].T, axis=0)
+        longest = np.ptp(sample, axis=0).argmax(axis=1)
+        order = values[groups, longest[:, None]].argpartition(groups.shape[1] // 2, axis=1)
+        groups = np.take_along_axis(groups, order, axis=1).reshape(2 * len(groups), -1)
+    return groups

@@ -1,0 +1,40 @@
+"""Find the groups that touch: a point of one has a point of another within its radius."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..distances import Metric, Minkowski
+from ..neighbors import CACHED_VALUES
+from ..parallel import blocks, parallel_map
+from .screen_search import ScreenSearch, Tile
+
+
+def touching_groups(
+    metric: Metric, values: Floats, groups: Ints, origins: Ints, radii: Floats
+) -> list[Ints]:
+    """Return pairs of groups as 2 x m arrays, looking radii[i] far from values[origins[i]].
+
+    A radius may hold thousands of points, so those of the same group are never measured.
+    """
+
+    def confirm(tile: Tile) -> Ints:
+        rows, targets, near = tile
+        near &= groups[origins[rows], None] != groups[targets]
+        row, column = np.divmod(np.flatnonzero(near), len(targets))
+        tails, heads, limits = origins[rows[row]], targets[column], radii[rows[row]]
+        joined = np.empty(len(row), dtype=bool)
+        for part in blocks(len(row), CACHED_VALUES // values.shape[1]):
+            gaps = metric.to_chosen(values[tails[part]], values, heads[part, None])
+            joined[part] = gaps[:, 0] <= limits[part]
+        pairs = groups[tails[joined]].astype(np.int64) * len(values) + groups[heads[joined]]
+        return np.stack(np.divmod(np.unique(pairs), len(values)))
+
+    if isinstance(metric, Minkowski):
+        return ScreenSearch(metric, values).map_within(origins, radii, confirm)
+    everyone = np.arange(len(values))
+
+    def scan(block: slice) -> Ints:
+        near = metric.pairwise(values[origins[block]], values) <= radii[block, None]
+        return confirm((everyone[block], everyone, near))
+
+    return parallel_map(scan, blocks(len(origins), 4 * CACHED_VALUES // len(values)))
