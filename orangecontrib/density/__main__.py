@@ -32,7 +32,9 @@ def main() -> int:
         return print_workflow(arguments.workflow)
     from Orange.canvas.__main__ import main as open_canvas
 
-    return int(open_canvas(["orange-canvas", "--no-welcome", str(arguments.workflow)]))
+    if sys.platform == "linux" and os.geteuid() == 0:  # Qt's web engine refuses root otherwise
+        os.environ.setdefault("QTWEBENGINE_DISABLE_SANDBOX", "1")
+    return open_canvas(["orange-canvas", "--no-welcome", str(arguments.workflow)]) or 0
 
 
 if __name__ == "__main__":

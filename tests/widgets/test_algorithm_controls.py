@@ -141,3 +141,23 @@ def test_every_method_can_be_swept_and_the_class_does_not_steer(drive):
     ui.type_into(ui.widget.controls.low, 30)
     assert ui.output("Sweep") is None
     assert "range of neighbors is empty" in ui.messages
+
+
+def test_a_click_on_a_merge_makes_it_the_last_one(drive):
+    ui = drive(OWMCMNN).show().send(MANY_BLOBS)
+    for x in (2.8, 3.2):
+        ui.click(ui.widget.merge_plot, x, 1.9)
+        assert ui.labels.max() + 1 == 3
+
+
+def test_the_headline_tells_waiting_from_working_and_from_failing(drive):
+    ui = drive(OWSNNDPC)
+    assert ui.widget.headline.text().startswith("Connect")
+    assert ui.send(IRIS, wait=False).widget.headline.text() == "Working…"
+    assert ui.send(IRIS[:0]).widget.headline.text() == "The data has no rows."
+
+
+def test_without_auto_apply_an_edit_lets_the_current_run_finish(drive):
+    ui = drive(OWSNNDPC, auto_apply=False, distance="cosine").send(IRIS, wait=False)
+    ui.widget.controls.n_neighbors.setValue(5)
+    assert ui.output().domain["Cluster"].attributes["method"] == "SNN-DPC, 12 neighbors, cosine"

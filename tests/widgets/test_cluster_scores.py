@@ -218,8 +218,7 @@ def test_sorting_keeps_rows_and_maps_together(ui):
     ui.widget.show()
     header = ui.widget.view.horizontalHeader()
     on_ari = QPoint(header.sectionViewportPosition(3) + 20, 10)
-    for _ in range(2):
-        ui.qtbot.mouseClick(header.viewport(), Qt.LeftButton, pos=on_ari)
+    ui.qtbot.mouseClick(header.viewport(), Qt.LeftButton, pos=on_ari)
     click_row(ui, 0)
     assert ui.widget.current.name == "Good"
     score(ui, *tables)

@@ -113,3 +113,10 @@ def test_two_clicks_solve_jain(drive, propose):
     for point in proposed.dataset.points.of_row[[307, 44]]:
         click_point(graph, point)
     assert same_partition(graph.labels, jain.labels)
+
+
+def test_lines_fade_when_they_do_not_describe_the_centers(graph):
+    lines = [*graph.widget.decision_plot.lines, graph.widget.ranking_plot.cut]
+    assert {line.opacity() for line in lines} == {1}
+    graph.widget.toggle(graph.widget.clustering.estimator.peaks_.ranking[40])
+    assert graph.wait() and all(line.opacity() < 1 for line in lines)

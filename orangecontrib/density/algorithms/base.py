@@ -97,7 +97,7 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
 
     def _usable_neighbors(self, wanted: int, available: int) -> int:
         """Lower a number of neighbors to what the data has, and say so."""
-        if wanted > available:
+        if wanted > available and len(self.points_) > 1:
             self.notes_.append(
                 f"The data has too few distinct rows for {wanted} neighbors; using {available}."
             )

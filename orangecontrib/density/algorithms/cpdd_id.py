@@ -63,7 +63,7 @@ class CPDDID(MergeClusterer):
         "outliers": [StrOptions({"merge", "aside"})],
         "fragment_size": [at_least(0), None],
     }
-    _finer_advice = "Try less smoothing or a smaller fragment size."
+    _finer_advice = "Try less smoothing or fewer neighbors."
 
     def __init__(
         self,

@@ -80,13 +80,16 @@ class SNNDPC(DensityPeakClusterer):
         return np.sort(centers)
 
     def _assign(self, points: Points, centers: Ints) -> Ints:
-        labels = spread_labels(self._inevitable, center_labels(len(points), centers), centers)
-        labels, self._voting_rounds = assign_by_votes(points, labels, self.n_neighbors_)
-        return labels
+        return assign_by_votes(points, self._spread(centers), self.n_neighbors_)[0]
+
+    def _spread(self, centers: Ints) -> Ints:
+        return spread_labels(self._inevitable, center_labels(len(self.points_), centers), centers)
 
     def neighbor_table(self) -> Neighbors:
         return self.points_.neighbors(self.n_neighbors_ - 1)
 
     def assignment_waves(self) -> Ints:
         steps = depths(spread_parents(self._inevitable, self.center_points_))
-        return np.where(self._voting_rounds > 0, steps.max() + self._voting_rounds, steps)
+        spread = self._spread(self.center_points_)
+        rounds = assign_by_votes(self.points_, spread, self.n_neighbors_, timed=True)[1]
+        return np.where(rounds > 0, steps.max() + rounds, steps)

@@ -86,7 +86,8 @@ def _peak_steps(estimator: DensityPeakClusterer) -> Iterator[Step]:
         )
     else:
         heads = estimator.neighbor_table().indices
-        caption = f"Each point looks at its {counted(heads.shape[1], 'nearest neighbor')}."
+        caption = f"Each point looks at its {counted(heads.shape[1], 'nearest neighbor')}"
+        caption += " and itself." if heads.shape[1] < estimator.n_neighbors_ else "."
         yield Step("Neighbors", caption, lambda: Frame(roles=blue, links=_links(heads)))
 
     shades = np.empty(len(points))
@@ -145,12 +146,9 @@ def _merge_steps(estimator: MergeClusterer) -> Iterator[Step]:
     for count in [*earlier.astype(int).tolist(), *range(one_by_one, last - 1, -1)]:
         if count < before:
             pair = "the two nearest groups" if by_distance[tree.n_leaves - count - 1] else rule
-            how = (
-                f"{before - count:,} more merges, the last of"
-                if before - count > 1
-                else "A merge of"
-            )
-            caption = f"{how} {pair}: {counted(count, 'group')} left."
+            first = f"After {counted(before - count - 1, 'merge')} not shown, the next"
+            subject = first if before - count > 1 else "The next merge"
+            caption = f"{subject} joins {pair}, leaving {counted(count, 'group')}."
             yield Step(f"Merging to {count:,}", caption, partial(groups, count))
             before = count
     if attached.any():

@@ -14,6 +14,7 @@ from ..core.labels import NOISE
 from ..wording import counted, listed
 from .dataset import Dataset
 from .labeler import NearestCluster
+from .scaling import SCALINGS
 
 # An estimator's per-row results that become meta columns, where it has them.
 _METAS = {
@@ -47,8 +48,14 @@ class Clustering:
     @property
     def title(self) -> str:
         """Names this clustering among others, as in Cluster Scores."""
-        k = getattr(self.estimator, "n_neighbors_", None)
-        return f"{self.method}, {counted(k, 'neighbor')}" if k else self.method
+        parts, dataset = [self.method], self.dataset
+        if k := getattr(self.estimator, "n_neighbors_", None):
+            parts.append(counted(k, "neighbor"))
+        if dataset.encoding and dataset.encoding.scale.scaling != "range":
+            parts.append(SCALINGS[dataset.encoding.scale.scaling])
+        if dataset.metric != "euclidean":
+            parts.append(dataset.metric)
+        return ", ".join(parts)
 
     @cached_property
     def summary(self) -> str:

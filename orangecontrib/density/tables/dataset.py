@@ -65,6 +65,8 @@ class Dataset:
     @property
     def warnings(self) -> tuple[str, ...]:
         found = self.encoding.warnings if self.encoding else ()
+        if len(self.points) == 1 < len(self.rows):
+            found = (*found, "All rows are identical.")
         if n_empty := len(self.table) - len(self.rows):
             return (*found, f"No cluster for {counted(n_empty, 'row')} without any known value.")
         return found

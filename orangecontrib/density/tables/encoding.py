@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from Orange.data import Domain, Table
+from Orange.data import Domain, Table, Variable
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.limits import check_table
@@ -60,9 +60,15 @@ class Encoding:
             names += [f"{variable.name} = {variable.values[i]}" for i in codes[:-1].argmax(axis=0)]
         return names
 
+    def numeric_feature(self, column: int) -> Variable | None:
+        return self.domain.attributes[column] if column < len(self.scale.low) else None
+
     def restore(self, column: int, values: Floats) -> Floats:
-        """Undo the scaling of an encoded column; the codes of categories stay as they are."""
-        return self.scale.restore(column, values) if column < len(self.scale.low) else values
+        """Undo the scaling of an encoded column. That of a category runs from 0 to 1."""
+        if column < len(self.scale.low):
+            return self.scale.restore(column, values)
+        weights = [weight for codes in self.codes for weight in codes.max(axis=0)]
+        return values / weights[column - len(self.scale.low)]
 
     def apply(self, table: Table) -> Encoded:
         n_numeric = len(self.scale.low)

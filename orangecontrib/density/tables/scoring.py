@@ -117,7 +117,10 @@ def score_all(inputs: Sequence[ClusteredTable | None], options: Options) -> list
     ]
     names = distinct_names(
         [method_of(column, source.table.domain) for _, source, column in found],
-        [(str(source.table.name), f"input {i + 1}", column.name) for i, source, column in found],
+        [
+            (str(source.table.name), f"{len(source.table):,} rows", f"input {i + 1}", column.name)
+            for i, source, column in found
+        ],
     )
     return [
         _score(name, *place, options)

@@ -54,10 +54,14 @@ class AlgorithmWidget(ResultWidget, openclass=True):
         self.add_controls()
         form = form_box(self.controlArea, "Features")
         tip = "Without scaling, the column with the largest numbers decides the clusters."
-        form.addRow("Scaling:", named_combo(self, "scaling", SCALING_LABELS, self._reprepare, tip))
+        form.addRow(
+            "Scaling:", named_combo(self, "scaling", SCALING_LABELS, self.features_changed, tip)
+        )
         if self.offers_distances:
             tip = "Straight-line distance, the sum of the differences, or the angle between rows."
-            form.addRow("Distance:", named_combo(self, "distance", _METRICS, self._reprepare, tip))
+            form.addRow(
+                "Distance:", named_combo(self, "distance", _METRICS, self.features_changed, tip)
+            )
         self._features_box = form.parentWidget()
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
@@ -94,6 +98,10 @@ class AlgorithmWidget(ResultWidget, openclass=True):
     def method(self) -> str:
         return str(self.name)
 
+    @property
+    def uses_distance(self) -> bool:
+        return self.offers_distances
+
     @Inputs.data
     @check_sql_input
     def set_data(self, data: Table | None) -> None:
@@ -114,18 +122,16 @@ class AlgorithmWidget(ResultWidget, openclass=True):
         if self.distances is not None:
             self._dataset = cache(partial(Dataset.from_distances, self.distances, self.data))
         elif self.data is not None:
-            self._dataset = cache(
-                partial(Dataset.from_table, self.data, self.scaling, self.distance)
-            )
+            metric = self.distance if self.uses_distance else "euclidean"
+            self._dataset = cache(partial(Dataset.from_table, self.data, self.scaling, metric))
         else:
             self._dataset = None
 
-    def _reprepare(self) -> None:
+    def features_changed(self) -> None:
         self._prepare()
         self.settings_changed()
 
     def settings_changed(self) -> None:
-        self.cancel()
         self.commit.deferred()
 
     @gui.deferred

@@ -37,6 +37,7 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
     def run(self, work: Callable[[], Any]) -> None:
         """Cancel the work in progress and start this. `work` must not touch the widget."""
         self.Error.failed.clear()
+        self.show_status("Working…")
         self.start(_work_with_progress, work)
         # As the widget's child, every task would keep its result alive until the widget goes.
         self.task.setParent(None)
@@ -45,17 +46,20 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         """Empty the view and the outputs."""
         raise NotImplementedError
 
+    def show_status(self, text: str) -> None:
+        """Say why the view is empty, where it has room; the status bar cuts long messages off."""
+
     def on_exception(self, error: Exception) -> None:
-        self.clear()
         if isinstance(error, InputError):
-            self.Error.failed(str(error))
+            message = str(error)
         elif isinstance(error, MemoryError):
-            self.Error.failed("There is not enough memory. Use fewer rows, columns or neighbors.")
+            message = "There is not enough memory. Use fewer rows, columns or neighbors."
         else:
             log.error("%s failed", self.name, exc_info=error)
-            self.Error.failed(
-                f"{self.name} failed on this input ({type(error).__name__}: {error})."
-            )
+            message = f"{self.name} failed on this input ({type(error).__name__}: {error})."
+        self.clear()
+        self.Error.failed(message)
+        self.show_status(message)
 
     def onDeleteWidget(self) -> None:
         self.shutdown()

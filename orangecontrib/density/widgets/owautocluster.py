@@ -10,7 +10,7 @@ from Orange.widgets.widget import Msg, OWWidget
 
 from ..algorithms.auto_cluster import AutoCluster
 from ..tables.clustering import Clustering
-from ..wording import rows_where
+from ..wording import counted, rows_where
 from . import icon_path
 from .algorithm import CountingWidget
 from .plots.cluster_plots import ConfidencePlot
@@ -70,8 +70,9 @@ class OWAutoCluster(CountingWidget):
     def show_clustering(self, clustering: Clustering | None) -> None:
         super().show_clustering(clustering)
         estimator = clustering.estimator if clustering else None
-        self.Information.weak(shown=bool(estimator and estimator.structure_ == "weak"))
-        self.Information.none(shown=bool(estimator and estimator.structure_ == "none"))
+        verdict = estimator.structure_ if estimator and self._shows_best(estimator) else None
+        self.Information.weak(shown=verdict == "weak")
+        self.Information.none(shown=verdict == "none")
         with QSignalBlocker(self.choices):
             self.choices.clear()
             for choice in estimator.alternatives_ if estimator else ():
@@ -85,8 +86,11 @@ class OWAutoCluster(CountingWidget):
     def suggested_count(self, estimator: Any) -> int:
         return int(estimator.alternatives_[0].n_clusters)
 
+    def _shows_best(self, estimator: Any) -> bool:
+        return bool(estimator.n_clusters in (None, self.suggested_count(estimator)))
+
     def facts(self, estimator: Any) -> dict[str, str]:
-        return {
-            "Structure": estimator.structure_,
-            "Sparse background": rows_where(estimator.background_),
-        }
+        verdict = {"Structure": estimator.structure_}
+        if not self._shows_best(estimator):
+            verdict = {"Best supported": counted(self.suggested_count(estimator), "cluster")}
+        return {**verdict, "Sparse background": rows_where(estimator.background_)}

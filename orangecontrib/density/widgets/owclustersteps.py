@@ -28,6 +28,7 @@ class OWClusterSteps(BackgroundWidget):
     class Inputs:
         clustering = Input("Clustering", Clustering)
 
+    method: str = Setting("", schema_only=True)  # the one that `position` belongs to
     position: int = Setting(0, schema_only=True)
     seconds: float = Setting(1.0)
 
@@ -69,6 +70,8 @@ class OWClusterSteps(BackgroundWidget):
         self.Error.failed.clear()
         self.clustering = clustering
         if clustering:
+            if clustering.method != self.method:
+                self.method, self.position = clustering.method, 0
             self.run(lambda: steps_of(clustering.estimator))
 
     def clear(self) -> None:
@@ -77,6 +80,9 @@ class OWClusterSteps(BackgroundWidget):
         self.plot.show_clustering(None)
         self.caption.setText("Connect an algorithm, such as SNN-DPC, MC-MNN or SANBP.")
         self._update_buttons()
+
+    def show_status(self, text: str) -> None:
+        self.caption.setText(text)
 
     def on_done(self, steps: list[Step]) -> None:
         self.steps = steps

@@ -32,6 +32,9 @@ class OWMCMNN(CountingWidget):
             None, self, "sweep", "Automatic by sweep", callback=self.settings_changed, tooltip=tip
         )
         box.layout().addWidget(check, 2, 0, 1, 2)
+        check.setEnabled(self.auto_n_neighbors)
+        assert self.neighbors is not None
+        self.neighbors.automatic.toggled.connect(check.setEnabled)
 
     def diagnostics(self) -> list[Any]:
         self.merge_plot = DifficultyPlot(self.count.fix)

@@ -55,7 +55,7 @@ class OWNeighborSweep(CountingWidget):
         limits = (2, MAX_NEIGHBORS)
         form = form_box(self.controlArea, "Sweep")
         names, tip = {name: name for name in METHODS}, "The method to run with each size."
-        form.addRow("Method:", named_combo(self, "algorithm", names, self.settings_changed, tip))
+        form.addRow("Method:", named_combo(self, "algorithm", names, self.features_changed, tip))
         form.addRow("From:", spin(self, "low", limits, self.settings_changed, "Fewest neighbors."))
         form.addRow("To:", spin(self, "high", limits, self.settings_changed, "Most neighbors."))
         super().add_controls()
@@ -75,10 +75,15 @@ class OWNeighborSweep(CountingWidget):
     def method(self) -> str:
         return self.algorithm
 
+    @property
+    def uses_distance(self) -> bool:
+        return METHODS[self.algorithm] is not CPDDID
+
     def make_estimator(self) -> DensityClusterer:
         estimator = METHODS[self.algorithm]()
         counts = "n_clusters" in estimator.last_stage_params
         self.count.box.setEnabled(counts)
+        self.controls.distance.setEnabled(self.uses_distance)
         return estimator.set_params(n_clusters=self.count.value) if counts else estimator
 
     def settings_changed(self) -> None:

@@ -68,6 +68,10 @@ class ResultWidget(BackgroundWidget, openclass=True):
     def clear(self) -> None:
         self.show_clustering(None)
 
+    def show_status(self, text: str) -> None:
+        if self.clustering is None:
+            self.headline.setText(text)
+
     def show_clustering(self, clustering: Clustering | None) -> None:
         self.clustering = clustering
         self.Warning.notes.clear()

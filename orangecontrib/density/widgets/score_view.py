@@ -106,6 +106,8 @@ class ScoreView(QTableView):
         self._model.appendColumn(items)
         # Long titles take two lines, so that all scores fit a small screen.
         title = QStandardItem(re.sub(r"(?<=\w\w)([- ])", "\\1\n", score.title).replace(" ", ""))
+        best_first = Qt.AscendingOrder if score.better < 0 else Qt.DescendingOrder
+        title.setData(best_first, Qt.InitialSortOrderRole)
         title.setToolTip(_tooltip(score.meaning))
         self._model.setHorizontalHeaderItem(self._model.columnCount() - 1, title)
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order
+from scipy.sparse.csgraph import breadth_first_order, connected_components
 
-from ..arrays import Ints
-from ..labels import roots
+from ..arrays import Bools, Ints
+from ..labels import NOISE, roots
+from ..progress import checkpoint
 
 
 def spread_parents(graph: csr_array, seeds: Ints) -> Ints:
@@ -25,3 +26,19 @@ def spread_parents(graph: csr_array, seeds: Ints) -> Ints:
 def spread_labels(graph: csr_array, labels: Ints, seeds: Ints) -> Ints:
     """Give every point that the seeds reach the label of the seed that reaches it first."""
     return labels[roots(spread_parents(graph, seeds))]
+
+
+def spread_unopposed(graph: csr_array, claimed: Ints, claims: Ints) -> tuple[Ints, Bools]:
+    """Spread the label claims[i] from the point claimed[i], in regions that no other one enters.
+
+    There, no order of spreading makes a difference. Return the labels and the contested points.
+    """
+    n_regions, regions = connected_components(graph)
+    any_label = np.empty(n_regions, dtype=claims.dtype)
+    any_label[regions[claimed]] = claims
+    rivals = claimed[any_label[regions[claimed]] != claims]
+    contested = np.isin(regions, regions[rivals], kind="table")
+    checkpoint()
+    labels = np.full(len(regions), NOISE)
+    labels[claimed] = claims
+    return np.where(contested, NOISE, spread_labels(graph, labels, claimed)), contested

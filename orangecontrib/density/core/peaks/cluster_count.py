@@ -5,14 +5,16 @@ import numpy as np
 from .decision import Peaks
 
 _LEAST_CANDIDATES = 12
+_SMALL_CLUSTER = 20  # points
 
 
 def largest_drop(peaks: Peaks) -> int:
-    """Return the count, from 2 to about sqrt(n), after which the values fall by the largest ratio.
+    """Return the count, from 2 up, after which the values fall by the largest ratio.
 
     The mean of all values is added to each, so that drops among the small ones do not count.
     """
-    n_candidates = max(_LEAST_CANDIDATES, int(np.sqrt(len(peaks.order))) + 2)
+    n_points = len(peaks.order)
+    n_candidates = max(_LEAST_CANDIDATES, int(np.sqrt(n_points)) + 2, n_points // _SMALL_CLUSTER)
     values = peaks.decision[peaks.ranking[: n_candidates + 1]] + peaks.decision.mean()
     if len(values) < 3 or not values[-1] > 0:
         return min(2, len(values))

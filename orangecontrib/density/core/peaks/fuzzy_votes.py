@@ -11,10 +11,9 @@ from math import inf
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
-from scipy.sparse.csgraph import connected_components
 
 from ..arrays import Floats, Ints
-from ..graph.spreading import spread_labels
+from ..graph.spreading import spread_unopposed
 from ..labels import NOISE
 from ..neighbors import arc_matrix
 from ..progress import checkpoint
@@ -34,17 +33,8 @@ class FuzzyVotes:
     def assign(self, labels: Ints) -> Ints:
         """Return the labels after the voting. Points that get no vote stay NOISE."""
         arcs, claims = self._start(labels)
-        claimed = labels.copy()
-        claimed[claims.row] = claims.col
-        # Where only one label can enter a region, the order of the votes makes no difference.
-        found = spread_labels(arcs, claimed, claims.row)
-        checkpoint()
-        n_regions, regions = connected_components(arcs)
-        any_label = np.empty(n_regions, dtype=labels.dtype)
-        any_label[regions[claims.row]] = claims.col
-        rivals = claims.row[any_label[regions[claims.row]] != claims.col]
-        contested = np.isin(regions, regions[rivals], kind="table")
-        found[contested] = NOISE
+        certain = spread_unopposed(arcs, claims.row, claims.col)[0]
+        found = np.where(labels == NOISE, certain, labels)
         return _elect(arcs, claims, found, in_runs=True)[0]
 
     def replay(self, labels: Ints) -> tuple[Ints, Ints]:

@@ -3,8 +3,10 @@
 from collections import defaultdict
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from ..arrays import Ints
+from ..arrays import Bools, Ints
+from ..graph.spreading import spread_unopposed
 from ..labels import NOISE, attach_to_nearest
 from ..neighbors import arc_matrix
 from ..points import Points
@@ -17,12 +19,15 @@ _MAX_WIDENED_ARCS = 1_000_000
 _CHECK_EVERY = 4096
 
 
-def assign_by_votes(points: Points, labels: Ints, width: int) -> tuple[Ints, Ints]:
+def assign_by_votes(
+    points: Points, labels: Ints, width: int, timed: bool = False
+) -> tuple[Ints, Ints]:
     """Return complete labels, and the round in which each point got its own (0: it had one).
 
     A round labels the points with the most votes for one cluster among their `width` nearest
     points, themselves included; a tie goes to the highest label. When nobody has a vote, the
     width grows. If that gets too costly, the rest join their nearest labelled point.
+    Unless the rounds must be `timed`, points whose label is certain skip them.
     """
     labels, rounds = labels.copy(), np.zeros(len(points), dtype=np.intp)
     waiting = np.flatnonzero(labels == NOISE)
@@ -31,8 +36,11 @@ def assign_by_votes(points: Points, labels: Ints, width: int) -> tuple[Ints, Int
         visible = (labels.take(lists) != NOISE).any(axis=0)
         if visible.any():
             width = max(width, int(visible.argmax()) + 1)
-            labels[waiting], elected_in = _elect(waiting, lists[:, :width], labels)
-            rounds[waiting] = rounds.max() + elected_in
+            voters = np.ones(len(waiting), dtype=bool)
+            if not timed:
+                labels[waiting], voters = _foregone(waiting, lists[:, :width], labels)
+            elected, elected_in = _elect(waiting[voters], lists[voters, :width], labels)
+            labels[waiting[voters]], rounds[waiting[voters]] = elected, rounds.max() + elected_in
             left = labels[waiting] == NOISE
             waiting, lists = waiting[left], lists[left]
             rounds[waiting] = 0
@@ -45,14 +53,26 @@ def assign_by_votes(points: Points, labels: Ints, width: int) -> tuple[Ints, Int
     return labels, rounds
 
 
-def _elect(waiting: Ints, lists: Ints, labels: Ints) -> tuple[list[int], Ints]:
-    """Hold rounds until no waiting point has a vote. Points go by their position in `waiting`."""
-    n_labels = int(labels.max()) + 1
+def _listeners(waiting: Ints, lists: Ints, labels: Ints) -> tuple[Ints, csr_array]:
+    """Return the labels in the lists, and arcs from each waiting point to those that list it."""
     seen = labels.take(lists)
     position = np.zeros(len(labels), dtype=np.int32)
     position[waiting] = np.arange(len(waiting))
-    listed_by = arc_matrix(position.take(lists), seen == NOISE).tocsc()
-    starts, listeners = listed_by.indptr.tolist(), memoryview(listed_by.indices)
+    return seen, arc_matrix(position.take(lists), seen == NOISE).tocsc().T
+
+
+def _foregone(waiting: Ints, lists: Ints, labels: Ints) -> tuple[Ints, Bools]:
+    """Label the regions that only one label can enter, and mark the points of the others."""
+    seen, listeners = _listeners(waiting, lists, labels)
+    voters, slots = np.nonzero(seen != NOISE)
+    return spread_unopposed(listeners, voters, seen[voters, slots])
+
+
+def _elect(waiting: Ints, lists: Ints, labels: Ints) -> tuple[list[int], Ints]:
+    """Hold rounds until no waiting point has a vote. Points go by their position in `waiting`."""
+    n_labels = int(labels.max()) + 1
+    seen, listed_by = _listeners(waiting, lists, labels)
+    starts, listeners = listed_by.indptr.tolist(), listed_by.indices.data
 
     voted = np.flatnonzero(seen != NOISE)
     keys, counts = np.unique(
@@ -93,4 +113,4 @@ def _elect(waiting: Ints, lists: Ints, labels: Ints) -> tuple[list[int], Ints]:
                             by_votes[votes].append(listener)
                             if votes > most:
                                 most = votes
-    return elected, np.array(elected_in)
+    return elected, np.array(elected_in, dtype=np.intp)

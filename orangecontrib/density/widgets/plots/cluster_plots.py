@@ -47,6 +47,7 @@ class ClusterPlot(PointsPlot):
         self.clustering = clustering
         if clustering is None:
             self.clear_points()
+            self.setRange(xRange=(0, 1), yRange=(0, 1))
         else:
             self._draw(clustering)
 
@@ -125,6 +126,7 @@ class RankingPlot(ClusterPlot):
         )
         self.setXRange(0, len(values) + 1, padding=0)
         self.cut.place(count + 0.5, 1, len(values) + 0.5)
+        self.cut.set_faded(not is_center[:count].all())
 
 
 class SubClusterPlot(ClusterPlot):

@@ -31,6 +31,10 @@ class CutLine(pg.InfiniteLine):
         if snaps:
             self.sigPositionChangeFinished.connect(lambda _: self.setValue(self._placed_at))
 
+    def set_faded(self, faded: bool) -> None:
+        """Fade a line that does not describe the current choice."""
+        self.setOpacity(0.25 if faded else 1)
+
     def place(self, position: float, low: float, high: float) -> None:
         """Show the line, but never pull it from under the mouse."""
         self._placed_at = position

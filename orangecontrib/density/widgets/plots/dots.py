@@ -93,8 +93,7 @@ class Dots(pg.GraphicsObject):
             self._draw_pixels(painter, transform, area)
         marked = self.marked[:_MOST_SHAPES]
         size = 11 if len(marked) <= 30 else 6
-        outline = self.scene().palette().color(QPalette.Text)
-        self._draw_shapes(painter, transform, marked, size, outline)
+        self._draw_shapes(painter, transform, marked, size, outlined=True)
 
     def _mapped(self, transform: QTransform, dots: Ints | slice) -> tuple[Floats, Floats]:
         return (
@@ -108,17 +107,18 @@ class Dots(pg.GraphicsObject):
         transform: QTransform,
         dots: Ints,
         size: int,
-        outline: QColor | None = None,
+        outlined: bool = False,
     ) -> None:
         x, y = np.clip(self._mapped(transform, dots), -1e5, 1e5)
-        labels = self.labels[dots]
+        labels, text = self.labels[dots], self.scene().palette().color(QPalette.Text)
         codes = self.colors[labels] @ [1 << 16, 1 << 8, 1]
         first = np.unique(codes, return_index=True)[1]
         for code in codes[first[labels[first].argsort()]]:  # noise comes first, so lies beneath
             fill, chosen = QColor(int(code)), codes == code
             centers = pg.functions.arrayToQPolygonF(x[chosen], y[chosen])
-            # A rim keeps pale colors visible on white.
-            rim = (outline, size + 3) if outline else (fill.darker(130), size + 1)
+            # A rim keeps pale colors visible on white, and deep ones on black.
+            blend = (2 * np.array(fill.getRgb()) + text.getRgb()) // 3
+            rim = (text, size + 3) if outlined else (QColor(*blend.tolist()), size + 1)
             for color, width in (rim, (fill, size - 1)):
                 painter.setPen(QPen(color, width, cap=Qt.RoundCap))
                 painter.drawPoints(centers)

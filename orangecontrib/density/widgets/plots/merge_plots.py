@@ -47,7 +47,7 @@ class MergePlot(Plot):
         self.setXRange(0, self._n_shown + 1, padding=0)
 
     def _count_at(self, position: QPointF) -> int:
-        return int(np.clip(self.vb.mapSceneToView(position).x(), 0, self._n_shown)) + 1
+        return round(np.clip(self.vb.mapSceneToView(position).x(), 1, self._n_shown + 1))
 
     def _draw(self, estimator: Any, counts: Ints, shown: slice) -> None:
         raise NotImplementedError
@@ -96,6 +96,7 @@ class FeatureDensityPlot(Plot):
             encoding.restore(self.column, x) for x in (curve.grid, curve.peaks, curve.cuts)
         )
         self.set_titles(encoding.column_names[self.column], "Relative density")
+        self.getAxis("bottom").show_values_of(encoding.numeric_feature(self.column))
         self.curve(cuts.repeat(2), np.tile([0, 1], len(cuts)), GRAY, width=1, connect="pairs")
         self.curve(grid, curve.density, BLUE, width=1)
         self.addItem(pg.ScatterPlotItem(peaks, curve.peak_heights, pen=None, brush=BLUE, size=6))

@@ -1,12 +1,13 @@
 """A figure of plots that follow the palette, with plain-text titles and tooltips."""
 
+import math
 from collections.abc import Callable, Sequence
 from html import escape
 from typing import Any
 
 import pyqtgraph as pg
-from AnyQt.QtCore import QEvent, QPointF, QSize, Qt
-from AnyQt.QtGui import QColor, QPalette
+from AnyQt.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt
+from AnyQt.QtGui import QColor, QFont, QFontMetrics, QPainter, QPalette
 from AnyQt.QtWidgets import QSizePolicy, QToolTip, QWidget
 from Orange.data import Variable
 from Orange.widgets.visualize.utils.plotutils import AxisItem, GraphicsView, PlotItem
@@ -14,12 +15,13 @@ from Orange.widgets.visualize.utils.plotutils import AxisItem, GraphicsView, Plo
 # Mid tones, which read on light and on dark backgrounds.
 BLUE, ORANGE, GREEN, GRAY = (QColor(name) for name in ("#3A8FD0", "#E8801A", "#3FA66B", "#909090"))
 WINDOW_SIZE = (1080, 620)  # room for several plots, within a 1366 x 768 screen
-_LONGEST_TITLE = 48
+_TITLE_POINTS = 11
 _MOST_CURVE_DOTS = 120
 
 
-def _as_text(title: str) -> str:
-    return escape(title if len(title) <= _LONGEST_TITLE else f"{title[: _LONGEST_TITLE - 1]}…")
+def _fitted(text: str, font: QFont, room: float) -> str:
+    """Return plain text as HTML, shortened to the room that it has."""
+    return escape(QFontMetrics(font).elidedText(text, Qt.ElideRight, int(room)))
 
 
 class Axis(AxisItem):
@@ -50,8 +52,10 @@ class Axis(AxisItem):
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         levels = super().tickValues(low, high, size)
-        if self.logMode and high - low > 1.5:
-            return [(1, [v for v in ticks if v == round(v)]) for _, ticks in levels]
+        if self.logMode and 0.6 < high - low < 30:
+            digits = (1,) if high - low > 2.5 else (1, 2, 5)
+            decades = range(math.floor(low), math.ceil(high), 1 + int(high - low) // 7)
+            return [(1, [decade + math.log10(digit) for decade in decades for digit in digits])]
         if self.whole and not self.logMode:
             return [(max(1, step), [v for v in ticks if v == round(v)]) for step, ticks in levels]
         return levels
@@ -68,15 +72,29 @@ class Plot(PlotItem):
         self.setMenuEnabled(False)
         self.setMouseEnabled(False, False)
         self.hideButtons()
-        self.set_titles(x_title, y_title, title)
+        # Otherwise a long title would keep the plot from shrinking.
+        self.titleLabel.updateMin = lambda: None
+        self.titleLabel.setMinimumWidth(0)
+        self._titles = (x_title, y_title, title)
+        self._fit_titles()
+        self.geometryChanged.connect(self._fit_titles)
 
     def set_titles(self, x_title: str, y_title: str, title: str | None = None) -> None:
-        self.setLabels(bottom=_as_text(x_title), left=_as_text(y_title))
+        self._titles = (x_title, y_title, self._titles[2] if title is None else title)
+        self._fit_titles()
+
+    def _fit_titles(self) -> None:
+        x_title, y_title, title = self._titles
+        size = self.size() if self.scene() else QSizeF(*WINDOW_SIZE)
+        font = self.getAxis("left").label.font()
+        self.setLabels(
+            bottom=_fitted(x_title, font, size.width() - 50),
+            left=_fitted(y_title, font, size.height() - 20),
+        )
         if title:
-            self.setTitle(f"<b>{_as_text(title)}</b>")
-            # Otherwise a long title pushes the plot out of the window.
-            self.titleLabel.updateMin = lambda: None
-            self.titleLabel.setMinimumWidth(0)
+            heading = QFont(font.family(), _TITLE_POINTS, QFont.Bold)
+            text = _fitted(title, heading, size.width() - 50)
+            self.setTitle(text, size=f"{_TITLE_POINTS}pt", bold=True)
         self._follow_palette()
 
     def allow_zoom(self) -> None:
@@ -150,6 +168,10 @@ class Figure(GraphicsView):
         self.setCentralItem(self.grid)
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
         parent.layout().addWidget(self)
+
+    def drawBackground(self, painter: QPainter, area: QRectF) -> None:
+        # Without it, the light text of a dark theme would be saved on a blank page.
+        painter.fillRect(area, self.palette().base())
 
     def sizeHint(self) -> QSize:
         return QSize(780, 480)

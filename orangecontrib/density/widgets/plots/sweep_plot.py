@@ -33,7 +33,9 @@ class SweepPlot(Plot):
     def show_clustering(self, clustering: Clustering | None) -> None:
         if clustering and self.sweep:
             chosen, sizes = clustering.estimator.n_neighbors_, self.sweep.sizes
-            self.cut.place(chosen, min(chosen, sizes[0]), max(chosen, sizes[-1]))
+            low, high = min(chosen, sizes[0]), max(chosen, sizes[-1])
+            self.cut.place(chosen, low, high)
+            self.setXRange(low, high)
 
     def tooltip(self, position: QPointF) -> list[str]:
         if not (sweep := self.sweep):

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
+from ...core.arrays import Floats, Ints
 from ...tables.clustering import Clustering
 from .cluster_plots import DecisionPlot
 from .cut_line import CutLine
@@ -32,16 +35,25 @@ class ThresholdPlot(DecisionPlot):
             line.setVisible(clustering is not None)
         if clustering is None:
             return
-        centers = self.positions[clustering.estimator.center_points_]
-        corner = [line.value() for line in self.lines]
+        centers = clustering.estimator.center_points_
         # Lines that the user placed stay put for as long as they tell the truth.
-        if self._dropped and self.positions is before:
-            inside = (self.positions >= corner).all(axis=1).sum()
-            truthful = inside == len(centers) and (centers >= corner).all()
-            if truthful or any(line.moving for line in self.lines):
-                return
-        self._dropped = False
-        for line, values, chosen in zip(self.lines, self.positions.T, centers.T, strict=True):
-            low, high = values.min(), values.max()
-            margin = _CLEARANCE * (high - low)
-            line.place(chosen.min(initial=high + 2 * margin) - margin, low - margin, high + margin)
+        held = any(line.moving for line in self.lines)
+        if not (self._dropped and self.positions is before and (held or self._enclose(centers))):
+            self._dropped = False
+            for line, values in zip(self.lines, self.positions.T, strict=True):
+                line.place(*_resting_place(values, centers))
+        for line in self.lines:
+            line.set_faded(not (held or self._enclose(centers)))
+
+    def _enclose(self, centers: Ints) -> bool:
+        """Whether just the centers lie beyond both lines."""
+        (x, y), (least_x, least_y) = self.positions.T, (line.value() for line in self.lines)
+        return np.array_equal(np.flatnonzero((x >= least_x) & (y >= least_y)), np.sort(centers))
+
+
+def _resting_place(values: Floats, centers: Ints) -> tuple[float, float, float]:
+    """Return a position a little below the centers, and the limits of dragging."""
+    low, high = values.min(), values.max()
+    margin = _CLEARANCE * (high - low)
+    least = values[centers].min(initial=high + 2 * margin)
+    return max(low, least - margin), low - margin, high + margin

@@ -1,0 +1,34 @@
+"""What users saved with a release still opens, and means the same."""
+
+import ast
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from Orange.data import Domain, Table
+
+from orangecontrib.density.headless import opened, settle
+from tests.widgets.driver import clusters_of
+
+STORED = Path(__file__).parent / "stored"
+
+
+@pytest.mark.parametrize("path", STORED.glob("*.ows"), ids=lambda path: path.name)
+def test_every_saved_setting_comes_back(qapp, path):
+    saved = [ast.literal_eval(entry.text) for entry in ElementTree.parse(path).iter("properties")]
+    with opened(path) as workflow:
+        settle(workflow)
+        widgets = {node.title: workflow.widget_for_node(node) for node in workflow.nodes}
+        for widget, settings in zip(widgets.values(), saved, strict=True):
+            assert settings.items() <= widget.settingsHandler.pack_data(widget).items(), widget.name
+            assert not widget.Error.failed.is_shown()
+        graph = widgets["Decision Graph"]
+        assert sorted(graph.clustering.estimator.center_points_) == graph.picks
+
+
+@pytest.mark.parametrize("path", STORED.glob("*.pkl"), ids=lambda path: path.name)
+def test_a_pickled_table_still_labels_rows(path):
+    table = Table(str(path))
+    bare = table.transform(Domain(table.domain.attributes))
+    assert np.array_equal(clusters_of(bare.transform(table.domain)), clusters_of(table))
