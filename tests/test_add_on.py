@@ -1,5 +1,6 @@
 """The add-on as Orange finds it: widgets, icons, help, examples and the command."""
 
+import ast
 import os
 import re
 import subprocess
@@ -10,7 +11,7 @@ import pytest
 from AnyQt.QtGui import QImage
 from orangecanvas.application.examples import workflows
 from orangecanvas.help import HelpManager
-from orangecanvas.scheme.readwrite import PickleFallback
+from orangecanvas.scheme.readwrite import dumps
 
 from orangecontrib.density.headless import opened, settle, widget_registry
 from orangecontrib.density.tutorials import EXAMPLES
@@ -59,7 +60,7 @@ def test_the_examples_are_in_oranges_dialog(widgets):
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
-def test_an_example_runs_and_our_settings_are_saved_without_pickles(qapp, path, tmp_path):
+def test_an_example_runs_and_our_settings_are_saved_without_pickles(qapp, path):
     with opened(path) as workflow:
         settle(workflow)
         assert workflow.annotations
@@ -68,11 +69,10 @@ def test_an_example_runs_and_our_settings_are_saved_without_pickles(qapp, path, 
             for link in workflow.find_links(source_node=node):
                 sent = workflow.signal_manager.link_contents(link).values()
                 assert any(value is not None for value in sent), node.title
-        for node in [n for n in workflow.nodes if n.description.category != "Density Clustering"]:
-            workflow.remove_node(node)
         workflow.sync_node_properties()
-        workflow.save_to(str(tmp_path / "saved.ows"), pickle_fallback=PickleFallback.UNRESTRICTED)
-    assert 'format="pickle"' not in (tmp_path / "saved.ows").read_text(encoding="utf-8")
+        for node in workflow.nodes:
+            if node.description.category == "Density Clustering":
+                assert ast.literal_eval(dumps(node.properties)) == node.properties
 
 
 def test_without_a_display_the_command_prints_clusters_and_scores():

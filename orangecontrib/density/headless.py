@@ -58,6 +58,8 @@ def opened(path: Path) -> Iterator[WidgetsScheme]:
             workflow.load_from(file, registry=registry, pickle_fallback=pickles)
         yield workflow
     finally:
+        for node in workflow.nodes:  # or this workflow's settings would become the user's defaults
+            workflow.widget_for_node(node).saveSettings = lambda: None
         QCoreApplication.sendEvent(workflow, QEvent(QEvent.Close))
 
 

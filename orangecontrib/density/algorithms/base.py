@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ..core.arrays import Floats, Ints
 from ..core.labels import number_by_size
 from ..core.limits import check_table
+from ..core.parallel import serial_blas
 from ..core.points import METRICS, Points
 
 
@@ -58,6 +59,7 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
             warnings.warn(note, stacklevel=2)
         return self
 
+    @serial_blas()
     def fit_points(self, points: Points) -> Self:
         """Cluster prepared points. Fits on the same points share one neighbor search."""
         self._validate_params()
@@ -67,6 +69,7 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
         self._analysis_notes = tuple(self.notes_)
         return self._finish()
 
+    @serial_blas()
     def relabel(self, **params: Any) -> Self:
         """Return a fitted copy with other `last_stage_params`, repeating only the last stage."""
         check_is_fitted(self)

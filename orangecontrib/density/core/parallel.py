@@ -19,23 +19,26 @@ _n_cores = cache(cpu_count)
 _controller = cache(ThreadpoolController)
 _blas_lock = threading.Lock()
 _blas_limit = ExitStack()
-_n_pools = 0
+_n_users = 0
 
 
 @contextmanager
-def _serial_blas() -> Iterator[None]:
-    """Keep BLAS to one thread. The limit is process-wide, so the last pool lifts it."""
-    global _n_pools
+def serial_blas() -> Iterator[None]:
+    """Keep BLAS to one thread: its own threads fight ours, and crawl on a busy machine.
+
+    The limit is process-wide, so the last user lifts it.
+    """
+    global _n_users
     with _blas_lock:
-        if not _n_pools:
+        if not _n_users:
             _blas_limit.enter_context(_controller().limit(limits=1, user_api="blas"))
-        _n_pools += 1
+        _n_users += 1
     try:
         yield
     finally:
         with _blas_lock:
-            _n_pools -= 1
-            if not _n_pools:
+            _n_users -= 1
+            if not _n_users:
                 _blas_limit.close()
 
 
@@ -49,7 +52,7 @@ def parallel_map(work: Callable[[T], R], tasks: Sequence[T], share: float = 0.1)
     """Return work(task) for every task. Cancelling waits for running tasks: keep them short."""
     if len(tasks) <= 1:
         return [work(task) for task in tracked(tasks, 1, share)]
-    with _serial_blas():
+    with serial_blas():
         pool = ThreadPoolExecutor(_n_cores())
         try:
             return list(tracked(pool.map(work, tasks), len(tasks), share))

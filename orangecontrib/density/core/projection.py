@@ -4,12 +4,14 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from .arrays import Floats
+from .parallel import serial_blas
 from .points import Points
 
 _SAMPLED_VALUES = 1_000_000  # enough to find the directions; all points are then projected
 _LANDMARKS = 200
 
 
+@serial_blas()
 def principal_components(values: Floats) -> Floats:
     sample = values[:: 1 + min(values.size // _SAMPLED_VALUES, len(values) // 200)]
     mean = sample.mean(axis=0)
