@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ..arrays import Bools, Floats, Ints
@@ -15,6 +14,7 @@ from ..points import Points
 from ..progress import checkpoint, tracked
 from .mutual import mutual_arcs
 from .pools import Pool
+from .reach import link_matrix
 
 _LINKS_AT_ONCE = 1_000_000
 
@@ -76,10 +76,14 @@ def components(groups: Ints, first: Ints, second: Ints) -> Ints:
     # Most links of the later batches join what is joined already, and drop out.
     for start in tracked(range(n_batches), n_batches, 0.02):
         ends = np.stack([groups[first[start::n_batches]], groups[second[start::n_batches]]])
-        ends = ends[:, ends[0] != ends[1]]
-        links = coo_array((np.ones(ends.shape[1]), tuple(ends)), (int(groups.max()) + 1,) * 2)
-        groups = np.append(connected_components(links, directed=False)[1], NOISE)[groups]
+        groups = join_groups(groups, *ends[:, ends[0] != ends[1]])
     return groups
+
+
+def join_groups(groups: Ints, tails: Ints, heads: Ints) -> Ints:
+    """Join the groups tails[i] and heads[i], and return each point's union. NOISE stays."""
+    links = link_matrix(tails, heads, int(groups.max()) + 1)
+    return np.append(connected_components(links, directed=False)[1], NOISE)[groups]
 
 
 def renumber(groups: Ints, kept: Bools) -> Ints:

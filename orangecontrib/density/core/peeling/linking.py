@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from ..arrays import Bools, Floats, Ints
+from ..graph.subgraph import join_groups
 from ..labels import roots
 from ..neighbors import CACHED_VALUES, Neighbors
 from ..parallel import blocks, parallel_map
@@ -144,5 +143,4 @@ def _join_roots(points: Points, table: Neighbors, root_of: Ints, reach: Floats) 
 
 def _merged(groups: Ints, pairs: list[Ints]) -> Ints:
     tails, heads = np.hstack(pairs)
-    graph = coo_array((np.ones(len(tails)), (tails, heads)), shape=(groups.max() + 1,) * 2)
-    return connected_components(graph, directed=False)[1][groups]
+    return join_groups(groups, tails, heads)
