@@ -8,6 +8,7 @@ from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
 from orangecontrib.density import AutoCluster
 from orangecontrib.density.algorithms import auto_cluster
+from orangecontrib.density.core.shapes import make_shape
 from tests.data import awkward_rows, blobs, public_set, same_partition
 
 
@@ -47,6 +48,55 @@ def test_sparse_spiral_arms_are_parted_by_their_gaps():
     angle = 2 * np.pi * (1.2 * along + arm / 3)
     rows = np.column_stack([np.cos(angle), np.sin(angle)]) * (0.25 + along[:, None])
     assert agreement(rows, arm) == agreement(rows, arm, n_clusters=3) == 1
+
+
+@pytest.mark.parametrize("name", ["Spirals", "Rings", "Many blobs"])
+def test_well_separated_shapes_are_called_clear(name):
+    rows, labels = make_shape(name, 900)
+    fitted = AutoCluster().fit(rows)
+    assert fitted.structure_ == "clear"
+    assert adjusted_rand_score(labels, fitted.labels_) > 0.99
+
+
+@pytest.mark.parametrize("source", ["exponential", "lognormal"])
+def test_a_skewed_cloud_in_many_columns_is_one_cluster(source):
+    rows = getattr(np.random.default_rng(0), source)(size=(600, 8))
+    assert AutoCluster().fit(rows).structure_ == "none"
+
+
+def test_a_wide_gap_does_not_hide_a_narrow_one():
+    rows, labels = blobs([300] * 3, gap=5)
+    rows[labels == 2, 0] += 15
+    assert agreement(rows, labels) > 0.95
+
+
+@pytest.mark.parametrize(("size", "n_columns"), [(15, 2), (300, 1)])
+def test_groups_are_found_in_few_rows_or_one_column(size, n_columns):
+    rows, labels = blobs([size] * 3, n_columns, gap=7)
+    fitted = AutoCluster().fit(rows)
+    assert fitted.structure_ == "clear"
+    assert adjusted_rand_score(labels, fitted.labels_) > 0.95
+
+
+def test_many_groups_in_many_columns_are_not_joined():
+    labels = np.arange(25).repeat(60)
+    rng = np.random.default_rng(0)
+    assert (
+        agreement(rng.normal(0, 1.3, (25, 30))[labels] + rng.normal(size=(1500, 30)), labels) > 0.9
+    )
+
+
+def test_iris_told_three_follows_its_bottleneck():
+    data = public_set("real/iris")
+    assert data.score(AutoCluster(3).fit_predict(data.scaled)) > 0.85
+
+
+def test_background_rows_get_low_confidence():
+    rows, labels = make_shape("Shapes in noise", 900)
+    fitted = AutoCluster().fit(rows)
+    assert fitted.confidence_[fitted.background_].max() <= 0.5
+    assert np.median(fitted.confidence_[labels < 0]) < 0.3
+    assert np.median(fitted.confidence_[labels >= 0]) > 0.95
 
 
 def test_shapes_survive_extra_columns():
@@ -166,7 +216,7 @@ def test_the_unit_does_not_matter(metric, unit):
         ("shapes/jain", 0.99),
         ("shapes/spiral", 0.99),
         ("real/breast", 0.8),
-        ("real/seeds", 0.7),
+        ("real/wine", 0.85),
         ("large/birch1", 0.9),
         ("large/birch2", 0.9),
     ],

@@ -3,12 +3,15 @@ from itertools import combinations
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.metrics import adjusted_rand_score
 
 from orangecontrib.density.core.auto import bottlenecks
+from orangecontrib.density.core.auto.clouds import are_plain_clouds
 from orangecontrib.density.core.auto.gaps import clean_gaps
 from orangecontrib.density.core.auto.mixtures import Axes
+from orangecontrib.density.core.auto.proposals import agreement
 from orangecontrib.density.core.auto.sample import Sample, priority_sample
-from orangecontrib.density.core.auto.valleys import Landscape
+from orangecontrib.density.core.auto.valleys import Landscape, dip_between_centers
 from orangecontrib.density.core.points import Points
 from tests.data import blobs, same_partition
 
@@ -69,11 +72,11 @@ def test_valleys_deepen_as_groups_part():
 def test_a_clean_gap_parts_groups_but_not_a_stray_row():
     line = np.append(np.arange(50.0), np.arange(53.0, 100))[:, None]
     _, graph, _, patches = stages(line)
-    [(labels, evidence)] = clean_gaps(graph, patches.peaks)
+    [(labels, evidence)] = clean_gaps(graph, 12, patches.peaks)
     assert same_partition(labels, line[:, 0] > 50)
     assert evidence == pytest.approx(3 * np.log(97) / np.log(100))
     _, graph, _, patches = stages(np.append(np.arange(50.0), 90)[:, None])
-    assert clean_gaps(graph, patches.peaks) == []
+    assert clean_gaps(graph, 12, patches.peaks) == []
 
 
 def test_plain_clouds_are_symmetric_and_have_no_dip():
@@ -81,13 +84,31 @@ def test_plain_clouds_are_symmetric_and_have_no_dip():
     pair, labels = blobs([500, 500], 6, gap=4)
 
     def plain(rows, labels=0 * labels):
-        return Axes.of(rows, np.ones(1000)).are_plain_clouds(labels)
+        points = Points.from_rows(rows)
+        return are_plain_clouds(Sample.of(points, 1000), labels[points.first_row])
 
     assert plain(rng.normal(size=(1000, 6)))
     assert plain(rng.uniform(size=(1000, 6)))
     assert plain(pair, labels)
     assert not plain(pair)
-    assert not plain(rng.exponential(size=(1000, 6)))
+    assert plain(rng.exponential(size=(1000, 6)))
+    assert not plain(blobs([900, 100], 6, gap=6)[0] @ np.linalg.qr(rng.normal(size=(6, 6)))[0])
+
+
+def test_a_dip_needs_two_groups_and_enough_rows():
+    def dip(size, gap):
+        rows = blobs([size, size], 5, gap=gap)[0]
+        return dip_between_centers(rows, np.ones(2 * size), (rows[:, 0] > gap / 2).astype(int))
+
+    assert dip(500, 0) < 0 < dip(500, 4) < dip(500, 8)
+    assert dip(8, 4) < 0
+
+
+@pytest.mark.parametrize("n_clusters", [1, 2, 7])
+def test_agreement_is_the_adjusted_rand_index(n_clusters):
+    first, other = np.random.default_rng(0).integers(n_clusters, size=(2, 90))
+    for second in (first, other, np.append(first[:60], other[60:]), 0 * first):
+        assert agreement(first, second) == pytest.approx(adjusted_rand_score(first, second))
 
 
 def test_refining_moves_a_boundary_to_the_valley():

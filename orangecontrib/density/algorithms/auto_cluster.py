@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import ndimage
 
-from ..core.arrays import Bools, Floats, Ints
+from ..core.arrays import Floats, Ints
 from ..core.auto.bottlenecks import closeness
 from ..core.auto.choice import CLEAR_SUPPORT, Choice
 from ..core.auto.proposals import Proposal, ShapeView
@@ -16,7 +16,7 @@ from ..core.peaks.decision import falling_order
 from ..core.points import Points
 from .base import DensityClusterer, at_least
 
-SAMPLE_SIZE = 20_000  # a group of 0.5% keeps 100 points, twice the widest neighborhood
+SAMPLE_SIZE = 15_000  # a group of 0.5% keeps 75 points, well above the widest neighborhood
 MAX_ALTERNATIVES = 5
 _LEAST_SUPPORT = 0.05  # for an alternative to be worth a look
 _WALK_STEPS = 3  # reaches about one patch beyond a row's own neighbors
@@ -79,7 +79,11 @@ class AutoCluster(DensityClusterer):
             if proposal.support >= _LEAST_SUPPORT and len(by_count) < MAX_ALTERNATIVES:
                 by_count.setdefault(proposal.n_clusters, proposal)
         self._listed = by_count
-        self.alternatives_ = tuple(Alternative(n, p.support) for n, p in by_count.items())
+        # A coarser clustering may have had more evidence, but it tells less than the best.
+        self.alternatives_ = tuple(
+            Alternative(count, min(proposal.support, best.support))
+            for count, proposal in by_count.items()
+        )
         if best.n_clusters == 1:
             self.structure_ = "none"
         else:
@@ -95,8 +99,11 @@ class AutoCluster(DensityClusterer):
         labels = sampled[sample.nearest]
         if sampled.max() + 1 < count:
             labels = _split_patches(sample, choice.shapes, count)
-        background = _background(sample, choice.shapes, labels)
-        self.confidence_ = _confidence(sample, choice.shapes, labels)[points.of_row]
+        sparseness = _sparseness(sample, choice.shapes, labels)
+        background = sparseness > 1
+        # Falls with the density in the plane, and is a half where the background begins.
+        belonging = np.minimum(0.5**0.5 / sparseness, 1) ** 2
+        self.confidence_ = (belonging * _staying(sample, choice.shapes, labels))[points.of_row]
         self.background_ = background[points.of_row]
         return np.where(background, NOISE, labels) if self.mark_noise else labels
 
@@ -126,7 +133,7 @@ def _split_patches(sample: Sample, shapes: ShapeView, count: int) -> Ints:
     return np.unique(roots(parents), return_inverse=True)[1]
 
 
-def _confidence(sample: Sample, shapes: ShapeView, labels: Ints) -> Floats:
+def _staying(sample: Sample, shapes: ShapeView, labels: Ints) -> Floats:
     """The chance that a short random walk among neighbors never leaves the point's cluster."""
     heads, own = shapes.near.indices, labels[sample.chosen]
     steps = closeness(shapes.near) * sample.mass[heads]
@@ -140,9 +147,10 @@ def _confidence(sample: Sample, shapes: ShapeView, labels: Ints) -> Floats:
     return stays[sample.nearest]
 
 
-def _background(sample: Sample, shapes: ShapeView, labels: Ints) -> Bools:
+def _sparseness(sample: Sample, shapes: ShapeView, labels: Ints) -> Floats:
+    """The spacing around each point, in units of where its cluster's background begins."""
     landscape = shapes.landscape
     stretch = np.maximum(sample.distance / landscape.radius[sample.nearest], 1)
     spacing = landscape.spacing[sample.nearest] * stretch
     typical = ndimage.median(spacing, labels, np.arange(labels.max() + 1))
-    return spacing > _BACKGROUND_SPACING * typical[labels]
+    return spacing / (_BACKGROUND_SPACING * typical[labels])

@@ -3,21 +3,20 @@
 from dataclasses import replace
 
 import numpy as np
-from sklearn.metrics import adjusted_rand_score
 
 from ..arrays import Ints
-from .proposals import CHANCE_SUPPORT, CompactView, Proposal, ShapeView, evenness
+from .clouds import are_plain_clouds
+from .mixtures import MAX_CENTERS, Axes
+from .proposals import CompactView, Proposal, ShapeView, agreement, evenness, leak
 from .sample import Sample
 
 CLEAR_SUPPORT = 0.5
-_SOUND_SUPPORT = 0.35  # more than chance gaps along one ring or bar usually get
+_CHANCE_SUPPORT = 0.125  # single clouds seldom reach it
+_RIVAL = 1 / 3  # of the best support; with less, a cut only splits a large cluster by chance
 _SHAPE_AXES = 3  # up to here the rows are dense enough for a missing valley to mean something
 _FLAT_VARIANCE = 0.001  # what further axes hold when their columns only repeat others
-_MOST_SEARCHED = 12  # compact clusters; more than that are found only by their bottlenecks
-_MOST_COMPACT = 50  # k-means seldom places more centers well
-_FAR_APART = 0.7  # a silhouette: the next cluster is over three times as far as a row's own
+_MOST_COMPACT = 10  # clusters; more than that are found only by their bottlenecks
 _SUBSTANTIAL = 0.25  # an evenness: more than a few stray rows are split off
-_SAME = 0.8  # an ARI: only the boundaries differ
 _ALIKE = 0.5  # an ARI: still the same clusters, though they may overlap widely
 _POLISH_ROUNDS = 10  # the start is close already
 _EXTRA_LEAK = 1.25  # bottlenecks follow chance gaps, so the true boundary leaks a little more
@@ -27,79 +26,71 @@ class Choice:
     """The slow stages for a sample of at least two points, and the decisions among them."""
 
     def __init__(self, sample: Sample) -> None:
-        self.shapes = ShapeView(sample)
-        self.mass = sample.mass
+        self.sample = sample
         self.whole = np.zeros(len(sample.mass), dtype=np.intp)
-        self.compact = None
-        if sample.points.has_coordinates:
-            self.compact = CompactView(sample, self.shapes.near)
+        axes = Axes.of(sample.points.values, sample.mass) if sample.points.has_coordinates else None
+        self.shapes = ShapeView(sample, axes)
+        self.compact = CompactView(axes, self.shapes.landscape.graph) if axes else None
 
     def ranked(self) -> list[Proposal]:
         """Return the proposals, the chosen one first."""
-        cuts = self._beyond_strays(self.shapes.proposals())
-        strongest = cuts[0].support if cuts else 0.0
-        found = (
-            cuts if strongest >= CHANCE_SUPPORT else [Proposal(self.whole, 1 - strongest), *cuts]
-        )
-        best = found[0]
+        cuts = self.shapes.proposals()
+        best = self._most_telling(cuts)
         view = self._compact_view_for(best)
-        if not view or view.axes.are_plain_clouds(best.labels):
-            return [replace(best, labels=self._polished(best.labels)), *found[1:]]
-        counts = range(2, min(_MOST_SEARCHED, len(self.whole) // 3) + 1)
-        starts = [view.axes.k_means(count) for count in counts]
-        starts += [cut.labels for cut in cuts[:3] if cut.n_clusters <= _MOST_COMPACT]
-        if not starts:
-            return found
-        winner, *others = view.proposals(starts)
-        if adjusted_rand_score(winner.labels, best.labels) >= _SAME:
-            winner = replace(winner, support=max(winner.support, best.support))
-        return [winner, *others]
+        # The long tails of one cloud in many columns fall apart by chance, though never clearly.
+        if view and best.support < CLEAR_SUPPORT and are_plain_clouds(self.sample, self.whole):
+            return [Proposal(self.whole, 1 - best.support), *cuts]
+        counts = range(2, min(_MOST_COMPACT, len(self.whole) // 3) + 1)
+        if view and counts and not are_plain_clouds(self.sample, best.labels):
+            winner, *others = view.proposals([*map(view.axes.k_means, counts), best.labels])
+            if agreement(winner.labels, best.labels) >= _ALIKE:
+                winner = replace(winner, support=max(winner.support, best.support))
+            if winner.support >= _CHANCE_SUPPORT:
+                return [winner, *others]
+        return [replace(best, labels=self._polished(best.labels)), *cuts]
 
     def with_count(self, n_clusters: int) -> Ints:
         """Return labels with that many clusters, or with one per patch if those are too few."""
         if n_clusters == 1:
             return self.whole
         cut = self.shapes.with_count(n_clusters)
-        view = self._compact_view_for(cut)
-        if view and n_clusters <= min(_MOST_COMPACT, len(self.whole)):
+        if n_clusters <= _MOST_COMPACT and (view := self._compact_view_for(cut)):
             starts = [cut.labels, view.axes.k_means(n_clusters)]
             if starts := [labels for labels in starts if labels.max() + 1 == n_clusters]:
                 return view.proposals(starts)[0].labels
         return self._polished(cut.labels)
 
-    def _is_substantial(self, cut: Proposal) -> bool:
-        return evenness(cut.labels, self.mass) > _SUBSTANTIAL
+    def _most_telling(self, cuts: list[Proposal]) -> Proposal:
+        """Return the cut that parts the most pairs of rows for good reason, or one cluster.
 
-    def _beyond_strays(self, cuts: list[Proposal]) -> list[Proposal]:
-        """A small, distant group has the best cut of all, but must not hide the others."""
-        for cut in cuts:
-            if cut.support >= _SOUND_SUPPORT and self._is_substantial(cut):
-                others = (other for other in cuts if other is not cut)
-                return [cut, *(replace(o, support=min(o.support, cut.support)) for o in others)]
-        return cuts
+        By support alone, the widest gap would hide all the structure on either side of it.
+        """
+        strongest = max((cut.support for cut in cuts), default=0)
+        least = max(_CHANCE_SUPPORT, _RIVAL * strongest)
+        if sound := [cut for cut in cuts if cut.support >= least]:
+            return max(sound, key=lambda cut: cut.support * evenness(cut.labels, self.sample.mass))
+        return Proposal(self.whole, 1 - strongest)
 
     def _compact_view_for(self, cut: Proposal) -> CompactView | None:
         """Return the compact view if it may overrule this cut."""
         view, labels = self.compact, cut.labels
-        if not view or cut.n_clusters > _MOST_COMPACT:
+        if not view or cut.n_clusters > MAX_CENTERS:
             return None
         if view.axes.variances[_SHAPE_AXES:].sum() <= _FLAT_VARIANCE:
             return None
-        if cut.support < CLEAR_SUPPORT or cut.n_clusters == 1:
-            return view
-        if view.axes.silhouette(labels) > _FAR_APART:
-            return None
-        # Clear clusters that Gaussians cannot trace have shapes, which a mixture would cut up.
+        # A mixture would cut up clear clusters that do not gather around their centers.
         has_shapes = (
-            self._is_substantial(cut)
-            and adjusted_rand_score(labels, view.axes.refine(labels)) < _SAME
+            cut.support >= CLEAR_SUPPORT
+            and evenness(labels, self.sample.mass) > _SUBSTANTIAL
+            and agreement(labels, view.axes.distances(labels).argmin(axis=0)) < _ALIKE
         )
         return None if has_shapes else view
 
     def _polished(self, labels: Ints) -> Ints:
         """Straighten the boundaries of touching clusters, if Gaussians fit them."""
-        if not self.compact or not (leak := self.compact.leak(labels)):
+        near, mass = self.shapes.near, self.sample.mass
+        if not self.compact or not (before := leak(labels, near, mass)):
             return labels
         refined = self.compact.axes.refine(labels, _POLISH_ROUNDS)
-        fits = adjusted_rand_score(labels, refined) >= _ALIKE
-        return refined if fits and self.compact.leak(refined) <= _EXTRA_LEAK * leak else labels
+        fits = agreement(labels, refined) >= _ALIKE
+        return refined if fits and leak(refined, near, mass) <= _EXTRA_LEAK * before else labels

@@ -15,18 +15,13 @@ from ..progress import checkpoint, tracked
 from .sample import priority_sample
 
 _MAX_AXES = 20  # more would leave a cluster of a small table with too few rows per axis
-_FITTED_POINTS = 2_000  # enough to place a dozen centers
-_SKEW_AXES = 5
-_CHANCE_SKEWNESS = 1.3  # a Gaussian gives 2/3 on five axes; this is four standard errors more
-_WINDOW_CENTERS = np.linspace(-1.6, 1.6, 17)  # in standard deviations
-_WINDOW_REACH = 0.3  # narrow enough to see between three groups in a row
-_CHANCE_DIP = 3  # standard errors
+FITTED_POINTS = 2_000  # enough to place a dozen centers
 _POINTS_PER_CLUSTER = 100  # places a center to a tenth of the cluster's spread
-_MAX_REFINED = 150  # clusters; bounds the memory and the time of a round
+MAX_CENTERS = 150  # clusters; bounds the memory and the time of a round
 _MAX_ROUNDS = 60
 _SETTLED = 0.0001  # the share of the mass that still moves in a round
-# A cluster's covariance is a blend of its own, the common one and a sphere.
-_OWN, _COMMON, _SPHERE = 0.4, 0.45, 0.15
+# A cluster's covariance is the mean of its own and the common one, with this share of a sphere.
+_SPHERE = 0.1
 
 
 def _terms(values: Floats) -> Floats:
@@ -49,7 +44,7 @@ def _fit_gaussians(term_sums: Floats, n_axes: int) -> Floats:
     scatter = moments[:, 1:, 1:] - means * moments[:, :1, 1:]
     common = scatter.sum(axis=0)
     sphere = (np.trace(common) / n_axes + 1e-10) * np.eye(n_axes)
-    blend = _OWN * scatter / sizes + _COMMON * common + _SPHERE * sphere
+    blend = (1 - _SPHERE) * (scatter / sizes + common) / 2 + _SPHERE * sphere
     centering = np.concatenate([-means, np.broadcast_to(np.eye(n_axes), blend.shape)], axis=2)
     form = centering.transpose(0, 2, 1) @ np.linalg.solve(blend, centering)
     factors = form[:, first, second] * np.where(first == second, -0.5, -1)
@@ -67,12 +62,12 @@ class Axes:
     @classmethod
     def of(cls, values: Floats, mass: Floats) -> Self:
         weights = mass / mass.sum()
-        fitted, share = priority_sample(weights, _FITTED_POINTS)
+        fitted, share = priority_sample(weights, FITTED_POINTS)
         mean = weights @ values
         weighted = (values[fitted] - mean) * np.sqrt(share)[:, None]
         _, spreads, directions = randomized_svd(weighted, _MAX_AXES, n_iter=3, random_state=0)
         used = directions[spreads > 1e-6 * spreads[0]] / (np.linalg.norm(spreads) or 1)
-        parts = blocks(len(values), _FITTED_POINTS)
+        parts = blocks(len(values), FITTED_POINTS)
         placed = [(values[part] - mean) @ used.T for part in tracked(parts, len(parts), 0.01)]
         return cls(np.vstack(placed), weights)
 
@@ -80,31 +75,9 @@ class Axes:
     def variances(self) -> Floats:
         return self.weights @ self.values**2
 
-    def are_plain_clouds(self, labels: Ints) -> bool:
-        """Whether each cluster could be one symmetric cloud, such as a Gaussian or a box."""
-        clusters = (labels == cluster for cluster in range(labels.max() + 1))
-        return all(self.of(self.values[c], self.weights[c])._is_plain_cloud() for c in clusters)
-
-    def _is_plain_cloud(self) -> bool:
-        checkpoint()
-        white = (self.values / np.sqrt(self.variances))[:, :_SKEW_AXES]
-        # Mardia's skewness, against its mean if points were mirrored through the center at random.
-        moments = np.einsum("i,ia,ib,ic->abc", self.weights, white, white, white)
-        mirrored = self.weights**2 @ (white**2).sum(axis=1) ** 3
-        if (moments**2).sum() > _CHANCE_SKEWNESS * mirrored:
-            return False
-        # Like groups in a row are symmetric too, but leave dips along the first axis.
-        inside = np.abs(white[:, :1].T - _WINDOW_CENTERS[:, None, None]) < _WINDOW_REACH
-        heights = inside.any(axis=1) @ self.weights
-        rims = np.minimum(
-            np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1]
-        )
-        error = np.sqrt((rims + heights) * (self.weights**2).sum())
-        return bool((rims - heights <= _CHANCE_DIP * error).all())
-
     def k_means(self, n_clusters: int) -> Ints:
         checkpoint()
-        fitted, weights = priority_sample(self.weights, _FITTED_POINTS)
+        fitted, weights = priority_sample(self.weights, FITTED_POINTS)
         # Points that differ only by rounding, or beyond these axes, are one to k-means.
         values = self.values[fitted].round(6)
         model = KMeans(min(n_clusters, len(np.unique(values, axis=0))), n_init=4, random_state=0)
@@ -114,9 +87,9 @@ class Axes:
     def refine(self, labels: Ints, max_rounds: int = _MAX_ROUNDS) -> Ints:
         """Move the boundaries by expectation-maximization, unless that would lose a cluster."""
         n_clusters = labels.max() + 1
-        if n_clusters > _MAX_REFINED:
+        if n_clusters > MAX_CENTERS:
             return labels
-        size = max(_FITTED_POINTS, _POINTS_PER_CLUSTER * n_clusters)
+        size = max(FITTED_POINTS, _POINTS_PER_CLUSTER * n_clusters)
         fitted, weights = priority_sample(self.weights, size)
         terms, weights = _terms(self.values[fitted]), weights / weights.sum()
         shares = np.eye(n_clusters)[:, labels[fitted]]
@@ -126,16 +99,19 @@ class Axes:
             before, shares = shares, softmax(factors @ terms.T, axis=0)
             if np.abs(shares - before).sum(axis=0) @ weights < 2 * _SETTLED:
                 break
-        parts = (self.values[block] for block in blocks(len(labels), _FITTED_POINTS))
+        parts = (self.values[block] for block in blocks(len(labels), FITTED_POINTS))
         refined = np.hstack([(_terms(part) @ factors.T).argmax(axis=1) for part in parts])
         return refined if len(np.unique(refined)) == n_clusters else labels
 
-    def silhouette(self, labels: Ints) -> float:
-        """The mean silhouette with root-mean-square distances, which need no pairs of points."""
+    def distances(self, labels: Ints) -> Floats:
+        """Return each cluster's root-mean-square distance to each point, without any pairs."""
         members = np.eye(labels.max() + 1)[:, labels] * self.weights
         members /= members.sum(axis=1, keepdims=True)
         squared = cdist(members @ self.values, self.values, "sqeuclidean")
-        distances = np.sqrt(squared + (members * squared).sum(axis=1, keepdims=True))
+        return np.sqrt(squared + (members * squared).sum(axis=1, keepdims=True))
+
+    def silhouette(self, labels: Ints) -> float:
+        distances = self.distances(labels)
         each = np.arange(len(labels))
         own = distances[labels, each]
         distances[labels, each] = np.inf

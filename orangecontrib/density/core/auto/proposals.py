@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from sklearn.metrics import adjusted_rand_score
 
 from ..arrays import Floats, Ints
 from ..neighbors import Neighbors
@@ -12,17 +11,14 @@ from ..progress import tracked
 from ..scores.contingency import count_pairs
 from .bottlenecks import Bottlenecks, Patches
 from .gaps import clean_gaps
-from .mixtures import Axes
+from .mixtures import MAX_CENTERS, Axes
 from .sample import Sample
-from .valleys import Landscape
+from .valleys import DEEPEST, DENSITY_NEIGHBORS, Landscape, dip_between_centers
 
-CHANCE_SUPPORT = 0.15  # single clouds seldom reach it
 _SCALES = (12, 24, 48)  # neighbors: from following thin curves to averaging over noise
 _CLIMB_NEIGHBORS = 5  # few enough that a patch rarely spans two clusters
-_DENSITY_NEIGHBORS = 16  # a density with a standard error of a quarter
-_CHANCE_DEPTH = 0.5  # two of those errors
 _COUNTS_PER_SCALE = 3
-_TINY_TABLE = 80  # points: fewer fill less than five neighborhoods of that density
+_LIKENESS_POWER = 8  # of the ARI: 0.9 lends about half of the evidence, and 0.7 next to none
 _TIGHTNESS_POWER = 2  # with 1, halving a cloud gains more evenness than its leak costs
 _FAINT = 0.01  # cuts without evidence still vote a little, so that a fixed count has a winner
 
@@ -43,14 +39,22 @@ def evenness(labels: Ints, mass: Floats) -> float:
     return float(1 - sizes @ sizes)
 
 
-def _support(evidence: float) -> float:
-    return evidence / (1 + evidence)
+def leak(labels: Ints, graph: Neighbors, mass: Floats) -> float:
+    """Return the share of the arcs that lead to another cluster."""
+    reached = mass.take(graph.indices)
+    crosses = labels.take(graph.indices) != labels[:, None]
+    return float((mass @ (reached * crosses)).sum() / (mass @ reached).sum())
 
 
-def _outranks(cut: Proposal, parting: Proposal) -> bool:
-    """Whether the cut is more than chance, and only divides the parting's groups further."""
-    spanning = len(cut.labels) - count_pairs(cut.labels, parting.labels).max(axis=1).sum()
-    return bool(cut.support >= CHANCE_SUPPORT and not spanning)
+def agreement(first: Ints, second: Ints) -> float:
+    """Return the ARI. scikit-learn's checks of its input would take longer than the sums."""
+    table = count_pairs(first, second).astype(float)
+    both, in_first, in_second = (
+        sizes @ (sizes - 1) for sizes in (table.data, table.sum(axis=1), table.sum(axis=0))
+    )
+    by_chance = in_first * in_second / (len(first) * (len(first) - 1))
+    most = (in_first + in_second) / 2
+    return float((both - by_chance) / (most - by_chance)) if both < most else 1.0
 
 
 def _best_first(proposals: list[Proposal]) -> list[Proposal]:
@@ -58,79 +62,75 @@ def _best_first(proposals: list[Proposal]) -> list[Proposal]:
 
 
 class ShapeView:
-    """Clusters of any shape, parted by bottlenecks. Needs two points, and only distances."""
+    """Clusters of any shape, parted by bottlenecks. Needs two points; `axes` are optional."""
 
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: Sample, axes: Axes | None) -> None:
         points, mass = sample.points, sample.mass
+        self.mass, self.axes = mass, axes
         # A neighborhood must fit inside a cluster, and a small table may hold several.
         widest = min(max(len(points) // 4, 3), len(points) - 1)
         widths = sorted({min(k, widest) for k in _SCALES})
         graph = points.neighbors(widths[-1])
         self.near = graph[:, : widths[0]]
         self.patches = Patches.of(points, graph, mass, min(_CLIMB_NEIGHBORS, max(widest // 3, 1)))
-        self.landscape = Landscape.of(graph, mass, min(_DENSITY_NEIGHBORS, widest))
+        self.landscape = Landscape.of(graph, mass, min(DENSITY_NEIGHBORS, widest))
         self.scales = [Bottlenecks.of(graph[:, :k], mass, self.patches) for k in widths]
-        partings = clean_gaps(self.near, self.patches.peaks)
-        self.gaps = [Proposal(labels, _support(evidence)) for labels, evidence in partings]
+        self.gaps = clean_gaps(graph, self.near.k, self.patches.peaks)
 
     def proposals(self) -> list[Proposal]:
-        """Cut each scale's tree where its cuts jump most. No cluster may span a clean gap."""
-        cuts = self._vote(
-            [
-                (scale, int(position) + 2)
-                for scale in self.scales
-                for position in np.argsort(-scale.jumps, kind="stable")[:_COUNTS_PER_SCALE]
-            ]
+        """Cut each scale's tree where its cuts jump most, and at the clean gaps."""
+        places = [
+            (scale, int(position) + 2)
+            for scale in self.scales
+            for position in np.argsort(-scale.jumps, kind="stable")[:_COUNTS_PER_SCALE]
+        ]
+        return _vote(
+            [self._cut(*place) for place in tracked(places, len(places), 0.05)] + self.gaps
         )
-        if self.gaps and not (cuts and _outranks(cuts[0], self.gaps[-1])):
-            finest = self.gaps[-1]
-            return [finest, *(cut for cut in cuts if cut.support <= finest.support)]
-        return cuts
 
     def with_count(self, n_clusters: int) -> Proposal:
         """Return the best cut into two or more clusters, or the patches if they are too few."""
-        for parting in self.gaps:
-            if parting.n_clusters == n_clusters:
-                return parting
-        if n_clusters > len(self.patches.tops):
-            return Proposal(self.patches.labels, 0.0)
-        return self._vote([(scale, n_clusters) for scale in self.scales])[0]
+        cuts = [gap for gap in self.gaps if gap[0].max() + 1 == n_clusters]
+        if n_clusters <= len(self.patches.tops):
+            cuts += [self._cut(scale, n_clusters) for scale in self.scales]
+        return _vote(cuts)[0] if cuts else Proposal(self.patches.labels, 0.0)
 
-    def _vote(self, cuts: list[tuple[Bottlenecks, int]]) -> list[Proposal]:
-        """Each cut lends its evidence to the cuts that resemble it, itself included."""
-        labelings, evidence = [], []
-        for scale, count in tracked(cuts, len(cuts), 0.05):
-            labelings.append(scale.tree.cut(count)[self.patches.labels])
-            depth = self.landscape.valley_depth(labelings[-1]) - _CHANCE_DEPTH
-            evidence.append(max(scale.jumps[count - 2], _FAINT) * max(depth, _FAINT))
-        agreement = np.eye(len(cuts))
-        for a, b in combinations(range(len(cuts)), 2):
-            agreement[a, b] = agreement[b, a] = adjusted_rand_score(labelings[a], labelings[b])
-        votes = agreement.clip(0) ** 2 @ evidence / len(self.scales)
-        # Chance gaps are deeper in a tiny table, and along a line, where no path leads around.
-        votes *= min(len(self.near) / _TINY_TABLE, 1) * min(self.landscape.dimension / 2, 1) ** 2
-        return _best_first(list(map(Proposal, labelings, map(_support, votes.tolist()))))
+    def _cut(self, scale: Bottlenecks, n_clusters: int) -> tuple[Ints, float]:
+        """Return labels, and this scale's share of the evidence for them: jump times depth."""
+        labels = scale.tree.cut(n_clusters)[self.patches.labels]
+        jump = max(scale.jumps[n_clusters - 2], _FAINT)
+        evidence = jump * max(self.landscape.depth_beyond_chance(labels), _FAINT)
+        if self.axes and n_clusters <= MAX_CENTERS:
+            dip = dip_between_centers(self.axes.values, self.mass, labels)
+            # Among a hundred cuts no jump is large, so a deep dip also stands in for the jump.
+            evidence = max(evidence, max(jump, dip / DEEPEST) * dip)
+        return labels, evidence / len(self.scales)
 
 
+def _vote(cuts: list[tuple[Ints, float]]) -> list[Proposal]:
+    """Each cut lends its evidence to the cuts that are much like it, itself included."""
+    labelings, likeness = [labels for labels, _ in cuts], np.eye(len(cuts))
+    for a, b in combinations(range(len(cuts)), 2):
+        likeness[a, b] = likeness[b, a] = max(agreement(labelings[a], labelings[b]), 0)
+    votes = likeness**_LIKENESS_POWER @ [evidence for _, evidence in cuts]
+    return _best_first(list(map(Proposal, labelings, (votes / (1 + votes)).tolist())))
+
+
+@dataclass(frozen=True, eq=False)
 class CompactView:
     """Clusters around centers, which may touch. Needs coordinates."""
 
-    def __init__(self, sample: Sample, near: Neighbors) -> None:
-        self.axes = Axes.of(sample.points.values, sample.mass)
-        self.heads = near.indices
+    axes: Axes
+    graph: Neighbors
 
     def proposals(self, starts: list[Ints]) -> list[Proposal]:
         """Refine each start, and rank by how even, how compact and how tight its clusters are."""
         found = []
-        for start in tracked(starts, len(starts), 0.3):
+        divided = [start for start in starts if start.any()]
+        for start in tracked(divided, len(divided), 0.3):
             labels = self.axes.refine(start)
             even = evenness(labels, self.axes.weights)
-            tightness = max(1 - self.leak(labels) / even, 0) if even > 0 else 0
+            tightness = max(1 - leak(labels, self.graph, self.axes.weights) / even, 0)
             merit = even * max(self.axes.silhouette(labels), 0) * tightness**_TIGHTNESS_POWER
             found.append(Proposal(labels, float(np.sqrt(merit))))
         return _best_first(found)
-
-    def leak(self, labels: Ints) -> float:
-        """Return the share of the arcs that lead to another cluster."""
-        arcs = self.axes.weights[:, None] * self.axes.weights[self.heads]
-        return float(arcs[labels[self.heads] != labels[:, None]].sum() / arcs.sum())
