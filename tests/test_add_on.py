@@ -75,6 +75,24 @@ def test_an_example_runs_and_our_settings_are_saved_without_pickles(qapp, path):
                 assert ast.literal_eval(dumps(node.properties)) == node.properties
 
 
+@pytest.mark.parametrize(
+    ("lesson", "title", "answer"),
+    [
+        (1, "Auto Cluster", "2 clusters of 100 and 50 rows"),
+        (2, "Auto Cluster", "3 clusters of 300, 300 and 300 rows"),
+        (3, "Decision Graph", "5 clusters"),
+        (4, "Auto Cluster", "3 clusters of 300, 150 and 150 rows"),
+        (5, "Auto Cluster", "2 clusters of 112 and 101 rows"),
+        (6, "SANBP", "3 clusters"),
+    ],
+)
+def test_each_lesson_starts_as_its_answers_say(qapp, lesson, title, answer):
+    with opened(EXAMPLES[lesson - 1]) as workflow:
+        settle(workflow)
+        node = next(node for node in workflow.nodes if node.title == title)
+        assert workflow.widget_for_node(node).clustering.summary.startswith(answer)
+
+
 def test_without_a_display_the_command_prints_clusters_and_scores():
     done = python("-m", "orangecontrib.density", QT_QPA_PLATFORM="offscreen")
     assert done.returncode == 0, done.stderr

@@ -113,12 +113,7 @@ class AutoCluster(DensityClusterer):
                 return self.alternatives_[self.alternative].n_clusters
             self.notes_.append("The data has no such alternative; using the best clustering.")
             return self.alternatives_[0].n_clusters
-        if self.n_clusters > n_points:
-            self.notes_.append(
-                f"The data has too few distinct rows for {self.n_clusters} clusters; "
-                f"using {n_points}."
-            )
-        return min(self.n_clusters, n_points)
+        return self._usable(self.n_clusters, n_points, "clusters")
 
 
 def _split_patches(sample: Sample, shapes: ShapeView, count: int) -> Ints:

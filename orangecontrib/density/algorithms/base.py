@@ -98,11 +98,11 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
             return rows.toarray()
         return rows
 
-    def _usable_neighbors(self, wanted: int, available: int) -> int:
-        """Lower a number of neighbors to what the data has, and say so."""
+    def _usable(self, wanted: int, available: int, things: str) -> int:
+        """Lower a number of neighbors or clusters to what the data has, and say so."""
         if wanted > available and len(self.points_) > 1:
             self.notes_.append(
-                f"The data has too few distinct rows for {wanted} neighbors; using {available}."
+                f"The data has too few distinct rows for {wanted} {things}; using {available}."
             )
         return min(wanted, available)
 

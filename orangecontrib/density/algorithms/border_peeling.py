@@ -105,5 +105,5 @@ class BorderPeeling(PeelingClusterer):
         self.metric = metric
 
     def _neighborhoods(self, points: Points) -> tuple[int, Ints]:
-        k = self._usable_neighbors(self.n_neighbors, len(points) - 1)
+        k = self._usable(self.n_neighbors, len(points) - 1, "neighbors")
         return k, np.full(len(points), k)

@@ -88,7 +88,7 @@ class CPDDID(MergeClusterer):
             )
         cells = self._partition(points)
         active = cells != NOISE
-        k = self.n_neighbors_ = self._usable_neighbors(self.n_neighbors, int(active.sum()) - 1)
+        k = self.n_neighbors_ = self._usable(self.n_neighbors, int(active.sum()) - 1, "neighbors")
         width = 2 * k + _SPARE_NEIGHBORS
         arcs = crossings(cells, neighbors_among(points, active, k, width))
         # Whatever the order of the merges, they end at the components of the mutual links.

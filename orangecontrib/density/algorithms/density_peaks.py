@@ -80,12 +80,8 @@ class DensityPeakClusterer(DensityClusterer):
         return self
 
     def _counted_centers(self) -> Ints:
-        count = self.n_clusters or self.suggested_n_clusters_
-        if count > len(self.points_):
-            self.notes_.append(
-                f"The data has too few distinct rows for {count} clusters; "
-                f"using {len(self.points_)}."
-            )
+        wanted = self.n_clusters or self.suggested_n_clusters_
+        count = self._usable(wanted, len(self.points_), "clusters")
         return self.order_centers(self.peaks_.ranking[:count])
 
     def _picked_centers(self) -> Ints:

@@ -38,7 +38,7 @@ class NeighborPeakClusterer(DensityPeakClusterer):
 
     def _neighbors(self, points: Points) -> Neighbors:
         wanted = self.n_neighbors or recommend_neighbors(type(self)(metric=self.metric), points)
-        self.n_neighbors_ = self._usable_neighbors(wanted, len(points) - 1)
+        self.n_neighbors_ = self._usable(wanted, len(points) - 1, "neighbors")
         return points.neighbors(self.n_neighbors_)
 
     def _mean(self, per_neighbor: Floats) -> Floats:

@@ -65,7 +65,7 @@ class MCMNN(MergeClusterer):
             wanted = recommend_neighbors(MCMNN(metric=self.metric), points)
         counts = [] if wanted else _until_stable(graph.lonely_counts())
         self.lonely_counts_ = np.array(counts, dtype=np.intp)
-        t = self._usable_neighbors(wanted or len(counts), len(points) - 1)
+        t = self._usable(wanted or len(counts), len(points) - 1, "neighbors")
         centers, claimed = graph.all_mutual(t)
         self.n_neighbors_, self.center_ = t, np.isin(points.of_row, centers)
         leaves = _sub_clusters(len(points), centers, claimed)

@@ -54,7 +54,7 @@ class SNNDPC(DensityPeakClusterer):
         self.metric = metric
 
     def _find_peaks(self, points: Points) -> Peaks:
-        k = self.n_neighbors_ = self._usable_neighbors(self.n_neighbors, len(points))
+        k = self.n_neighbors_ = self._usable(self.n_neighbors, len(points), "neighbors")
         graph = points.neighbors(k, include_self=True)
         shared = shared_neighbors(graph)
 

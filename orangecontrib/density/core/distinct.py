@@ -6,8 +6,7 @@ from scipy.sparse.csgraph import connected_components
 
 from .arrays import Floats, Ints
 from .limits import InputError
-from .neighbors import CACHED_VALUES
-from .parallel import blocks, parallel_map
+from .parallel import CACHED_VALUES, blocks, parallel_map
 from .progress import checkpoint
 
 _ASYMMETRY = 1e-6  # relative; what single precision or a text file may leave

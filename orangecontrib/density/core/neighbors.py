@@ -9,9 +9,7 @@ from scipy.sparse import csr_array
 
 from .arrays import Floats, Ints
 from .distances import Metric
-from .parallel import blocks, parallel_map
-
-CACHED_VALUES = 131_072  # doubles that fit the cache of one core
+from .parallel import CACHED_VALUES, blocks, parallel_map
 
 
 @dataclass(frozen=True, eq=False)

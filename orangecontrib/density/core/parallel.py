@@ -15,6 +15,8 @@ from .progress import tracked
 T = TypeVar("T")
 R = TypeVar("R")
 
+CACHED_VALUES = 131_072  # doubles that fit the cache of one core
+
 _n_cores = cache(cpu_count)
 _controller = cache(ThreadpoolController)
 _blas_lock = threading.Lock()

@@ -8,8 +8,7 @@ from Orange.data import Table
 from scipy.sparse import issparse
 
 from ..core.arrays import Floats, Ints
-from ..core.neighbors import CACHED_VALUES
-from ..core.parallel import blocks, parallel_map
+from ..core.parallel import CACHED_VALUES, blocks, parallel_map
 
 R = TypeVar("R")
 

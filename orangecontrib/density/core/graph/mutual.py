@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Bools, Ints
-from ..neighbors import CACHED_VALUES, Neighbors
-from ..parallel import blocks, parallel_map
+from ..neighbors import Neighbors
+from ..parallel import CACHED_VALUES, blocks, parallel_map
 from ..points import Points
 
 

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Bools, Ints
-from ..neighbors import CACHED_VALUES, Neighbors
-from ..parallel import blocks
+from ..neighbors import Neighbors
+from ..parallel import CACHED_VALUES, blocks
 from ..points import Points
 
 _LEAST_USE = 0.7

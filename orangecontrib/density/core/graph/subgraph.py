@@ -8,8 +8,8 @@ from scipy.sparse.csgraph import connected_components
 
 from ..arrays import Bools, Floats, Ints
 from ..labels import NOISE
-from ..neighbors import CACHED_VALUES, Neighbors
-from ..parallel import blocks, parallel_map
+from ..neighbors import Neighbors
+from ..parallel import CACHED_VALUES, blocks, parallel_map
 from ..points import Points
 from ..progress import checkpoint, tracked
 from .mutual import mutual_arcs

@@ -6,7 +6,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from ..arrays import Floats, Ints
 from ..distances import Minkowski
 from ..labels import NOISE, roots
-from ..neighbors import CACHED_VALUES
+from ..parallel import CACHED_VALUES
 from ..points import Points
 from ..progress import tracked
 from .facing import facing_members

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..neighbors import CACHED_VALUES, Neighbors
-from ..parallel import blocks, parallel_map
+from ..neighbors import Neighbors
+from ..parallel import CACHED_VALUES, blocks, parallel_map
 from ..points import Points
 from .decision import Peaks, falling_order
 

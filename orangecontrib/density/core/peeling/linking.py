@@ -7,8 +7,8 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..graph.subgraph import join_groups
 from ..labels import roots
-from ..neighbors import CACHED_VALUES, Neighbors
-from ..parallel import blocks, parallel_map
+from ..neighbors import Neighbors
+from ..parallel import CACHED_VALUES, blocks, parallel_map
 from ..points import Points
 from ..search.touching import touching_groups
 from .layers import TOLERANCE, Layers, pool_width

@@ -7,8 +7,8 @@ nearly the same neighbors, so the tree is asked once for the whole patch, and so
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..neighbors import CACHED_VALUES, Neighbors
-from ..parallel import blocks, parallel_map
+from ..neighbors import Neighbors
+from ..parallel import CACHED_VALUES, blocks, parallel_map
 from .tree_search import TreeSearch
 
 _PATCH_SIZE = 32

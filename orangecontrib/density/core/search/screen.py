@@ -3,8 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..neighbors import CACHED_VALUES
-from ..parallel import blocks
+from ..parallel import CACHED_VALUES, blocks
 
 PRODUCT_SIZE = 1_000_000  # entries screened at once
 TINY = 1e-30  # covers float32 underflow

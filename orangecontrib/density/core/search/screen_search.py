@@ -13,8 +13,8 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..distances import Minkowski
-from ..neighbors import CACHED_VALUES, Neighbors, Search
-from ..parallel import blocks, parallel_map
+from ..neighbors import Neighbors, Search
+from ..parallel import CACHED_VALUES, blocks, parallel_map
 from .screen import PRODUCT_SIZE, TINY, Screen
 from .tree_search import TreeSearch
 

@@ -4,8 +4,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..distances import Metric, Minkowski
-from ..neighbors import CACHED_VALUES
-from ..parallel import blocks, parallel_map
+from ..parallel import CACHED_VALUES, blocks, parallel_map
 from .screen_search import ScreenSearch, Tile
 
 
