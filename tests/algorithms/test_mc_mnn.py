@@ -81,3 +81,10 @@ def test_the_worked_table_of_the_paper():
     assert (np.flatnonzero(fitted.attached_) + 1).tolist() == [1, 2, 4, 16, 17, 20, 23]
     members = np.flatnonzero(~fitted.attached_)
     assert same_partition(fitted.sub_cluster_[members], members + 1 > 18)
+
+
+def test_a_search_that_does_not_settle_is_stopped_with_a_note(monkeypatch):
+    monkeypatch.setattr("orangecontrib.density.algorithms.mc_mnn.MAX_NEIGHBORS", 10)
+    with pytest.warns(UserWarning, match="stopped at 10"):
+        fitted = MCMNN().fit(np.random.default_rng(0).standard_normal((500, 50)))
+    assert fitted.n_neighbors_ == 10

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -19,6 +20,8 @@ from ..core.points import Points
 from .base import at_least
 from .merge_clusterer import MergeClusterer
 from .sweep import recommend_neighbors
+
+MAX_NEIGHBORS = 1000  # in very many columns, some points stay lonely until nearly all are neighbors
 
 
 class MCMNN(MergeClusterer):
@@ -63,7 +66,12 @@ class MCMNN(MergeClusterer):
         wanted, graph = self.n_neighbors, neighborhoods(points)
         if wanted == "sweep":
             wanted = recommend_neighbors(MCMNN(metric=self.metric), points)
-        counts = [] if wanted else _until_stable(graph.lonely_counts())
+        counts = [] if wanted else _until_stable(islice(graph.lonely_counts(), MAX_NEIGHBORS))
+        if len(counts) == MAX_NEIGHBORS:
+            self.notes_.append(
+                f"The search for neighbors was stopped at {MAX_NEIGHBORS:,}. "
+                "Fix a smaller number, or use fewer columns."
+            )
         self.lonely_counts_ = np.array(counts, dtype=np.intp)
         t = self._usable(wanted or len(counts), len(points) - 1, "neighbors")
         centers, claimed = graph.all_mutual(t)

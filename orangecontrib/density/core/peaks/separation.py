@@ -44,7 +44,8 @@ def find_peaks(
     pending = np.arange(len(points))
     if graph.k:
         pending = pending[~climb.settle(pending, graph)]
-    if graph.k and cost and len(pending) > _FEW_QUERIES:
+    # In a few columns, widening the lists is cheaper than indexing the shells.
+    if graph.k and cost and len(pending) > _FEW_QUERIES and not points.has_few_columns:
         pending = pending[~climb.settle_by_weight(pending, graph)]
     width = graph.k + 1
     while len(pending):
