@@ -45,7 +45,7 @@ setup(
     extras_require={
         "qt": ["PyQt6"],
         "app": ["PyQt6", "PyQt6-WebEngine"],  # Orange shows its reports in a web view
-        "test": ["hypothesis", "pytest", "pytest-qt", "pytest-xdist"],
+        "test": ["hypothesis", "pytest", "pytest-qt"],
         "lint": ["mypy", "ruff"],
         "benchmark": ["fast_hdbscan", "genieclust", "pydpc", "pynndescent"],
     },

@@ -205,6 +205,7 @@ def test_clicks_select_rows_with_their_ids(ui):
 
 
 def test_dragging_selects_a_block_among_a_hundred_clusters(ui):
+    ui.widget.setStyleSheet("font-size: 12px")  # offscreen, Qt 5 and Qt 6 default to other sizes
     assert score(ui, grouped(6000, 100))["Clusters"] == [100]
     assert "sample of 5,000 rows" in ui.widget.details.text()
     ui.show().drag(ui.widget.heat_map, (10.5, 10.5), (20, 40), (29.5, 60.5))
