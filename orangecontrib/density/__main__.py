@@ -14,6 +14,17 @@ def _has_display() -> bool:
     return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
 
 
+def _own_copy(example: Path) -> Path:
+    """Saving must neither change the installed example nor be lost when it is upgraded."""
+    from Orange.misc.environ import data_dir
+
+    copy = Path(data_dir(versioned=False)) / "density" / example.name
+    if not copy.exists():
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(example.read_bytes())
+    return copy
+
+
 def main() -> int:
     parser = argparse.ArgumentParser("python -m orangecontrib.density", description=__doc__)
     parser.add_argument(
@@ -34,7 +45,8 @@ def main() -> int:
 
     if sys.platform == "linux" and os.geteuid() == 0:  # Qt's web engine refuses root otherwise
         os.environ.setdefault("QTWEBENGINE_DISABLE_SANDBOX", "1")
-    return open_canvas(["orange-canvas", "--no-welcome", str(arguments.workflow)]) or 0
+    path = _own_copy(EXAMPLES[0]) if arguments.workflow == EXAMPLES[0] else arguments.workflow
+    return open_canvas(["orange-canvas", "--no-welcome", str(path)]) or 0
 
 
 if __name__ == "__main__":
