@@ -9,10 +9,10 @@ from orangecontrib.density.core.auto import bottlenecks
 from orangecontrib.density.core.auto.clouds import are_plain_clouds
 from orangecontrib.density.core.auto.gaps import clean_gaps
 from orangecontrib.density.core.auto.mixtures import Axes
-from orangecontrib.density.core.auto.proposals import agreement
 from orangecontrib.density.core.auto.sample import Sample, priority_sample
 from orangecontrib.density.core.auto.valleys import Landscape, dip_between_centers
 from orangecontrib.density.core.points import Points
+from orangecontrib.density.core.scores.contingency import agreement
 from tests.data import blobs, same_partition
 
 

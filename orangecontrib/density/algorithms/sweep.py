@@ -6,12 +6,13 @@ from itertools import combinations
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
-from sklearn.metrics import adjusted_rand_score
 
 from ..core.arrays import Floats, Ints
+from ..core.labels import NOISE
 from ..core.limits import InputError
 from ..core.points import Points
 from ..core.progress import portion, tracked
+from ..core.scores.contingency import agreement
 from ..core.scores.external_scores import adjusted_rand
 
 USUAL_RANGE = (5, 40)
@@ -65,16 +66,16 @@ def sweep_neighbors(
                 clone(estimator).set_params(n_neighbors=int(sizes[position])).fit_points(points)
             )
         n_clusters[position] = fitted.n_clusters_
-        samples[position] = fitted.point_labels_[:: 1 + len(points) // _POINTS_COMPARED].copy()
+        samples[position] = fitted.point_labels_[:: 1 + len(points) // _POINTS_COMPARED] - NOISE
         if classes is not None:
             scores[position] = adjusted_rand(classes, fitted.labels_)
 
-    agreement = np.zeros((len(sizes), len(sizes)))
+    alike = np.zeros((len(sizes), len(sizes)))
     pairs = list(combinations(range(len(sizes)), 2))
     for i, j in tracked(pairs, len(pairs), 0.5):
-        agreement[i, j] = agreement[j, i] = adjusted_rand_score(samples[i], samples[j])
-    adjacent = np.append(np.nan, agreement.diagonal(1))
-    support = agreement.sum(axis=1) / max(1, len(sizes) - 1)
+        alike[i, j] = alike[j, i] = agreement(samples[i], samples[j])
+    adjacent = np.append(np.nan, alike.diagonal(1))
+    support = alike.sum(axis=1) / max(1, len(sizes) - 1)
     return Sweep(sizes, n_clusters, adjacent, support, scores)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import (
     QButtonGroup,
+    QCheckBox,
     QComboBox,
     QDoubleSpinBox,
     QFormLayout,
@@ -125,6 +126,14 @@ class AutoOrFixed:
         """The typed number, or None for automatic."""
         automatic = getattr(self._widget, f"auto_{self._setting}")
         return None if automatic else getattr(self._widget, self._setting)
+
+    def add_check(self, setting: str, label: str, tooltip: str) -> QCheckBox:
+        """Add a check box for a related setting below the two choices."""
+        check = gui.checkBox(
+            None, self._widget, setting, label, callback=self._callback, tooltip=tooltip
+        )
+        self.box.layout().addWidget(check, 2, 0, 1, 2)
+        return check
 
     def show_found(self, value: float | None) -> None:
         self.found.setText("" if value is None else f"{value:.4g}")

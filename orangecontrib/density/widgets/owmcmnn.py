@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 
 from ..algorithms.mc_mnn import MCMNN
@@ -26,14 +25,11 @@ class OWMCMNN(CountingWidget):
     def add_controls(self) -> None:
         super().add_controls()
         automatic = "Automatic adds neighbors until nearly every point has a mutual one."
-        box = self.add_neighbors(1, "not included", automatic)
+        self.add_neighbors(1, "not included", automatic)
         tip = "Instead, try 5 to 40 neighbors and take the most stable. Slower, but often better."
-        check = gui.checkBox(
-            None, self, "sweep", "Automatic by sweep", callback=self.settings_changed, tooltip=tip
-        )
-        box.layout().addWidget(check, 2, 0, 1, 2)
-        check.setEnabled(self.auto_n_neighbors)
         assert self.neighbors is not None
+        check = self.neighbors.add_check("sweep", "Automatic by sweep", tip)
+        check.setEnabled(self.auto_n_neighbors)
         self.neighbors.automatic.toggled.connect(check.setEnabled)
 
     def diagnostics(self) -> list[Any]:

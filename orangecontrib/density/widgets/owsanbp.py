@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 
 from ..algorithms.border_peeling import BorderPeeling, PeelingClusterer
@@ -40,10 +39,7 @@ class OWSANBP(AlgorithmWidget):
             self, "Smallest Cluster", "min_cluster_size", (1, 999_999), changed, tip
         )
         tip = "Give noise rows the nearest cluster. The Noise column still marks them."
-        check = gui.checkBox(
-            None, self, "assign_noise", "Assign noise", callback=changed, tooltip=tip
-        )
-        self.smallest.box.layout().addWidget(check, 2, 0, 1, 2)
+        self.smallest.add_check("assign_noise", "Assign noise", tip)
 
     def diagnostics(self) -> list[Any]:
         return [LayerPlot(), SearchPlot()]

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Ints
+from ..scores.contingency import agreement
 from .clouds import are_plain_clouds
 from .mixtures import MAX_CENTERS, Axes
-from .proposals import CompactView, Proposal, ShapeView, agreement, evenness, leak
+from .proposals import CompactView, Proposal, ShapeView, evenness, leak
 from .sample import Sample
 
 CLEAR_SUPPORT = 0.5

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..neighbors import Neighbors
 from ..progress import tracked
-from ..scores.contingency import count_pairs
+from ..scores.contingency import agreement
 from .bottlenecks import Bottlenecks, Patches
 from .gaps import clean_gaps
 from .mixtures import MAX_CENTERS, Axes
@@ -44,17 +44,6 @@ def leak(labels: Ints, graph: Neighbors, mass: Floats) -> float:
     reached = mass.take(graph.indices)
     crosses = labels.take(graph.indices) != labels[:, None]
     return float((mass @ (reached * crosses)).sum() / (mass @ reached).sum())
-
-
-def agreement(first: Ints, second: Ints) -> float:
-    """Return the ARI. scikit-learn's checks of its input would take longer than the sums."""
-    table = count_pairs(first, second).astype(float)
-    both, in_first, in_second = (
-        sizes @ (sizes - 1) for sizes in (table.data, table.sum(axis=1), table.sum(axis=0))
-    )
-    by_chance = in_first * in_second / (len(first) * (len(first) - 1))
-    most = (in_first + in_second) / 2
-    return float((both - by_chance) / (most - by_chance)) if both < most else 1.0
 
 
 def _best_first(proposals: list[Proposal]) -> list[Proposal]:

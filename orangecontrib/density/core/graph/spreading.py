@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components
 from ..arrays import Bools, Ints
 from ..labels import NOISE, roots
 from ..progress import checkpoint
+from .reach import with_root
 
 
 def spread_parents(graph: csr_array, seeds: Ints) -> Ints:
@@ -16,9 +17,7 @@ def spread_parents(graph: csr_array, seeds: Ints) -> Ints:
     """
     n_points = graph.shape[0]
     # One more node, with an arc to every seed, turns many searches into one.
-    heads = np.concatenate([graph.indices, seeds], dtype=np.int32)
-    starts = np.append(graph.indptr, len(heads)).astype(np.int32)
-    rooted = csr_array((np.ones(len(heads)), heads, starts), shape=(n_points + 1, n_points + 1))
+    rooted = with_root(graph, seeds, np.ones(len(seeds)))
     parents = breadth_first_order(rooted, n_points)[1][:-1]
     return np.where((parents < 0) | (parents == n_points), np.arange(n_points), parents)
 

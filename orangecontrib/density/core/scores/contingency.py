@@ -18,6 +18,17 @@ def count_pairs(first: Ints, second: Ints) -> csr_array:
     return csr_array((np.ones(len(first), np.int64), (first, second)))
 
 
+def agreement(first: Ints, second: Ints) -> float:
+    """Return the ARI of labelings from 0 up. scikit-learn's checks take longer than the sums."""
+    table = count_pairs(first, second).astype(float)
+    both, in_first, in_second = (
+        sizes @ (sizes - 1) for sizes in (table.data, table.sum(axis=1), table.sum(axis=0))
+    )
+    by_chance = in_first * in_second / (len(first) * (len(first) - 1))
+    most = (in_first + in_second) / 2
+    return float((both - by_chance) / (most - by_chance)) if both < most else 1.0
+
+
 def _lines(labels: Ints, limit: int) -> tuple[Ints, Ints]:
     """Return the groups to show, with REST and NOISE last, and the line of each row."""
     groups, of_row, sizes = np.unique(labels, return_inverse=True, return_counts=True)
