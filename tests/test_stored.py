@@ -14,7 +14,7 @@ from tests.widgets.driver import clusters_of
 STORED = Path(__file__).parent / "stored"
 
 
-@pytest.mark.parametrize("path", STORED.glob("*.ows"), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", STORED.glob("*/*.ows"), ids=lambda path: path.name)
 def test_every_saved_setting_comes_back(qapp, path):
     saved = [ast.literal_eval(entry.text) for entry in ElementTree.parse(path).iter("properties")]
     with opened(path) as workflow:
@@ -27,8 +27,17 @@ def test_every_saved_setting_comes_back(qapp, path):
         assert sorted(graph.clustering.estimator.center_points_) == graph.picks
 
 
-@pytest.mark.parametrize("path", STORED.glob("*.pkl"), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", STORED.glob("*/*.pkl"), ids=lambda path: path.name)
 def test_a_pickled_table_still_labels_rows(path):
     table = Table(str(path))
     bare = table.transform(Domain(table.domain.attributes))
     assert np.array_equal(clusters_of(bare.transform(table.domain)), clusters_of(table))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
+@pytest.mark.parametrize("scaling", ["range", "standard", "none"])
+def test_a_table_of_the_first_release_labels_new_rows_as_it_did(scaling, metric):
+    new_rows = Table(str(STORED / "0.1.0" / "new-rows.tab"))
+    domain = Table(str(STORED / "0.1.0" / f"{scaling}-{metric}.pkl")).domain
+    expected = clusters_of(new_rows, f"{scaling}-{metric}")
+    assert np.array_equal(clusters_of(new_rows.transform(domain)), expected)
