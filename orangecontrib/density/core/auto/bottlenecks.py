@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array, triu
+from scipy.sparse import coo_array, triu
 
 from ..arrays import Floats, Ints
 from ..labels import roots
@@ -66,7 +66,7 @@ class _NormalizedCuts(Merger):
     def __init__(self, graph: Neighbors, mass: Floats, patches: Patches) -> None:
         of_point, sizes = patches.labels, np.bincount(patches.labels, mass)
         ends = np.repeat(of_point, graph.k), of_point[graph.indices].ravel()
-        one_way = csr_array((_flow(graph, mass).ravel(), ends), shape=(len(sizes), len(sizes)))
+        one_way = coo_array((_flow(graph, mass).ravel(), ends), shape=(len(sizes),) * 2).tocsr()
         flow = one_way + one_way.T
         arcs = triu(flow, 1)
         uphill = of_point[patches.peaks.parents[patches.tops]]

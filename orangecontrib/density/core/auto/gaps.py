@@ -31,7 +31,8 @@ def clean_gaps(graph: Neighbors, k: int, peaks: Peaks) -> list[tuple[Ints, float
     tails = np.append(each.repeat(useful.sum(axis=1)), each[unlisted])
     heads = np.append(graph.indices[useful], peaks.parents[unlisted])
     steps = np.append(graph.distances[useful], peaks.separation[unlisted])
-    arcs = coo_array((steps, (tails, heads)))
+    # Before scipy 1.17, the spanning tree takes only 32-bit indices.
+    arcs = coo_array((steps, (tails.astype(np.int32), heads.astype(np.int32))))
     arcs.resize(n_points, n_points)
     tree = minimum_spanning_tree(arcs).tocoo()
     lengths = np.sort(tree.data)[::-1][: n_points // (k + 1)]

@@ -1,7 +1,7 @@
 """Who can reach whom in a directed graph."""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from ..arrays import Floats, Ints
@@ -10,7 +10,7 @@ from ..labels import NOISE
 
 def link_matrix(tails: Ints, heads: Ints, n_nodes: int) -> csr_array:
     """Return the graph with an arc from each tail to its head."""
-    return csr_array((np.ones(len(tails)), (tails, heads)), shape=(n_nodes, n_nodes))
+    return coo_array((np.ones(len(tails)), (tails, heads)), shape=(n_nodes, n_nodes)).tocsr()
 
 
 def with_root(graph: csr_array, seeds: Ints, lengths: Floats) -> csr_array:

@@ -55,7 +55,7 @@ class FuzzyVotes:
         votes = np.flatnonzero(~to_waiting & waiting[:, None])
         cells = votes // self.heads.shape[1], labels[self.heads.take(votes)]
         shape = len(labels), labels.max() + 1
-        return arcs, csr_array((self.weights.take(votes), cells), shape=shape).tocoo()
+        return arcs, coo_array((self.weights.take(votes), cells), shape=shape).tocsr().tocoo()
 
 
 def _elect(

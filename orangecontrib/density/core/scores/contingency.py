@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
 
 from ..arrays import Bools, Ints
 from ..labels import NOISE
@@ -15,7 +15,8 @@ REST = -2
 
 def count_pairs(first: Ints, second: Ints) -> csr_array:
     """Cross-tabulate two labelings numbered from 0. Sparse, as every row may be its own group."""
-    return csr_array((np.ones(len(first), np.int64), (first, second)))
+    # Through COO, because csr_array of scipy 1.13.0 does not add up repeated cells.
+    return coo_array((np.ones(len(first), np.int64), (first, second))).tocsr()
 
 
 def agreement(first: Ints, second: Ints) -> float:
