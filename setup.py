@@ -12,9 +12,8 @@ ROOT = Path(__file__).parent
 class BuildWithHelp(build_py):
     def run(self) -> None:
         super().run()
-        root = ROOT if self.editable_mode else Path(self.build_lib)
         build_help = run_path(str(ROOT / "doc" / "build_help.py"))["build_help"]
-        build_help(root / "orangecontrib" / "density" / "help")
+        build_help(Path(self.build_lib, "orangecontrib", "density", "help"))
 
 
 setup(
@@ -29,16 +28,17 @@ setup(
     packages=[*find_namespace_packages(include=[f"{PACKAGE}*"], exclude=["*.help*"]), ICONS],
     package_dir={ICONS: "icons"},
     cmdclass={"build_py": BuildWithHelp},
-    package_data={"": ["*.svg", "*.ows"]},
+    package_data={"": ["*.svg", "*.ows", "*.txt", "*.json"]},
     install_requires=[
         "AnyQt",
+        "commonmark",
         "joblib",
         "numpy>=2.0",
-        "orange-widget-base>=4.30",
-        "orange-canvas-core>=0.2.11",
+        "orange-widget-base>=4.25",
+        "orange-canvas-core>=0.2.7",
         "Orange3>=3.40",
         "pyqtgraph",
-        "scikit-learn>=1.6",
+        "scikit-learn>=1.5,<1.10",  # the MDS of Orange 3.40 fails on 1.10
         "scipy>=1.13",
         "threadpoolctl",
     ],

@@ -1,11 +1,15 @@
-"""Render the manual as the widgets' offline help. setup.py calls this for every build."""
+"""Render the manual as the widgets' offline help.
+
+setup.py calls this for every build, and a checkout calls it at the first F1 of a run. So it uses
+commonmark, which comes with Orange, and adds the tables and anchors that commonmark lacks.
+"""
 
 import re
 import shutil
 from html import escape
 from pathlib import Path
 
-from markdown import markdown
+from commonmark import commonmark
 
 DOC = Path(__file__).parent
 PAGE = """<!DOCTYPE html>
@@ -20,6 +24,25 @@ pre {{ background: #8882; padding: .8em; overflow-x: auto }}
 {body}
 </body></html>
 """
+_TABLE = re.compile(r"^(\|.*)\n\|[-:| ]+\n((?:\|.*\n?)+)", re.MULTILINE)
+_HEADING = re.compile(r"<(h\d)>(.*)</\1>")
+
+
+def _row(line: str, tag: str) -> str:
+    cells = (cell.replace(r"\|", "|").strip() for cell in re.split(r"(?<!\\)\|", line)[1:-1])
+    # Inside a tag of its own, a cell such as "1." or "-" does not start a list.
+    spans = (commonmark(f"<span>{cell}</span>").strip()[3:-4] for cell in cells)
+    return "<tr>" + "".join(f"<{tag}>{span}</{tag}>" for span in spans) + "</tr>"
+
+
+def _table(match: re.Match[str]) -> str:
+    rows = [_row(match[1], "th"), *(_row(line, "td") for line in match[2].splitlines())]
+    return f"<table>{''.join(rows)}</table>\n\n"
+
+
+def _anchored(match: re.Match[str]) -> str:
+    anchor = re.sub(r"<.*?>|&\w+;|[^\w -]", "", match[2]).lower().replace(" ", "-")
+    return f'<{match[1]} id="{anchor}">{match[2]}</{match[1]}>'
 
 
 def build_help(target: Path) -> None:
@@ -31,7 +54,7 @@ def build_help(target: Path) -> None:
         html = PAGE.format(
             title=escape(text.splitlines()[0].lstrip("# ")),
             index="../" * (len(page.parts) - 1) + "index.html",
-            body=markdown(linked, extensions=["tables", "fenced_code", "md_in_html", "toc"]),
+            body=_HEADING.sub(_anchored, commonmark(_TABLE.sub(_table, linked))),
         )
         (target / page).parent.mkdir(exist_ok=True)
         (target / page).with_suffix(".html").write_text(html, encoding="utf-8")
