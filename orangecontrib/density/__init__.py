@@ -1,20 +1,24 @@
 """Density-based clustering for Orange, and the same methods as scikit-learn estimators."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+if TYPE_CHECKING:
+    from .algorithms.base import DensityClusterer
+
+#: Every estimator and its module, in the order in which lists show them.
 _MODULES = {
     "AutoCluster": "auto_cluster",
-    "BorderPeeling": "border_peeling",
-    "CPDDID": "cpdd_id",
     "DPC": "dpc",
-    "DPCKNN": "dpc_knn",
-    "DPCSFSKNN": "dpc_sfsknn",
+    "SNNDPC": "snn_dpc",
     "DPCSNNACC": "dpc_snnacc",
+    "DPCSFSKNN": "dpc_sfsknn",
+    "DPCKNN": "dpc_knn",
     "FKNNDPC": "fknn_dpc",
+    "CPDDID": "cpdd_id",
     "MCMNN": "mc_mnn",
     "SANBP": "sanbp",
-    "SNNDPC": "snn_dpc",
+    "BorderPeeling": "border_peeling",
 }
 __all__ = list(_MODULES)
 
@@ -24,6 +28,10 @@ def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f".algorithms.{_MODULES[name]}", __name__), name)
+
+
+def estimators() -> list[type["DensityClusterer"]]:
+    return [__getattr__(name) for name in _MODULES]
 
 
 def __dir__() -> list[str]:

@@ -146,7 +146,8 @@ def test_any_possible_count_is_met_exactly(rows, share, metric, mark_noise):
     assert len(set(result.labels_) - {-1}) == result.n_clusters_ == count
     assert ((result.confidence_ >= 0) & (result.confidence_ <= 1)).all()
     supports = [option.support for option in fitted.alternatives_]
-    assert [1, *supports, 0] == sorted([1, *supports, 0], reverse=True)
+    assert all(0 <= support <= 1 for support in supports)
+    assert supports[1:] == sorted(supports[1:], reverse=True)
 
 
 def test_a_count_may_exceed_the_sample(monkeypatch):

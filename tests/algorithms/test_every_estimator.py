@@ -22,8 +22,22 @@ def kind(request):
 
 
 def test_scikit_learn_checks(kind):
-    results = check_estimator(kind(), on_fail=None)
-    assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
+    check_estimator(kind())  # raises at the first check that fails
+
+
+def test_none_means_automatic(kind):
+    rows, labels = blobs([90, 80])
+    automatic = {name: None for name in ("n_clusters", "n_neighbors") if kind.takes(name)}
+    fitted = kind(**automatic).fit(rows)
+    assert fitted.n_neighbors_ > 0 or not kind.takes("n_neighbors")
+    assert not set(fitted.labels_[labels == 0]) & set(fitted.labels_[labels == 1]) - {-1}
+
+
+def test_a_sparse_distance_matrix_is_refused(kind):
+    if not kind.takes("metric"):
+        pytest.skip("the method needs coordinates")
+    with pytest.raises(ValueError, match="sparse distance matrix"):
+        kind(metric="precomputed").fit(csr_array(1 - np.eye(5)))
 
 
 @settings(max_examples=15)

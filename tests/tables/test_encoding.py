@@ -10,13 +10,18 @@ from orangecontrib.density.core import limits
 from orangecontrib.density.core.limits import InputError
 from orangecontrib.density.tables.dataset import Dataset
 from orangecontrib.density.tables.encoding import Encoding
+from orangecontrib.density.tables.options import FeatureOptions
 from tests.widgets.driver import table_of
 
 IRIS = Table("iris")
 
 
+def learned(table, *options):
+    return Encoding.fit(table, FeatureOptions(*options))
+
+
 def encoded(table, *options):
-    return Encoding.fit(table, *options).apply(table).values
+    return learned(table, *options).apply(table).values
 
 
 def with_column(variable, values, table=IRIS):
@@ -47,7 +52,7 @@ def test_the_three_scalings_and_the_mean_for_what_is_missing_or_infinite():
     assert encoded(table, "range").ravel() == pytest.approx([0, 0.2, 1, 0.4, 0.4])
     assert encoded(table, "none").ravel() == pytest.approx([2, 4, 12, 6, 6])
     assert encoded(table, "standard")[:3].std() == pytest.approx(1)
-    assert Encoding.fit(table).apply(table).known.tolist() == [True, True, True, False, False]
+    assert learned(table).apply(table).known.tolist() == [True, True, True, False, False]
 
 
 @pytest.mark.parametrize(("metric", "name"), [("euclidean",) * 2, ("manhattan", "cityblock")])
@@ -62,7 +67,7 @@ def test_any_two_categories_are_as_far_apart_as_a_numeric_range(metric, name, n_
 def test_constant_and_empty_columns_are_ignored(values):
     table = with_column(ContinuousVariable("extra"), values)
     assert np.array_equal(encoded(table), encoded(IRIS))
-    assert "1 constant or empty column ignored" in Encoding.fit(table).summary
+    assert "1 constant or empty column ignored" in learned(table).summary
 
 
 def test_sparse_and_time_columns_are_ordinary_numbers():
@@ -77,7 +82,7 @@ def test_an_identifier_is_named_and_left_out():
     customer = DiscreteVariable("customer", [f"id-{i}" for i in range(4000)])
     table = with_column(customer, np.arange(5000) % 4000, numbers)
     assert encoded(table).shape == (5000, 1)
-    assert "customer" in Encoding.fit(table).warnings[0]
+    assert "customer" in learned(table).warnings[0]
 
 
 def test_a_spreadsheet_csv_gives_the_clean_rows_or_names_the_columns_left_out(tmp_path):
@@ -100,15 +105,13 @@ def test_spaces_and_unicode_forms_do_not_split_a_category_and_typos_are_named():
     same = encoded(towns("Zürich", "Bern", "Zu\u0308rich ", "Basel"))[:, 4:]
     assert same.shape[1] == 3
     assert np.array_equal(same[0], same[2])
-    assert (
-        "town (Bern and bern.)" in Encoding.fit(towns("Bern", "Chur", "bern.", "Sion")).warnings[0]
-    )
+    assert "town (Bern and bern.)" in learned(towns("Bern", "Chur", "bern.", "Sion")).warnings[0]
 
 
 @pytest.mark.parametrize("pattern", ["{}/03/2024", "2024/03/{}", "{} Mar 2024", "March {}, 2024"])
 def test_dates_that_arrived_as_text_are_named(pattern):
     days = DiscreteVariable("day", [pattern.format(day) for day in range(10, 30)])
-    assert "as text: day" in Encoding.fit(with_column(days, np.arange(150) % 20)).warnings[0]
+    assert "as text: day" in learned(with_column(days, np.arange(150) % 20)).warnings[0]
 
 
 @pytest.mark.parametrize("name", ["zoo", "titanic", "heart_disease", "housing", "brown-selected"])

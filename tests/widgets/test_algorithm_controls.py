@@ -42,7 +42,7 @@ def test_there_is_no_low_cap_on_clusters(drive, count):
     ui.type_into(ui.widget.count.spin, count)
     assert same_partition(ui.labels, truth)
     assert len(ui.output("Centers")) == count
-    assert ui.widget.headline.text() == f"{count} clusters of 30 rows; no noise."
+    assert ui.widget.headline.text() == f"{count} clusters of 30 rows."
 
 
 def test_rows_that_reach_no_center_are_counted(drive):
@@ -161,3 +161,23 @@ def test_without_auto_apply_an_edit_lets_the_current_run_finish(drive):
     ui = drive(OWSNNDPC, auto_apply=False, distance="cosine").send(IRIS, wait=False)
     ui.widget.controls.n_neighbors.setValue(5)
     assert ui.output().domain["Cluster"].attributes["method"] == "SNN-DPC, 12 neighbors, cosine"
+
+
+def test_no_noise_is_called_assigned_when_none_could_be(drive):
+    ui = drive(OWSANBP, assign_noise=True, auto_min_cluster_size=False, min_cluster_size=999)
+    assert set(ui.send(IRIS).labels) == {-1}
+    assert "Noise assigned: none" in ui.widget.details.text()
+
+
+@pytest.mark.parametrize("kind", [OWAutoCluster, OWCPDDID])
+def test_the_headline_does_not_deny_the_noise_that_the_details_count(drive, kind):
+    ui = drive(kind).send(table_of(make_shape("Shapes in noise", 800)[0]))
+    assert "noise" not in ui.widget.headline.text()
+
+
+def test_the_sweeps_controls_follow_the_method_without_auto_apply(drive):
+    ui = drive(OWNeighborSweep, auto_apply=False, algorithm="Border Peeling")
+    assert not ui.widget.count.box.isEnabled()
+    ui.choose("algorithm", "CPDD-ID")
+    assert ui.widget.count.box.isEnabled()
+    assert not ui.widget.controls.distance.isEnabled()

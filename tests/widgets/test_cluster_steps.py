@@ -4,7 +4,7 @@ from AnyQt.QtCore import Qt
 from Orange.data import Table
 
 from orangecontrib import density
-from orangecontrib.density.algorithms.steps import RED, steps_of
+from orangecontrib.density.algorithms.steps import RED
 from orangecontrib.density.core.shapes import make_shape
 from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
@@ -22,7 +22,7 @@ def clustered(name, table=TABLE, **params):
 
 def frames(name, title, **params):
     estimator = clustered(name, **params).estimator
-    return estimator, [step.frame() for step in steps_of(estimator) if step.title.startswith(title)]
+    return estimator, [step.frame() for step in estimator.steps() if step.title.startswith(title)]
 
 
 @pytest.mark.parametrize("name", PAPERS)
@@ -79,5 +79,7 @@ def test_play_runs_to_the_end_and_the_position_is_saved(drive, qtbot):
     assert not reopened.send(None).widget.play.isEnabled()
 
 
-def test_auto_cluster_is_told_apart(drive):
-    assert "no single sequence" in drive(OWClusterSteps).send(clustered("AutoCluster")).messages
+def test_a_method_without_steps_shows_its_result(drive):
+    ui = drive(OWClusterSteps).send(clustered("AutoCluster"))
+    assert ui.widget.steps[-1].caption.startswith("The result is")
+    assert not ui.messages

@@ -120,3 +120,12 @@ def test_lines_fade_when_they_do_not_describe_the_centers(graph):
     assert {line.opacity() for line in lines} == {1}
     graph.widget.toggle(graph.widget.clustering.estimator.peaks_.ranking[40])
     assert graph.wait() and all(line.opacity() < 1 for line in lines)
+
+
+def test_dragging_the_cut_within_the_count_replaces_picks_by_hand(graph):
+    ranking = graph.widget.clustering.estimator.peaks_.ranking
+    graph.widget.toggle(ranking[10])
+    plot = graph.wait().widget.ranking_plot
+    height = plot.dots.y_values.max() / 2
+    graph.drag(plot, (4.5, height), (4.9, height), (4.1, height))
+    assert centers(graph) == set(ranking[:4].tolist())

@@ -132,7 +132,7 @@ def test_a_large_sql_table_gets_oranges_usual_message(ui, monkeypatch):
 def test_typed_values_survive_new_data_and_reopening_as_plain_text(ui, drive):
     ui.send(IRIS)
     for setting, text in [("n_neighbors", 7), ("n_clusters", 4), ("n_peels", 2)]:
-        if hasattr(ui.widget, setting):
+        if setting in vars(ui.widget.controls):
             ui.type_into(getattr(ui.widget.controls, setting), text)
     ui.choose("scaling", "Standardized")
     labels, settings = ui.labels, ui.settings

@@ -14,6 +14,7 @@ from ..core.auto.sample import Sample
 from ..core.labels import NOISE, roots
 from ..core.peaks.decision import falling_order
 from ..core.points import Points
+from ..wording import counted, rows_where
 from .base import DensityClusterer, at_least
 
 SAMPLE_SIZE = 15_000  # a group of 0.5% keeps 75 points, well above the widest neighborhood
@@ -49,6 +50,7 @@ class AutoCluster(DensityClusterer):
     background_ : per row, whether it lies in space much sparser than its cluster.
     """
 
+    title = "Auto Cluster"
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **DensityClusterer._parameter_constraints,
         "n_clusters": [at_least(1), None],
@@ -79,10 +81,9 @@ class AutoCluster(DensityClusterer):
             if proposal.support >= _LEAST_SUPPORT and len(by_count) < MAX_ALTERNATIVES:
                 by_count.setdefault(proposal.n_clusters, proposal)
         self._listed = by_count
-        # A coarser clustering may have had more evidence, but it tells less than the best.
+        self.suggested_n_clusters_ = best.n_clusters
         self.alternatives_ = tuple(
-            Alternative(count, min(proposal.support, best.support))
-            for count, proposal in by_count.items()
+            Alternative(count, proposal.support) for count, proposal in by_count.items()
         )
         if best.n_clusters == 1:
             self.structure_ = "none"
@@ -106,6 +107,19 @@ class AutoCluster(DensityClusterer):
         self.confidence_ = (belonging * _staying(sample, choice.shapes, labels))[points.of_row]
         self.background_ = background[points.of_row]
         return np.where(background, NOISE, labels) if self.mark_noise else labels
+
+    @property
+    def shows_best(self) -> bool:
+        return self.n_clusters_ == self.suggested_n_clusters_
+
+    def facts(self) -> dict[str, str]:
+        verdict = {"Structure": self.structure_}
+        if not self.shows_best:
+            verdict = {"Best supported": counted(self.suggested_n_clusters_, "cluster")}
+        return verdict | {"Sparse background": rows_where(self.background_)}
+
+    def row_results(self) -> dict[str, np.ndarray]:
+        return {"Confidence": self.confidence_, "Background": self.background_}
 
     def _count(self, n_points: int) -> int:
         if self.n_clusters is None:

@@ -3,22 +3,31 @@
 import copy
 import warnings
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from functools import partial
+from inspect import signature
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
-from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils import Tags
+from sklearn.base import BaseEstimator, ClusterMixin, clone
+from sklearn.utils import validation
 from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from ..core.arrays import Floats, Ints
-from ..core.labels import number_by_size
-from ..core.limits import check_table
+from ..core.labels import NOISE, number_by_size
+from ..core.limits import InputError, check_table
 from ..core.parallel import serial_blas
 from ..core.points import METRICS, Points
+from ..wording import counted
+from .steps import Frame, Step
+from .sweep import recommend_neighbors
+
+# Orange's installer has scikit-learn 1.5, where this is still a method.
+validate_data = vars(validation).get("validate_data") or BaseEstimator._validate_data
 
 
 def at_least(smallest: int) -> Interval:
@@ -29,6 +38,8 @@ def at_least(smallest: int) -> Interval:
 class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
     """A clusterer in two steps: `_analyze` does the slow work and `_label` the last stage.
 
+    It describes itself to the widgets through `title`, `facts`, `row_results` and `steps`.
+
     Attributes
     ----------
     labels_ : cluster of each row, numbered by falling size; -1 is noise.
@@ -38,7 +49,14 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
     notes_ : what the user should know about this result. `fit` also issues them as warnings.
     """
 
+    #: The method's name as users see it.
+    title: ClassVar[str]
     metric: str = "euclidean"
+    # Results that only some methods have.
+    n_neighbors_: int = 0
+    suggested_n_clusters_: int = 0
+    center_points_: Ints = np.empty(0, dtype=np.intp)
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {"metric": [StrOptions(set(METRICS))]}
     #: The parameters that only `_label` reads.
     last_stage_params: ClassVar[frozenset[str]] = frozenset({"n_clusters"})
@@ -50,6 +68,30 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
     @abstractmethod
     def _label(self, points: Points) -> Ints:
         """Return a label for each point. Rebind attributes; never change them in place."""
+
+    def _steps(self) -> Iterator[Step]:
+        """Yield the steps that lead up to the result."""
+        return iter(())
+
+    def facts(self) -> dict[str, str]:
+        """Return in words the values that the fit used or found."""
+        return {"Neighbors": str(self.n_neighbors_)} if self.n_neighbors_ else {}
+
+    def row_results(self) -> dict[str, np.ndarray]:
+        """Return what the fit knows of each row beside its cluster, by column name."""
+        return {}
+
+    def steps(self) -> list[Step]:
+        """Retell the fit step by step."""
+        labels = self.point_labels_
+        noise = ", and the gray points belong to none" if (labels == NOISE).any() else ""
+        caption = f"The result is {counted(self.n_clusters_, 'cluster')}{noise}."
+        result = Step("Clusters", caption, partial(Frame, labels, marked=self.center_points_))
+        return [*self._steps(), result]
+
+    @classmethod
+    def takes(cls, parameter: str) -> bool:
+        return parameter in signature(cls).parameters
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Cluster the rows of X, or with metric="precomputed" those of a distance matrix."""
@@ -94,9 +136,22 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
     def _rows(self, X: ArrayLike, reset: bool) -> Floats:
         rows = validate_data(self, X, reset=reset, dtype=np.float64, accept_sparse="csr")
         if issparse(rows):
+            if self.metric == "precomputed":
+                raise InputError(
+                    "A sparse distance matrix is not supported: its absent entries would be "
+                    "read as distances of 0. Pass the complete matrix."
+                )
             check_table(*rows.shape)
             return rows.toarray()
         return rows
+
+    def _neighbor_count(self, wanted: int | None, available: int) -> int:
+        """Return the number of neighbors to use; for None, the one that a sweep recommends."""
+        if wanted is None:
+            defaults = type(self)().get_params()
+            plain = clone(self).set_params(**{p: defaults[p] for p in self.last_stage_params})
+            wanted = recommend_neighbors(plain, self.points_)
+        return self._usable(wanted, available, "neighbors")
 
     def _usable(self, wanted: int, available: int, things: str) -> int:
         """Lower a number of neighbors or clusters to what the data has, and say so."""
@@ -106,8 +161,12 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
             )
         return min(wanted, available)
 
-    def __sklearn_tags__(self) -> Tags:
+    def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
         return tags
+
+    def _more_tags(self) -> dict[str, bool]:
+        """The same for scikit-learn 1.5, which Orange's installer has."""
+        return dict.fromkeys(["pairwise", "requires_positive_X"], self.metric == "precomputed")

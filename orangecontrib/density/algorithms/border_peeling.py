@@ -1,6 +1,8 @@
 """Border Peeling (Averbuch-Elor, Bar and Cohen-Or, 2020), and what SANBP shares with it."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,7 +12,9 @@ from ..core.labels import NOISE, attach_to_nearest
 from ..core.peeling.layers import peel
 from ..core.peeling.linking import link
 from ..core.points import Points
+from ..wording import counted, rows_where
 from .base import DensityClusterer, at_least
+from .steps import BLUE, RED, Frame, Step, links_to
 
 _FEW_POINTS = 10
 
@@ -30,6 +34,7 @@ class PeelingClusterer(DensityClusterer):
     n_peels: int | None
     min_cluster_size: int | None
     assign_noise: bool
+    lonely_counts_: Ints = np.empty(0, dtype=np.intp)  # of the search for neighbors, if any
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **DensityClusterer._parameter_constraints,
         "n_peels": [at_least(1), None],
@@ -69,6 +74,45 @@ class PeelingClusterer(DensityClusterer):
         labels = np.where(too_small, NOISE, components)
         return attach_to_nearest(points, labels) if self.assign_noise else labels
 
+    def facts(self) -> dict[str, str]:
+        assigned = self.noise_ & (self.labels_ != NOISE)
+        return {
+            **super().facts(),
+            "Peels": f"{self.n_peels_}, because {self.stop_reason_}",
+            "Smallest cluster": f"{self.min_cluster_size_:,}",
+            **({"Noise assigned": rows_where(assigned)} if self.assign_noise else {}),
+        }
+
+    def row_results(self) -> dict[str, np.ndarray]:
+        return {"Peel Layer": self.layer_, "Noise": self.noise_}
+
+    def _steps(self) -> Iterator[Step]:
+        peeling, labels = self.peeling_, self.point_labels_
+        layer, is_core = peeling.layer, peeling.layer == 0
+
+        def peeled(number: int) -> Frame:
+            outer = np.where(layer == number, RED, NOISE)
+            return Frame(roles=np.where(is_core | (layer > number), BLUE, outer))
+
+        def linked_back(number: int) -> Frame:
+            shown = is_core | (layer >= number)
+            return Frame(
+                np.where(shown, labels, NOISE), links=links_to(peeling.parents, shown & ~is_core)
+            )
+
+        sizes = np.bincount(layer)
+        for number in range(1, self.n_peels_ + 1):
+            caption = (
+                f"Peel {number} removes the {counted(sizes[number], 'red point')} "
+                "with the fewest votes from remaining neighbors."
+            )
+            yield Step(f"Peel {number}", caption, partial(peeled, number))
+        caption = f"Peeling stopped because {self.stop_reason_}; cores within reach now join."
+        yield Step("Cores", caption, lambda: Frame(np.where(is_core, labels, NOISE)))
+        for number in range(self.n_peels_, 0, -1):
+            caption = f"The points of peel {number} follow their links inward, if one was in reach."
+            yield Step(f"Linking back peel {number}", caption, partial(linked_back, number))
+
 
 class BorderPeeling(PeelingClusterer):
     """Border peeling with one fixed number of neighbors. It finds the number of clusters itself.
@@ -84,15 +128,16 @@ class BorderPeeling(PeelingClusterer):
     metric : "euclidean", "manhattan", "cosine" or "precomputed".
     """
 
+    title = "Border Peeling"
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **PeelingClusterer._parameter_constraints,
-        "n_neighbors": [at_least(1)],
+        "n_neighbors": [at_least(1), None],
     }
 
     def __init__(
         self,
         *,
-        n_neighbors: int = 20,
+        n_neighbors: int | None = 20,
         n_peels: int | None = None,
         min_cluster_size: int | None = None,
         assign_noise: bool = False,
@@ -105,5 +150,5 @@ class BorderPeeling(PeelingClusterer):
         self.metric = metric
 
     def _neighborhoods(self, points: Points) -> tuple[int, Ints]:
-        k = self._usable(self.n_neighbors, len(points) - 1, "neighbors")
+        k = self._neighbor_count(self.n_neighbors, len(points) - 1)
         return k, np.full(len(points), k)

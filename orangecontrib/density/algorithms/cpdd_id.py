@@ -20,6 +20,7 @@ from ..core.merging.single_linkage import single_linkage
 from ..core.parallel import parallel_map
 from ..core.points import Points
 from ..core.progress import tracked
+from ..wording import counted, rows_where
 from .base import at_least
 from .merge_clusterer import MergeClusterer
 
@@ -56,9 +57,10 @@ class CPDDID(MergeClusterer):
     least_similarity_ : per merge, the running minimum of stage 1; 0 in the later stages.
     """
 
+    title = "CPDD-ID"
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_clusters": MergeClusterer._parameter_constraints["n_clusters"],
-        "n_neighbors": [at_least(1)],
+        "n_neighbors": [at_least(1), None],
         "smoothing": [Interval(Real, 0, None, closed="neither")],
         "outliers": [StrOptions({"merge", "aside"})],
         "fragment_size": [at_least(0), None],
@@ -69,7 +71,7 @@ class CPDDID(MergeClusterer):
         self,
         n_clusters: int | None = None,
         *,
-        n_neighbors: int = 10,
+        n_neighbors: int | None = 10,
         smoothing: float = 1.0,
         outliers: str = "merge",
         fragment_size: int | None = None,
@@ -88,7 +90,7 @@ class CPDDID(MergeClusterer):
             )
         cells = self._partition(points)
         active = cells != NOISE
-        k = self.n_neighbors_ = self._usable(self.n_neighbors, int(active.sum()) - 1, "neighbors")
+        k = self.n_neighbors_ = self._neighbor_count(self.n_neighbors, int(active.sum()) - 1)
         width = 2 * k + _SPARE_NEIGHBORS
         arcs = crossings(cells, neighbors_among(points, active, k, width))
         # Whatever the order of the merges, they end at the components of the mutual links.
@@ -160,6 +162,20 @@ class CPDDID(MergeClusterer):
         if not len(drops) or (n_islands > 1 and drops.max() <= _CLEAR_DROP):
             return n_islands
         return n_islands + 1 + int(drops.argmax())
+
+    def facts(self) -> dict[str, str]:
+        return super().facts() | {"Outliers": rows_where(self.outlier_)}
+
+    def row_results(self) -> dict[str, np.ndarray]:
+        return super().row_results() | {"Outlier": self.outlier_}
+
+    def _sub_cluster_caption(self) -> str:
+        found = counted(self.tree_.n_leaves, "sub-cluster")
+        return f"Cuts between the density peaks of each feature divide the rows into {found}."
+
+    def _merge_reason(self, merge: int) -> str | None:
+        by_similarity = self.merge_stage_[merge] < 3
+        return "the two groups whose neighbors interact most" if by_similarity else None
 
 
 def _quartiles(values: Floats) -> Floats:

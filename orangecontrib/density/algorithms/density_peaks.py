@@ -1,7 +1,8 @@
 """What the density-peak estimators share: decision graph, then centers, then assignment."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,7 +14,11 @@ from ..core.neighbors import Neighbors
 from ..core.peaks.cluster_count import largest_drop
 from ..core.peaks.decision import Peaks, inherit_labels, parents_toward
 from ..core.points import Points
+from ..wording import counted
 from .base import DensityClusterer, at_least
+from .steps import BLUE, Frame, Step, links_to
+
+_WAVES_SHOWN = 12
 
 
 class DensityPeakClusterer(DensityClusterer):
@@ -59,6 +64,9 @@ class DensityPeakClusterer(DensityClusterer):
         """Return a number per point that rises with how late it was labelled; 0 for centers."""
         return depths(parents_toward(self.points_, self.peaks_, self.center_points_))
 
+    def row_results(self) -> dict[str, np.ndarray]:
+        return {"Density": self.density_, "Separation": self.separation_}
+
     def _analyze(self, points: Points) -> None:
         self.peaks_ = self._find_peaks(points)
         self.density_ = self.peaks_.density[points.of_row]
@@ -92,3 +100,42 @@ class DensityPeakClusterer(DensityClusterer):
             raise InputError(f"centers must be row numbers from 0 to {n_rows - 1}.")
         picked = self.points_.of_row[rows.astype(np.intp)]
         return picked[np.sort(np.unique(picked, return_index=True)[1])]
+
+    def _steps(self) -> Iterator[Step]:
+        points, peaks, labels = self.points_, self.peaks_, self.point_labels_
+        centers = self.center_points_
+        yield self._neighbor_step()
+        shades = np.empty(len(points))
+        shades[peaks.order] = np.linspace(1, 0, len(points))
+        caption = "Each point gets a density, shown from yellow (sparsest) to blue (densest)."
+        yield Step("Density", caption, partial(Frame, shades=shades))
+        caption = (
+            "Each point links to its closest denser point, so only local peaks have long links."
+        )
+        yield Step("Links", caption, lambda: Frame(shades=shades, links=links_to(peaks.parents)))
+        if not len(centers):
+            return
+
+        waves = self.assignment_waves()
+
+        def labelled_by(wave: int) -> Frame:
+            return Frame(np.where(waves <= wave, labels, NOISE), marked=centers)
+
+        caption = "The centers are points that are both dense and far from any denser point."
+        if self.centers is not None:
+            caption = "These centers were chosen by hand."
+        yield Step("Centers", caption, partial(labelled_by, 0))
+        shares = np.linspace(0, 1, _WAVES_SHOWN + 1)[1:-1]
+        for wave in np.unique(np.quantile(waves, shares, method="lower")):
+            if 0 < wave < waves.max():
+                share = np.average(waves <= wave, weights=points.counts)
+                caption = (
+                    f"Labels spread out from the centers and have reached {share:.0%} of the rows."
+                )
+                yield Step(f"Assignment, {share:.0%}", caption, partial(labelled_by, wave))
+
+    def _neighbor_step(self) -> Step:
+        heads, blue = self.neighbor_table().indices, np.full(len(self.points_), BLUE)
+        caption = f"Each point looks at its {counted(heads.shape[1], 'nearest neighbor')}"
+        caption += " and itself." if heads.shape[1] < self.n_neighbors_ else "."
+        return Step("Neighbors", caption, lambda: Frame(roles=blue, links=links_to(heads)))

@@ -8,12 +8,15 @@ import numpy as np
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from ..core.arrays import Bools, Floats
+from ..core.labels import NOISE
 from ..core.limits import check_pairwise
 from ..core.peaks.decision import Peaks
 from ..core.peaks.pairs import map_pairs, pair_distance_at
 from ..core.peaks.separation import find_peaks
 from ..core.points import Points
+from ..wording import rows_where
 from .density_peaks import DensityPeakClusterer
+from .steps import BLUE, Frame, Step, links_to
 
 _FIRST_LOOK = 10  # neighbors checked for a denser point; affects speed only
 _LEAST_EXPONENT = -700.0  # exp is many times slower where it underflows
@@ -71,6 +74,7 @@ class DPC(DensityPeakClusterer):
     halo_ : whether each row is in its cluster's halo; None unless `halo` is set.
     """
 
+    title = "DPC"
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **DensityPeakClusterer._parameter_constraints,
         "percent": [Interval(Real, 0, 100, closed="right")],
@@ -128,3 +132,20 @@ class DPC(DensityPeakClusterer):
             np.maximum.at(border, labels[rows], at_rows)
             np.maximum.at(border, labels[columns], at_columns)
         return density < border[labels]
+
+    def facts(self) -> dict[str, str]:
+        halo = {} if self.halo_ is None else {"Halo": rows_where(self.halo_)}
+        return {"Cutoff distance": f"{self.cutoff_:.4g}", **halo}
+
+    def row_results(self) -> dict[str, np.ndarray]:
+        return super().row_results() | ({} if self.halo_ is None else {"Halo": self.halo_})
+
+    def _neighbor_step(self) -> Step:
+        points, top = self.points_, self.peaks_.order[:1]
+        near = points.distances(top, np.arange(len(points))[None])[0] < self._cutoff
+        caption = (
+            f"A point's neighbors lie within the cutoff distance, {self.cutoff_:.3g}; "
+            "these are the neighbors of the densest point."
+        )
+        roles, spokes = np.where(near, BLUE, NOISE), links_to(top.repeat(len(points)), near)
+        return Step("Neighbors", caption, lambda: Frame(roles=roles, links=spokes, marked=top))

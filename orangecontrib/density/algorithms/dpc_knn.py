@@ -12,7 +12,6 @@ from ..core.peaks.separation import find_peaks
 from ..core.points import Points
 from .base import at_least
 from .density_peaks import DensityPeakClusterer
-from .sweep import recommend_neighbors
 
 
 class NeighborPeakClusterer(DensityPeakClusterer):
@@ -37,8 +36,7 @@ class NeighborPeakClusterer(DensityPeakClusterer):
         self.metric = metric
 
     def _neighbors(self, points: Points) -> Neighbors:
-        wanted = self.n_neighbors or recommend_neighbors(type(self)(metric=self.metric), points)
-        self.n_neighbors_ = self._usable(wanted, len(points) - 1, "neighbors")
+        self.n_neighbors_ = self._neighbor_count(self.n_neighbors, len(points) - 1)
         return points.neighbors(self.n_neighbors_)
 
     def _mean(self, per_neighbor: Floats) -> Floats:
@@ -58,6 +56,8 @@ class DPCKNN(NeighborPeakClusterer):
     n_neighbors : neighbors of each point, itself not included. Try 4 to 40; None sweeps.
     metric : "euclidean", "manhattan", "cosine" or "precomputed".
     """
+
+    title = "DPC-KNN"
 
     def _find_peaks(self, points: Points) -> Peaks:
         graph = self._neighbors(points)

@@ -12,6 +12,7 @@ from ..core.peaks.ranked_arcs import rank_arcs
 from ..core.peaks.separation import Cost, find_peaks
 from ..core.peaks.widest_paths import follow_best_arcs, growth_steps
 from ..core.points import Points
+from ..wording import rows_where
 from .base import at_least
 from .dpc_knn import NeighborPeakClusterer
 
@@ -34,6 +35,7 @@ class DPCSFSKNN(NeighborPeakClusterer):
         few neighbors or a missing center.
     """
 
+    title = "DPC-SFSKNN"
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **NeighborPeakClusterer._parameter_constraints,
         "n_neighbors": [at_least(2), None],  # with one, nothing is shared
@@ -76,3 +78,9 @@ class DPCSFSKNN(NeighborPeakClusterer):
         steps = growth_steps(self._arcs, center_labels(len(self.points_), self.center_points_))
         late = depths(self._fallback_links())
         return np.where(late > 0, steps.max() + late, steps)
+
+    def facts(self) -> dict[str, str]:
+        return super().facts() | {"Reached no center": rows_where(self.unreached_)}
+
+    def row_results(self) -> dict[str, np.ndarray]:
+        return super().row_results() | {"Reached No Center": self.unreached_}

@@ -24,12 +24,14 @@ class DPCSNNACC(SNNDPC):
     The knee gives from 2 to about sqrt(n) clusters. The parameters are those of SNNDPC.
     """
 
+    title = "DPC-SNNACC"
+
     def __init__(
         self,
         n_clusters: int | None = None,
         *,
         centers: Sequence[int] | None = None,
-        n_neighbors: int = 10,
+        n_neighbors: int | None = 10,
         metric: str = "euclidean",
     ) -> None:
         super().__init__(n_clusters, centers=centers, n_neighbors=n_neighbors, metric=metric)

@@ -32,6 +32,8 @@ class FKNNDPC(NeighborPeakClusterer):
         Cores do not grow into outliers, but outliers do get a cluster.
     """
 
+    title = "FKNN-DPC"
+
     def _find_peaks(self, points: Points) -> Peaks:
         graph = self._graph = self._neighbors(points)
         distances = graph.distances
@@ -99,3 +101,6 @@ class FKNNDPC(NeighborPeakClusterer):
         ready = turn.take(choices) < turn[left, None]
         links[left] = choices[turn[left], ready.argmax(axis=1)]
         return links
+
+    def row_results(self) -> dict[str, np.ndarray]:
+        return super().row_results() | {"Outlier": self.outlier_}

@@ -1,7 +1,7 @@
 """MC-MNN: sub-clusters around centers whose neighbors are all mutual, merged by their overlap."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, ClassVar, Literal
 
@@ -17,9 +17,10 @@ from ..core.merging.neighborhoods import neighborhoods
 from ..core.merging.reach_merging import ReachMerger
 from ..core.merging.single_linkage import least_distance, single_linkage
 from ..core.points import Points
+from ..wording import counted
 from .base import at_least
 from .merge_clusterer import MergeClusterer
-from .sweep import recommend_neighbors
+from .steps import BLUE, Frame, Step
 
 MAX_NEIGHBORS = 1000  # in very many columns, some points stay lonely until nearly all are neighbors
 
@@ -46,6 +47,7 @@ class MCMNN(MergeClusterer):
         to 1. If no sub-clusters overlap, the overlap part is 1 throughout.
     """
 
+    title = "MC-MNN"
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **MergeClusterer._parameter_constraints,
         "n_neighbors": [at_least(1), StrOptions({"sweep"}), None],
@@ -65,7 +67,7 @@ class MCMNN(MergeClusterer):
     def _grow_tree(self, points: Points) -> tuple[Ints, MergeTree]:
         wanted, graph = self.n_neighbors, neighborhoods(points)
         if wanted == "sweep":
-            wanted = recommend_neighbors(MCMNN(metric=self.metric), points)
+            wanted = self._neighbor_count(None, len(points) - 1)
         counts = [] if wanted else _until_stable(islice(graph.lonely_counts(), MAX_NEIGHBORS))
         if len(counts) == MAX_NEIGHBORS:
             self.notes_.append(
@@ -95,6 +97,23 @@ class MCMNN(MergeClusterer):
         if self.tree_.n_leaves <= 2 or not self.merge_overlap_.any():
             return self.tree_.n_leaves
         return int(self.tree_.clusters_after[np.diff(self.merge_difficulty_).argmax()])
+
+    def row_results(self) -> dict[str, np.ndarray]:
+        return super().row_results() | {"Center": self.center_}
+
+    def _steps(self) -> Iterator[Step]:
+        roles = np.where(self.center_[self.points_.first_row], BLUE, NOISE)
+        caption = "A blue point is a center: each of its nearest neighbors lists it in return."
+        yield Step("Centers", caption, lambda: Frame(roles=roles))
+        yield from super()._steps()
+
+    def _sub_cluster_caption(self) -> str:
+        found = counted(self.tree_.n_leaves, "sub-cluster")
+        return f"Centers join their neighbors and each other, which gives {found}."
+
+    def _merge_reason(self, merge: int) -> str | None:
+        overlap = self.merge_overlap_[merge]
+        return "the two groups whose neighborhoods overlap most" if overlap else None
 
 
 def _until_stable(lonely_counts: Iterable[int]) -> list[int]:

@@ -31,6 +31,8 @@ class SANBP(PeelingClusterer):
     lonely_counts_ : points without a mutual neighbor in rounds 1 to `n_neighbors_` of the search.
     """
 
+    title = "SANBP"
+
     def __init__(
         self,
         *,

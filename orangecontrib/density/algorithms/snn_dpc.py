@@ -35,9 +35,10 @@ class SNNDPC(DensityPeakClusterer):
     metric : "euclidean", "manhattan", "cosine" or "precomputed".
     """
 
+    title = "SNN-DPC"
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **DensityPeakClusterer._parameter_constraints,
-        "n_neighbors": [at_least(2)],
+        "n_neighbors": [at_least(2), None],
     }
 
     def __init__(
@@ -45,7 +46,7 @@ class SNNDPC(DensityPeakClusterer):
         n_clusters: int | None = None,
         *,
         centers: Sequence[int] | None = None,
-        n_neighbors: int = 12,
+        n_neighbors: int | None = 12,
         metric: str = "euclidean",
     ) -> None:
         self.n_clusters = n_clusters
@@ -54,7 +55,7 @@ class SNNDPC(DensityPeakClusterer):
         self.metric = metric
 
     def _find_peaks(self, points: Points) -> Peaks:
-        k = self.n_neighbors_ = self._usable(self.n_neighbors, len(points), "neighbors")
+        k = self.n_neighbors_ = self._neighbor_count(self.n_neighbors, len(points))
         graph = points.neighbors(k, include_self=True)
         shared = shared_neighbors(graph)
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 
 from ..core.arrays import Floats, Ints
 from ..core.labels import NOISE
@@ -14,6 +15,9 @@ from ..core.points import Points
 from ..core.progress import portion, tracked
 from ..core.scores.contingency import agreement
 from ..core.scores.external_scores import adjusted_rand
+
+if TYPE_CHECKING:
+    from .base import DensityClusterer
 
 USUAL_RANGE = (5, 40)
 MAX_SIZES = 20
@@ -27,13 +31,13 @@ class Sweep:
     sizes: Ints
     n_clusters: Ints
     adjacent: Floats  # agreement with the size before; NaN for the first
-    support: Floats  # mean agreement with all other sizes
+    stability: Floats  # mean agreement with all other sizes
     scores: Floats  # agreement with the classes; NaN without them
 
     @property
     def recommended(self) -> int:
         """The size whose clusters are most like those of all other sizes."""
-        return int(self.sizes[self.support.round(9).argmax()])
+        return int(self.sizes[self.stability.round(9).argmax()])
 
 
 def sizes_between(low: int, high: int, n_points: int) -> Ints:
@@ -48,7 +52,7 @@ def sizes_between(low: int, high: int, n_points: int) -> Ints:
 
 
 def sweep_neighbors(
-    estimator: BaseEstimator,
+    estimator: "DensityClusterer",
     points: Points,
     sizes: Sequence[int] | Ints,
     classes: Ints | None = None,
@@ -75,11 +79,11 @@ def sweep_neighbors(
     for i, j in tracked(pairs, len(pairs), 0.5):
         alike[i, j] = alike[j, i] = agreement(samples[i], samples[j])
     adjacent = np.append(np.nan, alike.diagonal(1))
-    support = alike.sum(axis=1) / max(1, len(sizes) - 1)
-    return Sweep(sizes, n_clusters, adjacent, support, scores)
+    stability = alike.sum(axis=1) / max(1, len(sizes) - 1)
+    return Sweep(sizes, n_clusters, adjacent, stability, scores)
 
 
-def recommend_neighbors(estimator: BaseEstimator, points: Points) -> int:
+def recommend_neighbors(estimator: "DensityClusterer", points: Points) -> int:
     """Return the size that a sweep over the usual range recommends."""
     with portion(0.9):
         sizes = sizes_between(*USUAL_RANGE, len(points))

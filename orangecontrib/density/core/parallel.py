@@ -24,24 +24,38 @@ _blas_limit = ExitStack()
 _n_users = 0
 
 
+def _in_passing_thread(action: Callable[[], object]) -> None:
+    """threadpoolctl lets no other thread change BLAS while the one that last did so lives."""
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(action).result()
+
+
+def _limit_blas() -> None:
+    # A limit that someone else has set is theirs to lift.
+    blas = _controller().select(user_api="blas")
+    threaded = [library["filepath"] for library in blas.info() if library["num_threads"] > 1]
+    _blas_limit.enter_context(blas.select(filepath=threaded).limit(limits=1))
+
+
 @contextmanager
 def serial_blas() -> Iterator[None]:
-    """Keep BLAS to one thread: its own threads fight ours, and crawl on a busy machine.
+    """Keep BLAS and OpenMP to one thread: theirs fight ours, and crawl on a busy machine.
 
-    The limit is process-wide, so the last user lifts it.
+    The limit on BLAS is process-wide, so the last user lifts it. That on OpenMP is per thread.
     """
     global _n_users
     with _blas_lock:
         if not _n_users:
-            _blas_limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+            _in_passing_thread(_limit_blas)
         _n_users += 1
     try:
-        yield
+        with _controller().select(user_api="openmp").limit(limits=1):
+            yield
     finally:
         with _blas_lock:
             _n_users -= 1
             if not _n_users:
-                _blas_limit.close()
+                _in_passing_thread(_blas_limit.close)
 
 
 def blocks(total: int, size: int) -> list[slice]:

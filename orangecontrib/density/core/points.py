@@ -66,6 +66,11 @@ class Points:
     def n_rows(self) -> int:
         return len(self.of_row)
 
+    @cached_property
+    def weights(self) -> Floats:
+        """How much each point counts wherever repeats do."""
+        return self.counts.astype(float)
+
     @property
     def has_coordinates(self) -> bool:
         return isinstance(self.metric, Minkowski)

@@ -2,43 +2,48 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
+from Orange.widgets.utils.colorpalettes import LimitedDiscretePalette
 
 from ..algorithms.base import DensityClusterer
 from ..algorithms.density_peaks import DensityPeakClusterer
+from ..core.arrays import Ints
 from ..core.labels import NOISE
 from ..wording import counted, listed
 from .dataset import Dataset
 from .labeler import NearestCluster
-from .scaling import SCALINGS
+from .options import SCALINGS
 
-# An estimator's per-row results that become meta columns, where it has them.
-_METAS = {
-    "confidence_": "Confidence",
-    "background_": "Background",
-    "density_": "Density",
-    "separation_": "Separation",
-    "sub_cluster_": "Sub-cluster",
-    "center_": "Center",
-    "halo_": "Halo",
-    "unreached_": "Reached No Center",
-    "outlier_": "Outlier",
-    "attached_": "Attached",
-    "layer_": "Peel Layer",
-    "noise_": "Noise",
-}
+Method = TypeVar("Method", bound=DensityClusterer)
+
 _SIZES_LISTED = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Clustering:
+class Clustering(Generic[Method]):
+    """Labels, names and colors are its own, so they can differ from what the estimator proposed."""
+
     dataset: Dataset
-    estimator: Any  # a fitted DensityClusterer, whose attributes depend on the method
+    estimator: Method
     method: str
+    labels: Ints  # per point
+    names: tuple[str, ...]  # per cluster
+    colors: np.ndarray  # an RGB row per cluster
+
+    @classmethod
+    def proposed_by(cls, dataset: Dataset, estimator: Any, method: str) -> Self:
+        count = estimator.n_clusters_
+        names = tuple(f"C{number + 1}" for number in range(count))
+        return cls(dataset, estimator, method, estimator.point_labels_, names, usual_colors(count))
+
+    @property
+    def row_labels(self) -> Ints:
+        """The label of each row in `dataset.rows`."""
+        return self.labels[self.dataset.points.of_row]
 
     def prepared(self) -> Self:
         """Compute what a widget will show and send, so that its GUI thread need not."""
@@ -49,36 +54,38 @@ class Clustering:
     def title(self) -> str:
         """Names this clustering among others, as in Cluster Scores."""
         parts, dataset = [self.method], self.dataset
-        if k := getattr(self.estimator, "n_neighbors_", None):
+        if k := self.estimator.n_neighbors_:
             parts.append(counted(k, "neighbor"))
-        if dataset.encoding and dataset.encoding.scale.scaling != "range":
-            parts.append(SCALINGS[dataset.encoding.scale.scaling])
-        if dataset.metric != "euclidean":
-            parts.append(dataset.metric)
+        if dataset.encoding and dataset.options.scaling != "range":
+            parts.append(SCALINGS[dataset.options.scaling])
+        if dataset.options.metric != "euclidean":
+            parts.append(dataset.options.metric)
         return ", ".join(parts)
 
     @cached_property
     def summary(self) -> str:
         """One sentence on the clusters, their sizes and the noise."""
-        n_noise, *sizes = np.bincount(self.estimator.labels_ + 1).tolist()
+        n_noise, *sizes = np.bincount(self.row_labels + 1).tolist()
         found = counted(len(sizes), "cluster")
         if len(sizes) > _SIZES_LISTED:
-            extremes = dict.fromkeys(f"{size:,}" for size in (sizes[-1], sizes[0]))
+            extremes = dict.fromkeys(f"{size:,}" for size in (min(sizes), max(sizes)))
             found += f" of {' to '.join(extremes)} rows"
         elif sizes:
             found += f" of {listed([f'{size:,}' for size in sizes])} row{'s' * (sizes != [1])}"
         share = n_noise / len(self.dataset.rows)
-        noise = f"{counted(n_noise, 'row')} of noise ({share:.1%})" if n_noise else "no noise"
-        return f"{found}; {noise}."
+        noise = f"; {counted(n_noise, 'row')} of noise ({share:.1%})" if n_noise else ""
+        return f"{found}{noise}."
 
     @cached_property
     def table(self) -> Table:
         """The input with the Cluster column and the method's other metas."""
-        source, labels = self.dataset.table, self.estimator.labels_
-        columns = {"Cluster": np.where(labels == NOISE, np.nan, labels), **self._method_columns()}
+        source, labels = self.dataset.table, self.row_labels
+        columns = {
+            "Cluster": np.where(labels == NOISE, np.nan, labels),
+            **self.estimator.row_results(),
+        }
         names = get_unique_names(source.domain, list(columns))
-        values = [f"C{number + 1}" for number in range(self.estimator.n_clusters_)]
-        cluster = DiscreteVariable(names[0], values)
+        cluster = DiscreteVariable(names[0], self.names)
         others = list(map(_variable, names[1:], list(columns.values())[1:]))
 
         table = source.transform(_with_metas(source.domain, cluster, *others))
@@ -89,7 +96,7 @@ class Clustering:
                 table.set_column(variable, whole)
         # Only now, or `transform` would have searched for the label of every row again.
         if encoding := self.dataset.encoding:
-            labeler = NearestCluster(encoding, self.dataset.points, self.estimator.point_labels_)
+            labeler = NearestCluster(encoding, self.dataset.points, self.labels)
             cluster = cluster.copy(compute_value=labeler)
         cluster.attributes["method"] = self.title
         table.domain = _with_metas(source.domain, cluster, *others)
@@ -97,18 +104,14 @@ class Clustering:
 
     def describe(self, point: int) -> list[str]:
         """Return lines that name a point's row and its cluster."""
-        label = self.estimator.point_labels_[point]
+        label = self.labels[point]
         return [
             *self.dataset.describe(point),
-            "Noise" if label == NOISE else f"Cluster C{label + 1}",
+            "Noise" if label == NOISE else f"Cluster {self.names[label]}",
         ]
 
-    def _method_columns(self) -> dict[str, np.ndarray]:
-        found = {name: getattr(self.estimator, source, None) for source, name in _METAS.items()}
-        return {name: column for name, column in found.items() if column is not None}
 
-
-class PeakClustering(Clustering):
+class PeakClustering(Clustering[DensityPeakClusterer]):
     """A clustering by a density-peak method, which has a decision graph and centers."""
 
     @cached_property
@@ -120,16 +123,28 @@ class PeakClustering(Clustering):
 
 
 def fit_clustering(
-    dataset: Dataset, estimator: DensityClusterer, method: str, previous: Clustering | None = None
-) -> Clustering:
+    dataset: Dataset,
+    estimator: Method,
+    method: str = "",
+    previous: Clustering[Method] | None = None,
+) -> Clustering[Method]:
     """Fit the estimator; if `previous` differs only in the last stage, repeat only that."""
-    kind = PeakClustering if isinstance(estimator, DensityPeakClusterer) else Clustering
+    # Orange lets a link reach Decision Graph by the type of what it carries.
+    kind: Any = PeakClustering if estimator.takes("centers") else Clustering
+    method = method or estimator.title
+    if estimator.takes("metric"):
+        estimator.set_params(metric=dataset.options.metric)
     if previous and previous.dataset is dataset and type(previous.estimator) is type(estimator):
         before = previous.estimator.get_params()
         changed = {k: v for k, v in estimator.get_params().items() if v != before[k]}
         if changed.keys() <= estimator.last_stage_params:
-            return kind(dataset, previous.estimator.relabel(**changed), method)
-    return kind(dataset, estimator.fit_points(dataset.points), method)
+            return kind.proposed_by(dataset, previous.estimator.relabel(**changed), method)
+    return kind.proposed_by(dataset, estimator.fit_points(dataset.points), method)
+
+
+def usual_colors(n_values: int) -> np.ndarray:
+    """Return the RGB rows that Orange gives to the values of a column."""
+    return LimitedDiscretePalette(max(1, n_values)).palette[:n_values]
 
 
 def _variable(name: str, column: np.ndarray) -> Variable:

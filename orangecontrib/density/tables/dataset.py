@@ -15,6 +15,7 @@ from ..core.points import Points
 from ..core.projection import landmark_scaling, principal_components
 from ..wording import counted
 from .encoding import Encoding
+from .options import DEFAULTS, FeatureOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,15 +32,15 @@ class Dataset:
     table: Table
     rows: Ints  # the rows of the table that are clustered; estimators count only these
     points: Points
-    metric: str
+    options: FeatureOptions
     encoding: Encoding | None  # None for a distance matrix
 
     @classmethod
-    def from_table(cls, table: Table, scaling: str = "range", metric: str = "euclidean") -> Self:
-        encoding = Encoding.fit(table, scaling, metric)
+    def from_table(cls, table: Table, options: FeatureOptions = DEFAULTS) -> Self:
+        encoding = Encoding.fit(table, options)
         values, known = encoding.apply(table)
-        points = Points.from_rows(values if known.all() else values[known], metric)
-        return cls(table, np.flatnonzero(known), points, metric, encoding)
+        points = Points.from_rows(values if known.all() else values[known], options.metric)
+        return cls(table, np.flatnonzero(known), points, options, encoding)
 
     @classmethod
     def from_distances(cls, matrix: DistMatrix, table: Table | None = None) -> Self:
@@ -56,7 +57,9 @@ class Dataset:
             _check_same_rows(table, items)
         points = Points.from_rows(np.asarray(matrix), "precomputed")
         table = items if table is None else table
-        return cls(table, np.arange(len(matrix)), points, "precomputed", None)
+        return cls(
+            table, np.arange(len(matrix)), points, FeatureOptions(metric="precomputed"), None
+        )
 
     @property
     def summary(self) -> str:

@@ -12,8 +12,9 @@ from Orange.data import Domain, Table, Variable
 from ..core.arrays import Bools, Floats, Ints
 from ..core.limits import check_table
 from .features import map_features
+from .options import FeatureOptions
 from .scaling import NumericScale
-from .survey import Survey
+from .survey import ColumnProfile
 from .unusable import first_spellings
 
 
@@ -33,22 +34,22 @@ class Encoding:
     warnings: tuple[str, ...]
 
     @classmethod
-    def fit(cls, table: Table, scaling: str = "range", metric: str = "euclidean") -> Self:
+    def fit(cls, table: Table, options: FeatureOptions) -> Self:
         """Learn from the table's features. The class and the metas are never used."""
-        survey = Survey(table)
+        survey = ColumnProfile(table)
         features = table.domain.attributes
         # Two different categories are then as far apart as the two ends of a numeric range.
-        weight = 0.5 if metric == "manhattan" else 0.5**0.5
+        weight = 0.5 if options.metric == "manhattan" else 0.5**0.5
         n_used = [int(np.count_nonzero(counts)) for counts in survey.frequencies.values()]
         check_table(len(table), len(survey.numeric) + sum(n if n > 2 else 1 for n in n_used))
         return cls(
             Domain([features[i] for i in (*survey.numeric, *survey.frequencies)]),
-            survey.numeric_scale(scaling),
+            survey.numeric_scale(options.scaling),
             tuple(
                 _one_hot(counts, weight)[[*first_spellings(features[i].values), -1]]
                 for i, counts in survey.frequencies.items()
             ),
-            survey.summary(scaling),
+            survey.summary(options.scaling),
             survey.warnings(),
         )
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..core.arrays import Floats
 
-SCALINGS = {"range": "scaled to [0, 1]", "standard": "standardized", "none": "not scaled"}
 _DROPPED_BITS = 18
 
 

@@ -22,6 +22,7 @@ from .cluster_columns import (
     read_labels,
 )
 from .encoding import Encoding
+from .options import DEFAULTS, FeatureOptions
 from .score_names import COUNTS, EXTERNAL, INTERNAL, ScoreName
 
 #: A reference is CLASS, NO_REFERENCE, or COLUMN followed by a column's name.
@@ -34,7 +35,7 @@ class Options:
     noise: str = "cluster"
     nmi_average: str = "arithmetic"
     ami_average: str = "arithmetic"
-    scaling: str = "range"
+    features: FeatureOptions = DEFAULTS
 
 
 class ClusteredTable:
@@ -43,7 +44,7 @@ class ClusteredTable:
     def __init__(self, table: Table) -> None:
         self.table = table
         self.columns = cluster_columns(table.domain) if len(table) else []
-        self._internal: dict[tuple[str, str], tuple[Scores, str]] = {}
+        self._internal: dict[tuple[str, FeatureOptions], tuple[Scores, str]] = {}
 
     def reference(self, choice: str) -> DiscreteVariable | None:
         if choice == CLASS:
@@ -51,22 +52,22 @@ class ClusteredTable:
         columns = categorical_columns(self.table.domain)
         return next((column for column in columns if COLUMN + column.name == choice), None)
 
-    def internal(self, column: DiscreteVariable, scaling: str) -> tuple[Scores, str]:
+    def internal(self, column: DiscreteVariable, options: FeatureOptions) -> tuple[Scores, str]:
         """Return the internal scores, and in words the space they were measured in."""
-        key = column.name, scaling
+        key = column.name, options
         if key not in self._internal:
             try:
-                self._internal[key] = self._measure(read_labels(self.table, column), scaling)
+                self._internal[key] = self._measure(read_labels(self.table, column), options)
             except InputError as error:
                 self._internal[key] = Scores(notes=(str(error),)), ""
         return self._internal[key]
 
-    def _measure(self, labels: Ints, scaling: str) -> tuple[Scores, str]:
+    def _measure(self, labels: Ints, options: FeatureOptions) -> tuple[Scores, str]:
         table, features = self.table, self.table.domain.attributes
         # A clustering that was moved to the features would vouch for itself.
         if any(column in features for column in self.columns):
             table = table.transform(Domain([f for f in features if f not in self.columns]))
-        encoding = Encoding.fit(table, scaling)
+        encoding = Encoding.fit(table, options)
         rows, known = encoding.apply(table)
         labels = np.where(known, labels, NOISE)
         scores = internal_scores(rows, labels)
@@ -162,7 +163,7 @@ def _score(
         external = external_scores(
             classes, labels, options.noise, options.nmi_average, options.ami_average
         )
-    internal, space = source.internal(column, options.scaling)
+    internal, space = source.internal(column, options.features)
     values = cluster_counts(labels).values | external.values | internal.values
     contingency = Contingency.of(classes, labels)
     return ScoredClustering(

@@ -8,7 +8,8 @@ from ..core.arrays import Floats, Ints
 from ..core.limits import InputError, check_table
 from ..wording import counted, listed
 from .features import map_features
-from .scaling import SCALINGS, NumericScale, rounded
+from .options import SCALINGS
+from .scaling import NumericScale, rounded
 from .unusable import (
     first_spellings,
     holds_misread_numbers,
@@ -18,7 +19,7 @@ from .unusable import (
 )
 
 
-class Survey:
+class ColumnProfile:
     """Which features of a table can be used, and why the others cannot."""
 
     def __init__(self, table: Table) -> None:

@@ -21,7 +21,7 @@ def sweep_table(sweep: Sweep) -> Table:
         ContinuousVariable("Neighbors", 0): sweep.sizes,
         ContinuousVariable("Clusters", 0): sweep.n_clusters,
         ContinuousVariable("Agreement with Previous", 3): sweep.adjacent,
-        ContinuousVariable("Agreement with All", 3): sweep.support,
+        ContinuousVariable("Agreement with All", 3): sweep.stability,
         ContinuousVariable("ARI", 3): sweep.scores,
         DiscreteVariable("Recommended", ("No", "Yes")): sweep.sizes == sweep.recommended,
     }

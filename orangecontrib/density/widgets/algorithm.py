@@ -12,9 +12,9 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input
 
-from ..algorithms.base import DensityClusterer
-from ..tables.clustering import Clustering, fit_clustering
+from ..tables.clustering import Clustering, Method, fit_clustering
 from ..tables.dataset import Dataset
+from ..tables.options import FeatureOptions
 from .controls import (
     MAX_CLUSTERS,
     MAX_NEIGHBORS,
@@ -24,15 +24,16 @@ from .controls import (
     named_combo,
     spin,
 )
+from .plots.cluster_plots import DecisionPlot, RankingPlot
 from .result import ResultWidget
 
 _METRICS = {"euclidean": "Euclidean", "manhattan": "Manhattan", "cosine": "Cosine"}
 
 
-class AlgorithmWidget(ResultWidget, openclass=True):
+class AlgorithmWidget(ResultWidget[Method], openclass=True):
     """Owns the inputs and their preparation, and repeats only the stages that a change affects.
 
-    A subclass supplies `add_controls`, `diagnostics` and `make_estimator`.
+    A subclass supplies `add_controls` and `make_estimator`, and may add `diagnostics`.
     """
 
     class Inputs:
@@ -41,9 +42,12 @@ class AlgorithmWidget(ResultWidget, openclass=True):
 
     scaling: str = Setting("range")
     distance: str = Setting("euclidean")
+    n_clusters: int = Setting(3)
+    auto_n_clusters: bool = Setting(True)
     auto_apply: bool = Setting(True)
 
     offers_distances = True
+    has_count = False
     neighbors: AutoOrFixed | None = None
 
     def __init__(self) -> None:
@@ -70,6 +74,13 @@ class AlgorithmWidget(ResultWidget, openclass=True):
     def add_controls(self) -> None:
         raise NotImplementedError
 
+    def add_count(self) -> None:
+        tip = "Let the method suggest how many clusters there are, or set the number."
+        self.has_count = True
+        self.count = AutoOrFixed(
+            self, "Number of Clusters", "n_clusters", (1, MAX_CLUSTERS), self.settings_changed, tip
+        )
+
     def add_neighbors(self, least: int, itself: str, automatic: str = "") -> QWidget:
         """Add a box for `n_neighbors`. Describing an `automatic` choice offers it too."""
         tip = f"How many nearest points each point looks at, itself {itself}. {automatic}".strip()
@@ -87,20 +98,23 @@ class AlgorithmWidget(ResultWidget, openclass=True):
         return self.neighbors.value if self.neighbors else self.n_neighbors
 
     def diagnostics(self) -> list[Any]:
-        """Return the method's own plots."""
-        raise NotImplementedError
+        """Return the method's own plots. Every method with centers has a decision graph."""
+        if self.make_estimator().takes("centers"):
+            return [DecisionPlot(), RankingPlot(self.count.fix)]
+        return []
 
-    def make_estimator(self) -> DensityClusterer:
+    def make_estimator(self) -> Method:
         """Return an unfitted estimator with the current settings."""
         raise NotImplementedError
 
     @property
     def method(self) -> str:
-        return str(self.name)
+        return self.make_estimator().title
 
     @property
-    def uses_distance(self) -> bool:
-        return self.offers_distances
+    def feature_options(self) -> FeatureOptions:
+        measures = self.make_estimator().takes("metric")
+        return FeatureOptions(self.scaling, self.distance if measures else "euclidean")
 
     @Inputs.data
     @check_sql_input
@@ -122,8 +136,7 @@ class AlgorithmWidget(ResultWidget, openclass=True):
         if self.distances is not None:
             self._dataset = cache(partial(Dataset.from_distances, self.distances, self.data))
         elif self.data is not None:
-            metric = self.distance if self.uses_distance else "euclidean"
-            self._dataset = cache(partial(Dataset.from_table, self.data, self.scaling, metric))
+            self._dataset = cache(partial(Dataset.from_table, self.data, self.feature_options))
         else:
             self._dataset = None
 
@@ -148,29 +161,11 @@ class AlgorithmWidget(ResultWidget, openclass=True):
         estimator, method, previous = self.make_estimator(), self.method, self.clustering
         return lambda dataset: fit_clustering(dataset, estimator, method, previous).prepared()
 
-    def show_clustering(self, clustering: Clustering | None) -> None:
+    def show_clustering(self, clustering: Clustering[Method] | None) -> None:
         super().show_clustering(clustering)
         if self.neighbors:
-            self.neighbors.show_used(
-                getattr(clustering and clustering.estimator, "n_neighbors_", None)
+            self.neighbors.show_used(clustering.estimator.n_neighbors_ if clustering else None)
+        if self.has_count:
+            self.count.show_found(
+                clustering.estimator.suggested_n_clusters_ if clustering else None
             )
-
-
-class CountingWidget(AlgorithmWidget, openclass=True):
-    """An algorithm widget whose number of clusters is found or typed."""
-
-    n_clusters: int = Setting(3)
-    auto_n_clusters: bool = Setting(True)
-
-    def add_controls(self) -> None:
-        tip = "Let the method suggest how many clusters there are, or set the number."
-        self.count = AutoOrFixed(
-            self, "Number of Clusters", "n_clusters", (1, MAX_CLUSTERS), self.settings_changed, tip
-        )
-
-    def show_clustering(self, clustering: Clustering | None) -> None:
-        super().show_clustering(clustering)
-        self.count.show_found(self.suggested_count(clustering.estimator) if clustering else None)
-
-    def suggested_count(self, estimator: Any) -> int | None:
-        return getattr(estimator, "suggested_n_clusters_", None)

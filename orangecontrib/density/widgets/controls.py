@@ -19,10 +19,13 @@ from AnyQt.QtWidgets import (
 from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
 
-from ..tables.scaling import SCALINGS
+from ..algorithms.sweep import USUAL_RANGE
+from ..tables.options import SCALINGS
 
 SCALING_LABELS = {name: words.capitalize() for name, words in SCALINGS.items()}
-SWEEP_TIP = "Automatic tries sizes from 5 to 40 and takes the most stable, which is slower."
+SWEEP_TIP = "Tries {} to {} neighbors and takes the most stable, which is slower.".format(
+    *USUAL_RANGE
+)
 MAX_CLUSTERS = 9_999
 MAX_NEIGHBORS = 500
 
@@ -136,7 +139,7 @@ class AutoOrFixed:
         return check
 
     def show_found(self, value: float | None) -> None:
-        self.found.setText("" if value is None else f"{value:.4g}")
+        self.found.setText(f"{value:.4g}" if value else "")
 
     def show_used(self, value: float | None) -> None:
         """Show a value that a run used, if that run chose it."""

@@ -10,13 +10,12 @@ from Orange.widgets.widget import Msg, OWWidget
 
 from ..algorithms.auto_cluster import AutoCluster
 from ..tables.clustering import Clustering
-from ..wording import counted, rows_where
 from . import icon_path
-from .algorithm import CountingWidget
+from .algorithm import AlgorithmWidget
 from .plots.cluster_plots import ConfidencePlot
 
 
-class OWAutoCluster(CountingWidget):
+class OWAutoCluster(AlgorithmWidget[AutoCluster]):
     name = "Auto Cluster"
     description = "Find clusters of any shape, and how many there are, with nothing to set."
     icon = icon_path("AutoCluster")
@@ -43,7 +42,7 @@ class OWAutoCluster(CountingWidget):
         self.choices.setFixedHeight(8 * self.fontMetrics().lineSpacing())
         self.choices.itemSelectionChanged.connect(self._pick)
         gui.vBox(self.controlArea, "Good Clusterings").layout().addWidget(self.choices)
-        super().add_controls()
+        self.add_count()
         gui.checkBox(
             gui.vBox(self.controlArea, "Noise"),
             self,
@@ -67,10 +66,10 @@ class OWAutoCluster(CountingWidget):
             else:
                 self.count.automatic.setChecked(True)
 
-    def show_clustering(self, clustering: Clustering | None) -> None:
+    def show_clustering(self, clustering: Clustering[AutoCluster] | None) -> None:
         super().show_clustering(clustering)
         estimator = clustering.estimator if clustering else None
-        verdict = estimator.structure_ if estimator and self._shows_best(estimator) else None
+        verdict = estimator.structure_ if estimator and estimator.shows_best else None
         self.Information.weak(shown=verdict == "weak")
         self.Information.none(shown=verdict == "none")
         with QSignalBlocker(self.choices):
@@ -82,15 +81,3 @@ class OWAutoCluster(CountingWidget):
                     item.setTextAlignment(column, Qt.AlignCenter)
                 if estimator and choice.n_clusters == estimator.n_clusters_:
                     self.choices.setCurrentItem(item)
-
-    def suggested_count(self, estimator: Any) -> int:
-        return int(estimator.alternatives_[0].n_clusters)
-
-    def _shows_best(self, estimator: Any) -> bool:
-        return bool(estimator.n_clusters in (None, self.suggested_count(estimator)))
-
-    def facts(self, estimator: Any) -> dict[str, str]:
-        verdict = {"Structure": estimator.structure_}
-        if not self._shows_best(estimator):
-            verdict = {"Best supported": counted(self.suggested_count(estimator), "cluster")}
-        return {**verdict, "Sparse background": rows_where(estimator.background_)}

@@ -13,6 +13,7 @@ from Orange.widgets.utils.sql import check_sql_input_sequence
 from Orange.widgets.widget import Msg, MultiInput, Output, OWWidget
 
 from ..tables.cluster_columns import categorical_columns
+from ..tables.options import FeatureOptions
 from ..tables.scoring import (
     CLASS,
     COLUMN,
@@ -156,7 +157,11 @@ class OWClusterScores(BackgroundWidget):
 
     def _score(self) -> None:
         options = Options(
-            self.reference, self.noise, self.nmi_average, self.ami_average, self.scaling
+            self.reference,
+            self.noise,
+            self.nmi_average,
+            self.ami_average,
+            FeatureOptions(self.scaling),
         )
         self.run(partial(score_all, tuple(self.sources), options))
 

@@ -9,7 +9,7 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input
 
-from ..algorithms.steps import Step, steps_of
+from ..algorithms.steps import Step
 from ..tables.clustering import Clustering
 from . import icon_path
 from .background import BackgroundWidget
@@ -72,7 +72,7 @@ class OWClusterSteps(BackgroundWidget):
         if clustering:
             if clustering.method != self.method:
                 self.method, self.position = clustering.method, 0
-            self.run(lambda: steps_of(clustering.estimator))
+            self.run(clustering.estimator.steps)
 
     def clear(self) -> None:
         self.steps = []

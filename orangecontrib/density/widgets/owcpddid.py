@@ -7,16 +7,15 @@ from Orange.widgets.settings import Setting
 
 from ..algorithms.cpdd_id import CPDDID
 from ..tables.clustering import Clustering
-from ..wording import rows_where
 from . import icon_path
-from .algorithm import CountingWidget
+from .algorithm import AlgorithmWidget
 from .controls import form_box, named_combo, spin
 from .plots.merge_plots import FeatureDensityPlot, SimilarityPlot
 
 _OUTLIERS = {"merge": "Merge like others", "aside": "Attach at the end"}
 
 
-class OWCPDDID(CountingWidget):
+class OWCPDDID(AlgorithmWidget[CPDDID]):
     name = "CPDD-ID"
     description = "Cut each feature between its density peaks, and merge the cells that interact."
     icon = icon_path("CPDDID")
@@ -31,7 +30,7 @@ class OWCPDDID(CountingWidget):
     offers_distances = False
 
     def add_controls(self) -> None:
-        super().add_controls()
+        self.add_count()
         self.add_neighbors(1, "not included")
         changed, form = self.settings_changed, form_box(self.controlArea, "Sub-clusters")
         tip = "Less smoothing gives more peaks and smaller cells. 1 is the paper's value."
@@ -57,7 +56,7 @@ class OWCPDDID(CountingWidget):
             outliers=self.outliers,
         )
 
-    def show_clustering(self, clustering: Clustering | None) -> None:
+    def show_clustering(self, clustering: Clustering[CPDDID] | None) -> None:
         encoding = clustering.dataset.encoding if clustering else None
         names = encoding.column_names if encoding else []
         self.feature_plot.column = names.index(self.feature) if self.feature in names else 0
@@ -69,10 +68,3 @@ class OWCPDDID(CountingWidget):
     def _show_feature(self, column: int) -> None:
         self.feature, self.feature_plot.column = self.feature_combo.currentText(), column
         self.feature_plot.show_clustering(self.clustering)
-
-    def facts(self, estimator: Any) -> dict[str, str]:
-        return {
-            **super().facts(estimator),
-            "Sub-clusters": f"{estimator.tree_.n_leaves:,}",
-            "Outliers": rows_where(estimator.outlier_),
-        }

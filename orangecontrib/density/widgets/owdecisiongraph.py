@@ -1,21 +1,20 @@
 """The Decision Graph widget: choose the centers of a density-peak clustering by hand."""
 
-from dataclasses import replace
-from typing import Any
-
 import numpy as np
 from AnyQt.QtCore import QSignalBlocker
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, OWWidget
 
+from ..algorithms.density_peaks import DensityPeakClusterer
 from ..core.arrays import Ints
-from ..tables.clustering import PeakClustering
+from ..tables.clustering import Clustering, PeakClustering
 from . import icon_path
 from .controls import MAX_CLUSTERS, form_box, plain_label, spin
-from .peaks import CentersWidget
+from .outputs import PeakOutputs
 from .plots.cluster_plots import RankingPlot
 from .plots.threshold_plot import ThresholdPlot
+from .result import ResultWidget
 
 _HOW_TO = (
     "Centers lie at the upper right: crowded, and far from any denser point.\n\n"
@@ -23,7 +22,7 @@ _HOW_TO = (
 )
 
 
-class OWDecisionGraph(CentersWidget):
+class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
     name = "Decision Graph"
     description = "See why a density-peak method chose its centers, and choose others."
     icon = icon_path("DecisionGraph")
@@ -33,9 +32,11 @@ class OWDecisionGraph(CentersWidget):
     class Inputs:
         clustering = Input("Clustering", PeakClustering)
 
+    Outputs = PeakOutputs
+
     class Information(OWWidget.Information):
         other_data = Msg("Your centers were picked on other data. Showing the proposed ones.")
-        densest_left_out = Msg("The densest point is not a center, so it joined cluster C{}.")
+        densest_left_out = Msg("The densest point is not a center, so it joined cluster {}.")
 
     # "proposed", "count" or "picked". Picks are point numbers, which only mean the same
     # on data with the same fingerprint.
@@ -72,7 +73,7 @@ class OWDecisionGraph(CentersWidget):
         gui.rubber(self.controlArea)
 
         self.decision_plot = ThresholdPlot(self.pick_above)
-        self.ranking_plot = RankingPlot(self.count.setValue)
+        self.ranking_plot = RankingPlot(self._cut_at)
         self.arrange(self.decision_plot, self.cluster_plot, self.ranking_plot)
         for plot in self.plots:
             plot.on_point_click(self.toggle)
@@ -110,6 +111,12 @@ class OWDecisionGraph(CentersWidget):
         self.choice = "count"
         self._assign()
 
+    def _cut_at(self, count: int) -> None:
+        """After picks by hand, the same count may still mean other centers."""
+        if (self.choice, self.n_centers) != ("count", count):
+            self.n_centers = count
+            self._choose_count()
+
     def _picks_fit(self) -> bool:
         return self.proposed is not None and self.picked_on == self.proposed.dataset.fingerprint
 
@@ -137,18 +144,18 @@ class OWDecisionGraph(CentersWidget):
         else:
             self.run(lambda: _with_centers(proposed, centers))
 
-    def show_clustering(self, clustering: Any) -> None:
+    def show_clustering(self, clustering: Clustering[DensityPeakClusterer] | None) -> None:
         super().show_clustering(clustering)
         self.Information.densest_left_out.clear()
         if clustering and clustering.estimator.n_clusters_:
             estimator = clustering.estimator
             densest = estimator.peaks_.order[0]
             if densest not in estimator.center_points_:
-                self.Information.densest_left_out(estimator.point_labels_[densest] + 1)
+                self.Information.densest_left_out(clustering.names[clustering.labels[densest]])
 
-    def facts(self, estimator: Any) -> dict[str, str]:
-        source = "chosen here" if estimator.centers is not None else "as proposed"
-        return {"Centers": source, **super().facts(estimator)}
+    def facts(self, clustering: Clustering[DensityPeakClusterer]) -> dict[str, str]:
+        source = "chosen here" if clustering.estimator.centers is not None else "as proposed"
+        return {"Centers": source, **super().facts(clustering)}
 
     def _redraw(self) -> None:
         self.decision_plot.log_axes = (self.log_density, self.log_separation)
@@ -161,4 +168,6 @@ def _with_centers(proposed: PeakClustering, centers: Ints) -> PeakClustering:
     # In the method's own order, so that the order of the clicks does not matter.
     rows = proposed.dataset.points.first_row[proposed.estimator.order_centers(centers)]
     estimator = proposed.estimator.relabel(centers=rows.tolist())
-    return replace(proposed, estimator=estimator, method=f"{proposed.method} by hand").prepared()
+    return proposed.proposed_by(
+        proposed.dataset, estimator, f"{proposed.method} by hand"
+    ).prepared()

@@ -1,7 +1,5 @@
 """The Density Peaks widget: classic DPC and its two nearest-neighbor variants."""
 
-from typing import Any
-
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 
@@ -9,21 +7,24 @@ from ..algorithms.density_peaks import DensityPeakClusterer
 from ..algorithms.dpc import DPC
 from ..algorithms.dpc_knn import DPCKNN
 from ..algorithms.fknn_dpc import FKNNDPC
-from ..wording import rows_where
+from ..tables.clustering import Clustering
 from . import icon_path
+from .algorithm import AlgorithmWidget
 from .controls import SWEEP_TIP, AutoOrFixed, form_box, named_combo, spin
-from .peaks import PeakWidget
+from .outputs import PeakOutputs
 
 _VARIANTS = {"dpc": "Classic DPC", "dpc-knn": "DPC-KNN", "fknn-dpc": "FKNN-DPC"}
 _KERNELS = {"gaussian": "Gaussian", "cutoff": "Cutoff"}
 
 
-class OWDensityPeaks(PeakWidget):
+class OWDensityPeaks(AlgorithmWidget[DensityPeakClusterer]):
     name = "Density Peaks"
     description = "Grow clusters from points that are dense and far from any denser point."
     icon = icon_path("DensityPeaks")
     priority = 100
     keywords = "clustering, dpc, cfsfdp, dpc-knn, fknn-dpc"
+
+    Outputs = PeakOutputs
 
     variant: str = Setting("dpc")
     kernel: str = Setting("gaussian")
@@ -53,7 +54,7 @@ class OWDensityPeaks(PeakWidget):
         self.radius.automatic.toggled.connect(self.controls.percent.setEnabled)
         self.controls.percent.setEnabled(self.auto_cutoff)
         self._neighbors_box = self.add_neighbors(1, "not included", SWEEP_TIP)
-        super().add_controls()
+        self.add_count()
         self._show_variant_controls()
 
     def _variant_changed(self) -> None:
@@ -68,9 +69,7 @@ class OWDensityPeaks(PeakWidget):
 
     @property
     def method(self) -> str:
-        return (
-            f"DPC ({_KERNELS[self.kernel]})" if self.variant == "dpc" else _VARIANTS[self.variant]
-        )
+        return f"DPC ({_KERNELS[self.kernel]})" if self.variant == "dpc" else super().method
 
     def make_estimator(self) -> DensityPeakClusterer:
         if self.variant == "dpc":
@@ -84,12 +83,7 @@ class OWDensityPeaks(PeakWidget):
         kind = DPCKNN if self.variant == "dpc-knn" else FKNNDPC
         return kind(self.count.value, n_neighbors=self.chosen_neighbors)
 
-    def show_clustering(self, clustering: Any) -> None:
+    def show_clustering(self, clustering: Clustering[DensityPeakClusterer] | None) -> None:
         super().show_clustering(clustering)
-        self.radius.show_used(getattr(clustering and clustering.estimator, "cutoff_", None))
-
-    def facts(self, estimator: Any) -> dict[str, str]:
-        if not isinstance(estimator, DPC):
-            return super().facts(estimator)
-        halo = {} if estimator.halo_ is None else {"Halo": rows_where(estimator.halo_)}
-        return {"Cutoff distance": f"{estimator.cutoff_:.4g}", **halo}
+        estimator = clustering.estimator if clustering else None
+        self.radius.show_used(estimator.cutoff_ if isinstance(estimator, DPC) else None)

@@ -1,32 +1,29 @@
 """The DPC-SFSKNN widget."""
 
-from typing import Any
-
 from Orange.widgets.settings import Setting
 
 from ..algorithms.dpc_sfsknn import DPCSFSKNN
-from ..wording import rows_where
 from . import icon_path
+from .algorithm import AlgorithmWidget
 from .controls import SWEEP_TIP
-from .peaks import PeakWidget
+from .outputs import PeakOutputs
 
 
-class OWDPCSFSKNN(PeakWidget):
+class OWDPCSFSKNN(AlgorithmWidget[DPCSFSKNN]):
     name = "DPC-SFSKNN"
     description = "Find density peaks, and reach them along the most similar neighbors."
     icon = icon_path("DPCSFSKNN")
     priority = 130
     keywords = "clustering, density peaks, similarity-first search"
 
+    Outputs = PeakOutputs
+
     n_neighbors: int = Setting(8)
     auto_n_neighbors: bool = Setting(False)
 
     def add_controls(self) -> None:
-        super().add_controls()
+        self.add_count()
         self.add_neighbors(2, "not included", SWEEP_TIP)
 
     def make_estimator(self) -> DPCSFSKNN:
         return DPCSFSKNN(self.count.value, n_neighbors=self.chosen_neighbors)
-
-    def facts(self, estimator: Any) -> dict[str, str]:
-        return {**super().facts(estimator), "Reached no center": rows_where(estimator.unreached_)}

@@ -4,20 +4,23 @@ from Orange.widgets.settings import Setting
 
 from ..algorithms.dpc_snnacc import DPCSNNACC
 from . import icon_path
-from .peaks import PeakWidget
+from .algorithm import AlgorithmWidget
+from .outputs import PeakOutputs
 
 
-class OWDPCSNNACC(PeakWidget):
+class OWDPCSNNACC(AlgorithmWidget[DPCSNNACC]):
     name = "DPC-SNNACC"
     description = "Find shared-neighbor density peaks, and count them at the knee."
     icon = icon_path("DPCSNNACC")
     priority = 120
     keywords = "clustering, density peaks, adaptive centers, knee"
 
+    Outputs = PeakOutputs
+
     n_neighbors: int = Setting(10)
 
     def add_controls(self) -> None:
-        super().add_controls()
+        self.add_count()
         self.add_neighbors(least=2, itself="included")
 
     def make_estimator(self) -> DPCSNNACC:

@@ -6,12 +6,13 @@ from Orange.widgets.settings import Setting
 
 from ..algorithms.mc_mnn import MCMNN
 from . import icon_path
-from .algorithm import CountingWidget
+from .algorithm import AlgorithmWidget
+from .controls import SWEEP_TIP
 from .plots.cluster_plots import SubClusterPlot
 from .plots.merge_plots import DifficultyPlot
 
 
-class OWMCMNN(CountingWidget):
+class OWMCMNN(AlgorithmWidget[MCMNN]):
     name = "MC-MNN"
     description = "Grow sub-clusters from mutual neighbors, and merge those that overlap."
     icon = icon_path("MCMNN")
@@ -23,12 +24,11 @@ class OWMCMNN(CountingWidget):
     sweep: bool = Setting(False)
 
     def add_controls(self) -> None:
-        super().add_controls()
+        self.add_count()
         automatic = "Automatic adds neighbors until nearly every point has a mutual one."
         self.add_neighbors(1, "not included", automatic)
-        tip = "Instead, try 5 to 40 neighbors and take the most stable. Slower, but often better."
         assert self.neighbors is not None
-        check = self.neighbors.add_check("sweep", "Automatic by sweep", tip)
+        check = self.neighbors.add_check("sweep", "Automatic by sweep", SWEEP_TIP)
         check.setEnabled(self.auto_n_neighbors)
         self.neighbors.automatic.toggled.connect(check.setEnabled)
 
@@ -39,6 +39,3 @@ class OWMCMNN(CountingWidget):
     def make_estimator(self) -> MCMNN:
         neighbors: Any = "sweep" if self.sweep and self.auto_n_neighbors else self.chosen_neighbors
         return MCMNN(self.count.value, n_neighbors=neighbors)
-
-    def facts(self, estimator: Any) -> dict[str, str]:
-        return {**super().facts(estimator), "Sub-clusters": f"{estimator.tree_.n_leaves:,}"}

@@ -8,40 +8,33 @@ from Orange.data import Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
-from .. import CPDDID, DPCKNN, DPCSFSKNN, DPCSNNACC, FKNNDPC, MCMNN, SNNDPC, BorderPeeling
+from .. import estimators
 from ..algorithms.base import DensityClusterer
 from ..algorithms.sweep import USUAL_RANGE, Sweep
 from ..tables.clustering import Clustering, fit_clustering
 from ..tables.dataset import Dataset
 from ..tables.sweep_table import sweep_dataset, sweep_table
 from . import icon_path
-from .algorithm import CountingWidget
+from .algorithm import AlgorithmWidget
 from .controls import MAX_NEIGHBORS, AutoOrFixed, form_box, named_combo, spin
+from .outputs import DataOutputs
 from .plots.sweep_plot import AgreementPlot, CountSweepPlot
 
-METHODS = {
-    "SNN-DPC": SNNDPC,
-    "DPC-SNNACC": DPCSNNACC,
-    "DPC-SFSKNN": DPCSFSKNN,
-    "DPC-KNN": DPCKNN,
-    "FKNN-DPC": FKNNDPC,
-    "CPDD-ID": CPDDID,
-    "MC-MNN": MCMNN,
-    "Border Peeling": BorderPeeling,
-}
+
+def sweepable() -> dict[str, type[DensityClusterer]]:
+    return {kind.title: kind for kind in estimators() if kind.takes("n_neighbors")}
 
 
-class OWNeighborSweep(CountingWidget):
+class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
     name = "Neighbor Sweep"
     description = "Try a range of neighborhood sizes, and get the most stable clustering."
     icon = icon_path("NeighborSweep")
     priority = 210
     keywords = "clustering, choose k, neighbors, stability, parameter"
 
-    class Outputs:
-        data = Output("Data", Table, default=True)
+    class Outputs(DataOutputs):
         sweep = Output("Sweep", Table, dynamic=False)
-        clustering = Output("Clustering", Clustering)
+        clustering = Output("Clustering", Clustering)  # reaches Decision Graph when it can
 
     algorithm: str = Setting("SNN-DPC")
     low: int = Setting(USUAL_RANGE[0])
@@ -49,16 +42,20 @@ class OWNeighborSweep(CountingWidget):
     n_neighbors: int = Setting(10)
     auto_n_neighbors: bool = Setting(True)
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._enable_controls()
+
     def add_controls(self) -> None:
         self.sweep: Sweep | None = None
         self._sweep_of: Callable[[Dataset], Sweep] | None = None
         limits = (2, MAX_NEIGHBORS)
         form = form_box(self.controlArea, "Sweep")
-        names, tip = {name: name for name in METHODS}, "The method to run with each size."
-        form.addRow("Method:", named_combo(self, "algorithm", names, self.features_changed, tip))
+        names, tip = {name: name for name in sweepable()}, "The method to run with each size."
+        form.addRow("Method:", named_combo(self, "algorithm", names, self._method_changed, tip))
         form.addRow("From:", spin(self, "low", limits, self.settings_changed, "Fewest neighbors."))
         form.addRow("To:", spin(self, "high", limits, self.settings_changed, "Most neighbors."))
-        super().add_controls()
+        self.add_count()
         tip = "Automatic takes the size that agrees most with all others. It never uses the class."
         self.output_size = AutoOrFixed(
             self, "Neighbors to Output", "n_neighbors", limits, super().settings_changed, tip
@@ -71,20 +68,20 @@ class OWNeighborSweep(CountingWidget):
         ]
         return self.sweep_plots
 
-    @property
-    def method(self) -> str:
-        return self.algorithm
-
-    @property
-    def uses_distance(self) -> bool:
-        return METHODS[self.algorithm] is not CPDDID
-
     def make_estimator(self) -> DensityClusterer:
-        estimator = METHODS[self.algorithm]()
-        counts = "n_clusters" in estimator.last_stage_params
-        self.count.box.setEnabled(counts)
-        self.controls.distance.setEnabled(self.uses_distance)
-        return estimator.set_params(n_clusters=self.count.value) if counts else estimator
+        kind = sweepable()[self.algorithm]
+        return (
+            kind().set_params(n_clusters=self.count.value) if kind.takes("n_clusters") else kind()
+        )
+
+    def _method_changed(self) -> None:
+        self._enable_controls()
+        self.features_changed()
+
+    def _enable_controls(self) -> None:
+        kind = sweepable()[self.algorithm]
+        self.count.box.setEnabled(kind.takes("n_clusters"))
+        self.controls.distance.setEnabled(kind.takes("metric"))
 
     def settings_changed(self) -> None:
         self._sweep_of = None
@@ -119,8 +116,8 @@ class OWNeighborSweep(CountingWidget):
     def clear(self) -> None:
         self.on_done((None, None))
 
-    def facts(self, estimator: Any) -> dict[str, str]:
+    def facts(self, clustering: Clustering) -> dict[str, str]:
         assert self.sweep is not None
         sizes = self.sweep.sizes
         advice = f"{self.sweep.recommended}, the most stable from {sizes[0]} to {sizes[-1]}"
-        return {**super().facts(estimator), "Recommended": advice}
+        return {**super().facts(clustering), "Recommended": advice}

@@ -7,14 +7,13 @@ from Orange.widgets.settings import Setting
 from ..algorithms.border_peeling import BorderPeeling, PeelingClusterer
 from ..algorithms.sanbp import SANBP
 from ..tables.clustering import Clustering
-from ..wording import rows_where
 from . import icon_path
 from .algorithm import AlgorithmWidget
 from .controls import AutoOrFixed
 from .plots.peeling_plots import LayerPlot, SearchPlot
 
 
-class OWSANBP(AlgorithmWidget):
+class OWSANBP(AlgorithmWidget[PeelingClusterer]):
     name = "SANBP"
     description = "Peel off the borders until the cores of the clusters come apart."
     icon = icon_path("SANBP")
@@ -44,10 +43,6 @@ class OWSANBP(AlgorithmWidget):
     def diagnostics(self) -> list[Any]:
         return [LayerPlot(), SearchPlot()]
 
-    @property
-    def method(self) -> str:
-        return "SANBP" if self.auto_n_neighbors else "Border Peeling"
-
     def make_estimator(self) -> PeelingClusterer:
         estimator = (
             SANBP() if self.auto_n_neighbors else BorderPeeling(n_neighbors=self.n_neighbors)
@@ -58,18 +53,7 @@ class OWSANBP(AlgorithmWidget):
             assign_noise=self.assign_noise,
         )
 
-    def show_clustering(self, clustering: Clustering | None) -> None:
+    def show_clustering(self, clustering: Clustering[PeelingClusterer] | None) -> None:
         super().show_clustering(clustering)
         self.peels.show_used(clustering.estimator.n_peels_ if clustering else None)
         self.smallest.show_used(clustering.estimator.min_cluster_size_ if clustering else None)
-
-    def facts(self, estimator: Any) -> dict[str, str]:
-        assigned = (
-            {"Noise assigned": rows_where(estimator.noise_)} if estimator.assign_noise else {}
-        )
-        return {
-            **super().facts(estimator),
-            "Peels": f"{estimator.n_peels_}, because {estimator.stop_reason_}",
-            "Smallest cluster": f"{estimator.min_cluster_size_:,}",
-            **assigned,
-        }

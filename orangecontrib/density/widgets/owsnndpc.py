@@ -4,20 +4,23 @@ from Orange.widgets.settings import Setting
 
 from ..algorithms.snn_dpc import SNNDPC
 from . import icon_path
-from .peaks import PeakWidget
+from .algorithm import AlgorithmWidget
+from .outputs import PeakOutputs
 
 
-class OWSNNDPC(PeakWidget):
+class OWSNNDPC(AlgorithmWidget[SNNDPC]):
     name = "SNN-DPC"
     description = "Find density peaks by the neighbors that points share."
     icon = icon_path("SNNDPC")
     priority = 110
     keywords = "clustering, density peaks, shared nearest neighbors"
 
+    Outputs = PeakOutputs
+
     n_neighbors: int = Setting(12)
 
     def add_controls(self) -> None:
-        super().add_controls()
+        self.add_count()
         self.add_neighbors(least=2, itself="included")
 
     def make_estimator(self) -> SNNDPC:

@@ -1,35 +1,26 @@
 """The base of every widget that shows a clustering and sends it on."""
 
 from html import escape
-from typing import Any
+from typing import Any, Generic
 
-from Orange.data import Table
 from Orange.widgets import gui
-from Orange.widgets.widget import Msg, Output, OWWidget
-from orangewidget.utils.signals import PartialSummary, summarize
+from Orange.widgets.widget import Msg, OWWidget
 
-from ..tables.clustering import Clustering
+from ..tables.clustering import Clustering, Method
 from .background import BackgroundWidget
 from .controls import plain_label
+from .outputs import ClusterOutputs
 from .plots.cluster_plots import ClusterPlot
 from .plots.plot import WINDOW_SIZE, Figure
 
 
-@summarize.register
-def _summarize(clustering: Clustering) -> PartialSummary:
-    details = f"{clustering.title}: {clustering.summary}"
-    return PartialSummary(str(clustering.estimator.n_clusters_), escape(details))
-
-
-class ResultWidget(BackgroundWidget, openclass=True):
+class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
     """Owns the summary, the figure, the outputs and the report.
 
     A subclass adds its controls and plots, and calls `run` with work that returns a Clustering.
     """
 
-    class Outputs:
-        data = Output("Data", Table, default=True)
-        clustering = Output("Clustering", Clustering, dynamic=False)
+    Outputs: Any = ClusterOutputs
 
     class Warning(OWWidget.Warning):
         notes = Msg("{}")
@@ -40,7 +31,7 @@ class ResultWidget(BackgroundWidget, openclass=True):
 
     def __init__(self) -> None:
         super().__init__()
-        self.clustering: Clustering | None = None
+        self.clustering: Clustering[Method] | None = None
         box = gui.vBox(self.mainArea, margin=4, spacing=2)
         self.headline, self.details = plain_label(box), plain_label(box)
         self.headline.setStyleSheet("font-weight: bold")
@@ -57,12 +48,11 @@ class ResultWidget(BackgroundWidget, openclass=True):
         for row, plot in enumerate(small):
             self.figure.add(plot, row, 1)
 
-    def facts(self, estimator: Any) -> dict[str, str]:
-        """Return the values that the method used or found, for the summary and the report."""
-        k = getattr(estimator, "n_neighbors_", None)
-        return {"Neighbors": str(k)} if k else {}
+    def facts(self, clustering: Clustering[Method]) -> dict[str, str]:
+        """Return the values that were used or found, for the summary and the report."""
+        return clustering.estimator.facts()
 
-    def on_done(self, clustering: Clustering) -> None:
+    def on_done(self, clustering: Clustering[Method]) -> None:
         self.show_clustering(clustering)
 
     def clear(self) -> None:
@@ -72,7 +62,7 @@ class ResultWidget(BackgroundWidget, openclass=True):
         if self.clustering is None:
             self.headline.setText(text)
 
-    def show_clustering(self, clustering: Clustering | None) -> None:
+    def show_clustering(self, clustering: Clustering[Method] | None) -> None:
         self.clustering = clustering
         self.Warning.notes.clear()
         if clustering is None:
@@ -80,20 +70,16 @@ class ResultWidget(BackgroundWidget, openclass=True):
             self.details.clear()
         else:
             self.headline.setText(clustering.summary)
-            facts = [f"{name}: {text}." for name, text in self.facts(clustering.estimator).items()]
+            facts = [f"{name}: {text}." for name, text in self.facts(clustering).items()]
             self.details.setText(" ".join([*facts, clustering.dataset.summary]))
             if notes := self.notes(clustering):
                 self.Warning.notes("\n".join(notes))
         for plot in self.plots:
             plot.show_clustering(clustering)
-        self.send_outputs()
+        self.Outputs.send(clustering)
 
-    def notes(self, clustering: Clustering) -> list[str]:
+    def notes(self, clustering: Clustering[Method]) -> list[str]:
         return [*clustering.dataset.warnings, *clustering.estimator.notes_]
-
-    def send_outputs(self) -> None:
-        self.Outputs.data.send(self.clustering.table if self.clustering else None)
-        self.Outputs.clustering.send(self.clustering)
 
     def send_report(self) -> None:
         if not (clustering := self.clustering):
@@ -101,8 +87,8 @@ class ResultWidget(BackgroundWidget, openclass=True):
         items = {
             "Method": clustering.method,
             "Result": clustering.summary,
-            **self.facts(clustering.estimator),
-            "Distance": clustering.dataset.metric.capitalize(),
+            **self.facts(clustering),
+            "Distance": clustering.dataset.options.metric.capitalize(),
             "Data": clustering.dataset.summary,
             "Notes": " ".join(self.notes(clustering)),
         }

@@ -5,11 +5,14 @@ from collections.abc import Callable
 import numpy as np
 from AnyQt.QtCore import QPointF
 
+from ...algorithms.auto_cluster import AutoCluster
+from ...algorithms.density_peaks import DensityPeakClusterer
+from ...algorithms.merge_clusterer import MergeClusterer
 from ...algorithms.steps import Frame
 from ...core.arrays import Floats
 from ...tables.clustering import Clustering
 from .cut_line import CutLine
-from .dots import cluster_colors
+from .dots import dot_colors
 from .plot import GRAY
 from .points_plot import PointsPlot
 
@@ -59,9 +62,8 @@ class ClusterPlot(PointsPlot):
         self._draw_at(picture.positions, clustering)
 
     def _draw_at(self, positions: Floats, clustering: Clustering) -> None:
-        estimator = clustering.estimator
-        centers = getattr(estimator, "center_points_", None)
-        self.show_points(positions, estimator.point_labels_, centers)
+        centers = clustering.estimator.center_points_
+        self.show_points(positions, clustering.labels, centers, dot_colors(clustering.colors))
 
 
 class DecisionPlot(ClusterPlot):
@@ -75,9 +77,9 @@ class DecisionPlot(ClusterPlot):
         )
         self.log_axes = (False, False)
         self._drawn: tuple[object, ...] = ()
-        self.positions = np.empty((0, 2))
+        self.positions: Floats = np.empty((0, 2))
 
-    def _draw(self, clustering: Clustering) -> None:
+    def _draw(self, clustering: Clustering[DensityPeakClusterer]) -> None:
         peaks = clustering.estimator.peaks_
         if self._drawn != (peaks, self.log_axes):
             self._drawn = (peaks, self.log_axes)
@@ -108,7 +110,7 @@ class RankingPlot(ClusterPlot):
         self.cut.setVisible(clustering is not None)
         super().show_clustering(clustering)
 
-    def _draw(self, clustering: Clustering) -> None:
+    def _draw(self, clustering: Clustering[DensityPeakClusterer]) -> None:
         estimator = clustering.estimator
         peaks, count = estimator.peaks_, estimator.n_clusters_
         # The axis must hold still under a cut that is being dragged.
@@ -120,9 +122,9 @@ class RankingPlot(ClusterPlot):
         is_center = np.isin(self._ranked, estimator.center_points_)
         self.show_points(
             np.column_stack([np.arange(1, len(values) + 1), heights]),
-            np.where(is_center, estimator.point_labels_[self._ranked], -1),
+            np.where(is_center, clustering.labels[self._ranked], -1),
             np.flatnonzero(is_center),
-            cluster_colors(count),
+            dot_colors(clustering.colors),
         )
         self.setXRange(0, len(values) + 1, padding=0)
         self.cut.place(count + 0.5, 1, len(values) + 0.5)
@@ -135,10 +137,10 @@ class SubClusterPlot(ClusterPlot):
     def __init__(self) -> None:
         super().__init__("Sub-clusters")
 
-    def _draw_at(self, positions: Floats, clustering: Clustering) -> None:
+    def _draw_at(self, positions: Floats, clustering: Clustering[MergeClusterer]) -> None:
         estimator = clustering.estimator
         attached = estimator.attached_[estimator.points_.first_row]
-        colors = cluster_colors(0, estimator.tree_.n_leaves)
+        colors = dot_colors(n_labels=estimator.tree_.n_leaves)
         self.show_points(positions, np.where(attached, -1, estimator.point_leaves_), None, colors)
 
 
@@ -146,7 +148,7 @@ class ConfidencePlot(ClusterPlot):
     def __init__(self) -> None:
         super().__init__("Confidence: low (yellow) to high (blue)")
 
-    def _draw_at(self, positions: Floats, clustering: Clustering) -> None:
+    def _draw_at(self, positions: Floats, clustering: Clustering[AutoCluster]) -> None:
         self._shades = clustering.estimator.confidence_[clustering.dataset.points.first_row]
         self.show_shades(positions, self._shades)
 
@@ -177,7 +179,7 @@ class FramePlot(ClusterPlot):
         if frame.shades is not None:
             self.show_shades(positions, frame.shades)
         elif frame.roles is not None:
-            self.show_points(positions, frame.roles, frame.marked, cluster_colors(2))
+            self.show_points(positions, frame.roles, frame.marked, dot_colors(n_labels=2))
         elif frame.labels is not None:
-            colors = cluster_colors(clustering.estimator.n_clusters_, frame.labels.max() + 1)
+            colors = dot_colors(clustering.colors, frame.labels.max() + 1)
             self.show_points(positions, frame.labels, frame.marked, colors)

@@ -6,10 +6,11 @@ import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import QPointF, QRectF, Qt
 from AnyQt.QtGui import QColor, QImage, QPainter, QPalette, QPen, QTransform
-from Orange.widgets.utils.colorpalettes import LimitedDiscretePalette
 
 from ...core.arrays import Floats, Ints
+from ...tables.clustering import usual_colors
 
+_NO_COLORS = np.empty((0, 3))
 _NOISE_COLOR = (160, 160, 160)
 _SHADES = ((245, 205, 40), (70, 180, 130), (45, 95, 205))
 _DISTINCT_COLORS = 17  # the most that Orange's default palette has
@@ -17,15 +18,11 @@ _MOST_SHAPES = 4_000  # more dots than this are drawn as pixels
 _PICK_RADIUS = 9
 
 
-def cluster_colors(n_clusters: int, n_labels: int = 0) -> np.ndarray:
-    """Return RGB rows in the colors that Orange gives a column's values; the last is for noise.
-
-    Labels beyond the clusters, up to `n_labels`, cycle through a varied set.
-    """
-    colors = LimitedDiscretePalette(max(1, n_clusters)).palette[:n_clusters]
-    varied = LimitedDiscretePalette(_DISTINCT_COLORS).palette
-    others = varied[np.arange(n_clusters, n_labels) % len(varied)]
-    return np.vstack([colors, others, _NOISE_COLOR]).astype(np.uint8)
+def dot_colors(clusters: np.ndarray = _NO_COLORS, n_labels: int = 0) -> np.ndarray:
+    """Return the clusters' RGB rows, then varied ones for more labels, and last that of noise."""
+    varied = usual_colors(_DISTINCT_COLORS)
+    others = varied[np.arange(len(clusters), n_labels) % len(varied)]
+    return np.vstack([clusters, others, _NOISE_COLOR]).astype(np.uint8)
 
 
 def shade_colors(n_shades: int) -> np.ndarray:
@@ -49,7 +46,7 @@ class Dots(pg.GraphicsObject):
         self._extent = [
             (v.min(), v.max()) if len(v) else None for v in (self.x_values, self.y_values)
         ]
-        self.set_labels(np.full(len(positions), -1), cluster_colors(0))
+        self.set_labels(np.full(len(positions), -1), dot_colors())
         self.informViewBoundsChanged()
 
     def set_labels(self, labels: Ints, colors: np.ndarray, marked: Ints | None = None) -> None:

@@ -7,6 +7,9 @@ import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import QPointF
 
+from ...algorithms.cpdd_id import CPDDID
+from ...algorithms.mc_mnn import MCMNN
+from ...algorithms.merge_clusterer import MergeClusterer
 from ...core.arrays import Ints
 from ...tables.clustering import Clustering
 from .cluster_plots import on_log_scale
@@ -26,7 +29,7 @@ class MergePlot(Plot):
         self.on_click(lambda where: choose_count(self._count_at(where)))
         self._n_shown = 0
 
-    def show_clustering(self, clustering: Clustering | None) -> None:
+    def show_clustering(self, clustering: Clustering[MergeClusterer] | None) -> None:
         if not (clustering and self.cut.moving):  # the axis must hold still under the mouse
             self.clear()
             if clustering:
@@ -34,7 +37,7 @@ class MergePlot(Plot):
         if clustering:
             self.cut.place(clustering.estimator.n_clusters_ - 0.5, 0.5, self._n_shown + 0.5)
 
-    def _show_merges(self, estimator: Any) -> None:
+    def _show_merges(self, estimator: MergeClusterer) -> None:
         counts = estimator.tree_.clusters_after
         most = max(estimator.n_clusters_, estimator.suggested_n_clusters_)
         self._n_shown = min(len(counts), max(_LEAST_MERGES, 2 * most))
@@ -58,7 +61,7 @@ class DifficultyPlot(MergePlot):
         super().__init__("Merge difficulty", "Difficulty", choose_count)
         self.add_legend()
 
-    def _draw(self, estimator: Any, counts: Ints, shown: slice) -> None:
+    def _draw(self, estimator: MCMNN, counts: Ints, shown: slice) -> None:
         self.curve(counts, estimator.merge_difficulty_[shown], BLUE, dotted=True, name="sum")
         self.curve(counts, estimator.overlap_part_[shown], GREEN, width=1, name="lack of overlap")
         self.curve(counts, estimator.distance_part_[shown], GRAY, width=1, name="distance")
@@ -71,7 +74,7 @@ class SimilarityPlot(MergePlot):
         self.getAxis("left").setLogMode(True)
         self.add_legend()
 
-    def _draw(self, estimator: Any, counts: Ints, shown: slice) -> None:
+    def _draw(self, estimator: CPDDID, counts: Ints, shown: slice) -> None:
         heights = on_log_scale(estimator.least_similarity_[shown])
         linked = estimator.merge_stage_[shown] == 1
         self.curve(counts[linked], heights[linked], BLUE, dotted=True, name="linked groups")
@@ -87,7 +90,7 @@ class FeatureDensityPlot(Plot):
         super().__init__("Peaks and cuts of a feature", "", "Relative density")
         self.column = 0
 
-    def show_clustering(self, clustering: Clustering | None) -> None:
+    def show_clustering(self, clustering: Clustering[CPDDID] | None) -> None:
         self.clear()
         if clustering is None or (encoding := clustering.dataset.encoding) is None:
             return

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...algorithms.border_peeling import PeelingClusterer
 from ...tables.clustering import Clustering
 from .cluster_plots import ClusterPlot
 from .plot import BLUE, Plot
@@ -14,9 +15,9 @@ class SearchPlot(Plot):
         super().__init__("Natural-neighbor search", "Neighbors", "Points with no mutual neighbor")
         self.getAxis("bottom").whole = self.getAxis("left").whole = True
 
-    def show_clustering(self, clustering: Clustering | None) -> None:
+    def show_clustering(self, clustering: Clustering[PeelingClusterer] | None) -> None:
         self.clear()
-        counts = getattr(clustering.estimator, "lonely_counts_", ()) if clustering else ()
+        counts = clustering.estimator.lonely_counts_ if clustering else ()
         if len(counts):
             self.curve(np.arange(1, len(counts) + 1), np.asarray(counts), BLUE, dotted=True)
         elif clustering:
@@ -29,7 +30,7 @@ class LayerPlot(ClusterPlot):
     def __init__(self) -> None:
         super().__init__("Layers: outer (yellow) to core (blue)")
 
-    def _draw_at(self, positions: np.ndarray, clustering: Clustering) -> None:
+    def _draw_at(self, positions: np.ndarray, clustering: Clustering[PeelingClusterer]) -> None:
         layer, n_peels = clustering.estimator.peeling_.layer, clustering.estimator.n_peels_
         depth = np.where(layer == 0, n_peels, layer - 1)
         self.show_shades(positions, depth / max(1, n_peels))

@@ -6,7 +6,8 @@ import numpy as np
 from AnyQt.QtCore import QPointF
 
 from ...core.arrays import Floats, Ints
-from .dots import Dots, cluster_colors, shade_colors
+from ...tables.clustering import usual_colors
+from .dots import Dots, dot_colors, shade_colors
 from .plot import Plot
 
 _N_SHADES = 48
@@ -34,7 +35,7 @@ class PointsPlot(Plot):
             self.dots.set_positions(positions)
             self.enableAutoRange()
         if colors is None:
-            colors = cluster_colors(int(labels.max(initial=-1)) + 1)
+            colors = dot_colors(usual_colors(int(labels.max(initial=-1)) + 1))
         self.dots.set_labels(labels, colors, marked)
 
     def show_shades(self, positions: Floats, shades: Floats) -> None:
