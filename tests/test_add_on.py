@@ -1,10 +1,7 @@
-"""The add-on as Orange finds it: widgets, icons, help, examples and the command."""
+"""The add-on as Orange finds it: widgets, icons, help and examples."""
 
 import ast
-import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -15,7 +12,8 @@ from orangecanvas.scheme.readwrite import dumps
 
 from orangecontrib.density.headless import opened, settle, widget_registry
 from orangecontrib.density.tutorials import EXAMPLES
-from orangecontrib.density.widgets import WIDGET_HELP_PATH
+from orangecontrib.density.widgets import WIDGET_HELP_PATH, icon_path
+from tests.process import python
 
 
 @pytest.fixture
@@ -23,13 +21,10 @@ def widgets(qapp):
     return widget_registry().widgets("Density Clustering")
 
 
-def python(*arguments, **environment):
-    command = [sys.executable, *arguments]
-    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
-
-
 def test_every_widget_is_listed_with_its_own_icon_and_auto_cluster_is_first(widgets):
-    assert len({widget.icon for widget in widgets}) == 13
+    drawn = {path.name for path in Path(icon_path("Category")).parent.glob("*.svg")}
+    used = ["Category.svg", *(Path(widget.icon).name for widget in widgets)]
+    assert sorted(used) == sorted(drawn)
     assert widgets[0].name == "Auto Cluster"
     category = widget_registry().category("Density Clustering")
     assert not [item.name for item in [category, *widgets] if QImage(item.icon).isNull()]
@@ -46,17 +41,34 @@ def test_every_widget_has_an_offline_help_page(widgets):
         assert "<img" in text
 
 
-def test_the_manual_has_no_dead_links():
-    pages = list(Path(WIDGET_HELP_PATH[0][0]).parent.rglob("*.html"))
-    assert len(pages) > 13
-    for page in pages:
-        targets = re.findall(r'(?:href|src)="(?!https?:)([^"#]+)', page.read_text(encoding="utf-8"))
-        assert [target for target in targets if not (page.parent / target).exists()] == [], page
+@pytest.fixture
+def pages():
+    found = Path(WIDGET_HELP_PATH[0][0]).parent.resolve().rglob("*.html")
+    return {page: page.read_text(encoding="utf-8") for page in found}
+
+
+def test_the_help_has_every_page_and_table_of_the_manual(pages):
+    manual, folder = Path(__file__).parents[1] / "doc", Path(WIDGET_HELP_PATH[0][0]).parent
+    sources = list(manual.rglob("*.md"))
+    assert len(sources) == len(pages)
+    for source in sources:
+        html = pages[folder.resolve() / source.relative_to(manual).with_suffix(".html")]
+        rows = re.findall(r"^ *\|(?![-:| ]+$)", source.read_text(encoding="utf-8"), re.MULTILINE)
+        assert html.count("<tr>") == len(rows), source
+
+
+def test_the_manual_has_no_dead_links(pages):
+    for page, html in pages.items():
+        for file, anchor in re.findall(r'(?:href|src)="(?!https?:)([^"#]*)#?([^"]*)', html):
+            target = (page.parent / (file or page.name)).resolve()
+            assert target.exists(), page
+            assert not anchor or f'id="{anchor}"' in pages[target], page
 
 
 def test_the_examples_are_in_oranges_dialog(widgets):
     listed = {Path(example.abspath()).name for example in workflows()}
-    assert len(listed & {path.name for path in EXAMPLES}) == 6
+    assert EXAMPLES
+    assert listed >= {path.name for path in EXAMPLES}
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
@@ -91,21 +103,6 @@ def test_each_lesson_starts_as_its_answers_say(qapp, lesson, title, answer):
         settle(workflow)
         node = next(node for node in workflow.nodes if node.title == title)
         assert workflow.widget_for_node(node).clustering.summary.startswith(answer)
-
-
-def test_without_a_display_the_command_prints_clusters_and_scores():
-    done = python("-m", "orangecontrib.density", QT_QPA_PLATFORM="offscreen")
-    assert done.returncode == 0, done.stderr
-    assert "Decision Graph: 3 clusters of 54, 50 and 46 rows" in done.stdout
-    assert re.search(r"ARI .*0\.922", done.stdout)
-
-
-def test_the_command_refuses_a_file_that_is_no_workflow(tmp_path):
-    (tmp_path / "notes.ows").write_text("shopping list")
-    done = python("-m", "orangecontrib.density", "--no-window", str(tmp_path / "notes.ows"))
-    assert done.returncode == 1
-    assert "Cannot run notes.ows" in done.stderr
-    assert "Traceback" not in done.stderr
 
 
 def test_core_and_algorithms_import_neither_qt_nor_orange():

@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from io import TextIOWrapper
 from pathlib import Path
 
 from .tutorials import EXAMPLES
@@ -35,18 +36,23 @@ def main() -> int:
     if not arguments.workflow.is_file():
         parser.error(f"there is no file {arguments.workflow}")
 
+    if sys.platform == "linux" and os.geteuid() == 0:  # Qt's web engine refuses root otherwise
+        os.environ.setdefault("QTWEBENGINE_DISABLE_SANDBOX", "1")
     # Qt is imported late, because it reads the platform when it starts.
     if arguments.no_window or not _has_display():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         from .headless import print_workflow
 
+        if isinstance(sys.stdout, TextIOWrapper):  # a Windows console may lack a title's letters
+            sys.stdout.reconfigure(errors="backslashreplace")
         return print_workflow(arguments.workflow)
-    from Orange.canvas.__main__ import main as open_canvas
+    from Orange.canvas import __main__ as canvas
 
-    if sys.platform == "linux" and os.geteuid() == 0:  # Qt's web engine refuses root otherwise
-        os.environ.setdefault("QTWEBENGINE_DISABLE_SANDBOX", "1")
+    sys.argv[0] = (
+        canvas.__file__
+    )  # Orange restarts, as after adding an add-on, by running this file
     path = _own_copy(EXAMPLES[0]) if arguments.workflow == EXAMPLES[0] else arguments.workflow
-    return open_canvas(["orange-canvas", "--no-welcome", str(path)]) or 0
+    return canvas.main(["orange-canvas", "--no-welcome", str(path)]) or 0
 
 
 if __name__ == "__main__":

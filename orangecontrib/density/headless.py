@@ -5,22 +5,29 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from io import BytesIO
 from pathlib import Path
+from pickle import UnpicklingError
 
 from AnyQt.QtCore import QCoreApplication, QEvent, Qt
 from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication
 from Orange.canvas.config import Config
 from orangecanvas import config
-from orangecanvas.application.utils.trustedworkflows import TrustedWorkflowsManager
 from orangecanvas.registry import WidgetRegistry
-from orangecanvas.scheme.readwrite import PickleFallback, UnsupportedPickleFormatError
+from orangecanvas.scheme import readwrite
 from orangewidget.workflow.widgetsscheme import WidgetsScheme
 
+from .tutorials import EXAMPLES
 from .widgets.owclusterscores import OWClusterScores
 from .widgets.result import ResultWidget
 
 _SETTLED_AFTER = 0.2  # seconds without work; some widgets start theirs from a timer
+_CANVAS_CHECKS_PICKLES = hasattr(readwrite, "PickleFallback")  # the installer's does not
+
+
+class UnusableWorkflow(Exception):
+    """Says why a workflow cannot be run."""
 
 
 @cache
@@ -44,18 +51,47 @@ def settle(workflow: WidgetsScheme) -> None:
             quiet_since = time.monotonic()
 
 
+def _pickle_options(content: bytes) -> dict[str, object]:
+    """Return the arguments with which the canvas loads this workflow safely, or refuse it."""
+    if _CANVAS_CHECKS_PICKLES:
+        from orangecanvas.application.utils.trustedworkflows import TrustedWorkflowsManager
+
+        trust, policy = TrustedWorkflowsManager(), readwrite.PickleFallback
+        trusted = trust.workflow_file_hash(BytesIO(content)) in trust.trusted_hashes()
+        return {"pickle_fallback": policy.UNRESTRICTED if trusted else policy.RESTRICTED}
+    nodes = readwrite.parse_ows_stream(BytesIO(content)).nodes
+    pickled = any(node.data and node.data.format == "pickle" for node in nodes)
+    if pickled and content not in map(Path.read_bytes, EXAMPLES):
+        raise UnusableWorkflow(
+            "it holds settings that could run code, and this Orange cannot check them. "
+            "If you trust it, open it in a window"
+        )
+    return {}
+
+
+def _load(workflow: WidgetsScheme, path: Path, registry: WidgetRegistry) -> None:
+    try:
+        content = path.read_bytes()
+        workflow.load_from(BytesIO(content), registry=registry, **_pickle_options(content))
+    except UnpicklingError as error:
+        raise UnusableWorkflow(
+            "it holds settings that could run code. Open it once in Orange and approve it"
+        ) from error
+    except readwrite.UnknownWidgetDefinition as error:
+        raise UnusableWorkflow(f"it needs a widget that is not installed ({error})") from error
+    except (OSError, SyntaxError, ValueError, LookupError, TypeError) as error:
+        problem = f"it is not a workflow that this Orange can read ({error})"
+        raise UnusableWorkflow(problem) from error
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[WidgetsScheme]:
-    """Load a workflow. Its pickled settings are trusted only if the canvas trusts them."""
+    """Load a workflow, or raise UnusableWorkflow."""
     registry = widget_registry()
     workflow = config.workflow_constructor()
     workflow.set_runtime_env("basedir", str(path.resolve().parent))
-    trust = TrustedWorkflowsManager()
     try:
-        with path.open("rb") as file:
-            trusted = trust.workflow_file_hash(file) in trust.trusted_hashes()
-            pickles = PickleFallback.UNRESTRICTED if trusted else PickleFallback.RESTRICTED
-            workflow.load_from(file, registry=registry, pickle_fallback=pickles)
+        _load(workflow, path, registry)
         yield workflow
     finally:
         for node in workflow.nodes:  # or this workflow's settings would become the user's defaults
@@ -71,14 +107,11 @@ def print_workflow(path: Path) -> int:
         with opened(path) as workflow:
             settle(workflow)
             return _print_results(workflow)
-    except UnsupportedPickleFormatError:
-        problem = "it holds settings that could run code. Open it once in Orange and approve it"
-    except (SyntaxError, ValueError, KeyError) as error:
-        problem = f"it is not a workflow that this Orange can read ({error})"
+    except UnusableWorkflow as problem:
+        print(f"Cannot run {path.name}: {problem}.", file=sys.stderr)
+        return 1
     finally:
         application.processEvents()
-    print(f"Cannot run {path.name}: {problem}.", file=sys.stderr)
-    return 1
 
 
 def _print_results(workflow: WidgetsScheme) -> int:
