@@ -8,6 +8,21 @@ PACKAGE = "orangecontrib.density"
 ICONS = f"{PACKAGE}.icons"
 ROOT = Path(__file__).parent
 
+# For Orange's Add-ons dialog, which shows no tables and cannot follow links into the project.
+DESCRIPTION = """\
+Find groups of any shape in your data, and see why they were chosen.
+
+- **Auto Cluster** finds the clusters and their number, with nothing to set.
+- Published methods: DPC-SNNACC, DPC-SFSKNN, CPDD-ID, MC-MNN, SANBP and those they build on.
+- Widgets to pick centers, compare results and teach with.
+
+After Orange restarts, the widgets are under *Density Clustering*. Connect a File widget to Auto
+Cluster, or look under Help > Example Workflows. Press F1 in a widget for its manual.
+"""
+# The MDS of Orange 3.40 fails on scikit-learn 1.10. Only the extras that set up a new Orange say
+# so, because adding us to an existing Orange must replace nothing.
+NEW_ORANGE = ["PyQt6", "scikit-learn<1.10"]
+
 
 class BuildWithHelp(build_py):
     def run(self) -> None:
@@ -20,7 +35,7 @@ setup(
     name="Orange3-Density",
     version="0.1.0",
     description="Density-based clustering for Orange: clusters of any shape, and why.",
-    long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
+    long_description=DESCRIPTION,
     long_description_content_type="text/markdown",
     license="GPL-3.0-or-later",
     keywords=["orange3 add-on", "clustering", "density peaks"],
@@ -38,13 +53,13 @@ setup(
         "orange-canvas-core>=0.2.7",
         "Orange3>=3.40",
         "pyqtgraph",
-        "scikit-learn>=1.5,<1.10",  # the MDS of Orange 3.40 fails on 1.10
+        "scikit-learn>=1.5",
         "scipy>=1.13",
         "threadpoolctl",
     ],
     extras_require={
-        "qt": ["PyQt6"],
-        "app": ["PyQt6", "PyQt6-WebEngine"],  # Orange shows its reports in a web view
+        "qt": NEW_ORANGE,
+        "app": [*NEW_ORANGE, "PyQt6-WebEngine"],  # Orange shows its reports in a web view
         "test": ["hypothesis", "pytest", "pytest-qt"],
         "lint": ["mypy", "ruff"],
         "benchmark": ["fast_hdbscan", "genieclust", "pydpc", "pynndescent"],
