@@ -61,7 +61,7 @@ def test_reaches_far_beyond_the_known_neighbors(n_columns, n_peels):
 def test_a_worked_example():
     fitted = SANBP(min_cluster_size=2).fit(np.c_[[0, 1, 3, 4.5, 7, 8, 10.25, 40]])
     assert fitted.n_neighbors_ == 5
-    assert fitted.peeling_.longest_reach == pytest.approx(17.629041)
+    assert fitted.peeling_.reach[-1] == pytest.approx(17.629041)  # unlinked, at the longest reach
     assert fitted.layer_.tolist() == [0, 0, 0, 0, 4, 3, 2, 1]
     assert fitted.labels_.tolist() == [0, 0, 0, 0, 0, 0, 0, -1]
     assert "denser" in fitted.stop_reason_
@@ -125,7 +125,7 @@ def test_equally_dense_points_are_not_peeled():
 @both
 def test_links_lead_inward_and_the_stage_is_read_only(kind):
     peeling = kind().fit(blobs([200, 200])[0]).peeling_
-    linked = ~peeling.is_root
+    linked = peeling.parents != np.arange(len(peeling.parents))
     depth = np.where(peeling.layer == 0, np.inf, peeling.layer)
     assert (depth[peeling.parents] > depth)[linked].all()
     assert np.array_equal(peeling.components[peeling.parents], peeling.components)

@@ -8,8 +8,8 @@ def distinct(rows):
     return np.unique(rows + 0.0, axis=0, return_inverse=True, return_counts=True)
 
 
-def distance_matrix(points):
-    gaps = points[:, None] - points[None]
+def distance_matrix(points, targets=None):
+    gaps = points[:, None] - (points if targets is None else targets)[None]
     if points.shape[1] <= 4:
         return np.sqrt((gaps**2).sum(axis=2))
     return np.sqrt(np.einsum("ijk,ijk->ij", gaps, gaps))  # the product's order of summation
@@ -19,6 +19,22 @@ def neighbor_lists(d, k):
     """Return each point's k nearest other points, by (distance, index)."""
     n = len(d)
     return [sorted(set(range(n)) - {i}, key=lambda j: (d[i, j], j))[:k] for i in range(n)]
+
+
+def nearest(query, targets, k):
+    """Return the k targets nearest to one query, by (distance, index), and their distances."""
+    d = distance_matrix(query[None], targets)[0]
+    near = np.flatnonzero(d <= np.partition(d, k - 1)[k - 1])
+    near = near[np.argsort(d[near], kind="stable")[:k]]
+    return near, d[near]
+
+
+def mutual_from(lists):
+    """Return for each arc of a neighbor table the least k at which it is mutual, or infinity."""
+    owners, places = np.arange(len(lists))[:, None], np.arange(1, lists.shape[1] + 1)
+    place = np.full((len(lists), len(lists)), np.inf)
+    place[owners, lists] = places
+    return np.maximum(places, place[lists, owners])
 
 
 def density_order(density):

@@ -102,7 +102,7 @@ class FKNNDPC(Literal):
             labels[i] = min(offers)[1] if offers else -1
         for k in range(len(centers)):
             self.grow_core(labels, k)
-        self.vote(labels)
+        self.voted = vote(self.votes, labels)
         for i in self.order:
             if labels[i] < 0:
                 seen = [labels[j] for j in self.lists[i] if labels[j] >= 0]
@@ -118,15 +118,18 @@ class FKNNDPC(Literal):
                     labels[q] = k
                     queue.append(q)
 
-    def vote(self, labels):
-        membership, self.voted = Counter(), []
-        for i in np.flatnonzero(labels < 0):
-            for j, weight in self.votes[i]:
-                if labels[j] >= 0:
-                    membership[i, labels[j]] += weight
-        while claims := [(-total, p, k) for (p, k), total in membership.items() if labels[p] < 0]:
-            _, p, k = min(claims)
-            labels[p] = k
-            self.voted.append(p)
-            for q, weight in self.votes[p]:
-                membership[q, k] += weight
+
+def vote(weighted, labels):
+    """Fill in labels from lists of (neighbor, weight). Return the points in the order labelled."""
+    membership, voted = Counter(), []
+    for i in np.flatnonzero(labels < 0):
+        for j, weight in weighted[i]:
+            if labels[j] >= 0:
+                membership[i, labels[j]] += weight
+    while claims := [(-total, p, k) for (p, k), total in membership.items() if labels[p] < 0]:
+        _, p, k = min(claims)
+        labels[p] = k
+        voted.append(p)
+        for q, weight in weighted[p]:
+            membership[q, k] += weight
+    return voted

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Ints
-from ..core.graph.reach import spread_in_turn
+from ..core.graph.spreading import spread_in_turn
 from ..core.labels import NOISE, depths, roots
 from ..core.neighbors import arc_matrix
 from ..core.peaks.decision import Peaks, center_labels, parents_toward

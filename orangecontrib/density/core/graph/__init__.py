@@ -1,1 +1,1 @@
-"""What the neighbor graph says: mutual and shared neighbors, subgraphs and reach."""
+"""What the neighbor graph says: mutual and shared neighbors, subgraphs and spreading."""

@@ -27,9 +27,9 @@ def _listed_back(graph: Neighbors, tails: Ints, row_of: Ints | None) -> Bools:
         own = tails[block]
         arcs = graph[own if row_of is None else row_of[own]]
         heads = arcs.indices if row_of is None else row_of.take(arcs.indices)
-        reach = radius.take(heads)
-        np.less(arcs.distances, reach, out=mutual[block])
-        tied = np.flatnonzero(arcs.distances == reach)
+        their_radius = radius.take(heads)
+        np.less(arcs.distances, their_radius, out=mutual[block])
+        tied = np.flatnonzero(arcs.distances == their_radius)
         mutual[block].put(tied, own[tied // graph.k] <= graph.indices[heads.take(tied), -1])
 
     parallel_map(compare, blocks(len(tails), CACHED_VALUES // graph.k), 0.001)
@@ -49,9 +49,10 @@ def lonely_counts(points: Points) -> Iterator[int]:
 
 
 def _first_width(points: Points) -> int:
-    """In a few dimensions, few points stay lonely for long and a short search is cheap.
+    """Return how many neighbors to search for at first.
 
-    In more, many do, and a wide search costs little more than a narrow one.
+    In few columns, few points stay lonely for long, and a narrow search is cheap. In more, many
+    do, and a wide search costs little more than a narrow one.
     """
     if points.has_few_columns:
         return 3 * 2 ** max(1, points.values.shape[1] - 1)

@@ -30,19 +30,20 @@ def shared_neighbors(graph: Neighbors) -> SharedNeighbors:
     size = max(1, min(512, _LOOKUPS_PER_BLOCK // k**2))
 
     def intersect(task: slice) -> None:
-        # A block's lists name few points. Short names for those keep the table of marks small.
-        short_name = np.zeros(n_points, dtype=np.int32)
+        # marks[i, z] is where the block's i-th list holds z, from 1, or 0 if it does not. To keep
+        # that table small, z is a local number, which only the points in these lists get.
+        local_number = np.zeros(n_points, dtype=np.int32)
         marks = np.zeros(size * (size * k + 1), dtype=np.min_scalar_type(size * k))
         slots = np.arange(1, size * k + 1, dtype=np.int32).reshape(size, k)
         offsets = np.arange(0, len(marks), size * k + 1, dtype=np.int32)[:, None]
         for block in blocks(task.stop - task.start, size):
             rows = slice(task.start + block.start, task.start + block.stop)
             own, heads = members[rows], graph.indices[rows]
-            short_name[own] = slots[: len(own)]
-            marked = short_name.take(own) + offsets[: len(own)]
+            local_number[own] = slots[: len(own)]
+            marked = local_number.take(own) + offsets[: len(own)]
             marks[marked] = slots[: len(own)]
 
-            asked = short_name.take(members.take(heads, axis=0)).reshape(len(own), -1)
+            asked = local_number.take(members.take(heads, axis=0)).reshape(len(own), -1)
             asked += offsets[: len(own)]
             slot = marks.take(asked).ravel()
             hits = np.flatnonzero(slot != 0)
@@ -51,13 +52,14 @@ def shared_neighbors(graph: Neighbors) -> SharedNeighbors:
             arcs = hits // k
             shared.counts[rows] = np.bincount(arcs, minlength=own.size).reshape(-1, k)
             shared.distance_sums[rows] = np.bincount(arcs, both, own.size).reshape(-1, k)
-            short_name[own] = marks[marked] = 0
+            local_number[own] = marks[marked] = 0
 
     parallel_map(intersect, blocks(n_points, size * _BLOCKS_PER_TASK), 0.4)
     return shared
 
 
 def _by_index(graph: Neighbors) -> tuple[Ints, Floats]:
+    """Return the indices and distances of the table, with each list sorted by index."""
     members, lengths = np.empty(graph.indices.shape, np.int32), np.empty(graph.indices.shape)
 
     def reorder(rows: slice) -> None:

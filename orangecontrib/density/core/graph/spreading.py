@@ -1,13 +1,16 @@
-"""Spread labels along arcs, first in, first out."""
+"""Spread labels along the arcs of a directed graph."""
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order, connected_components
+from scipy.sparse import coo_array, csr_array
+from scipy.sparse.csgraph import breadth_first_order, dijkstra
 
-from ..arrays import Bools, Ints
+from ..arrays import Floats, Ints
 from ..labels import NOISE, roots
-from ..progress import checkpoint
-from .reach import with_root
+
+
+def directed_graph(tails: Ints, heads: Ints, n_nodes: int) -> csr_array:
+    """Return the graph with an arc from each tail to its head."""
+    return coo_array((np.ones(len(tails)), (tails, heads)), shape=(n_nodes, n_nodes)).tocsr()
 
 
 def spread_parents(graph: csr_array, seeds: Ints) -> Ints:
@@ -16,9 +19,7 @@ def spread_parents(graph: csr_array, seeds: Ints) -> Ints:
     Return the point from which each was reached. Seeds and unreached points keep themselves.
     """
     n_points = graph.shape[0]
-    # One more node, with an arc to every seed, turns many searches into one.
-    rooted = with_root(graph, seeds, np.ones(len(seeds)))
-    parents = breadth_first_order(rooted, n_points)[1][:-1]
+    parents = breadth_first_order(_with_source(graph, seeds, 1), n_points)[1][:-1]
     return np.where((parents < 0) | (parents == n_points), np.arange(n_points), parents)
 
 
@@ -27,17 +28,26 @@ def spread_labels(graph: csr_array, labels: Ints, seeds: Ints) -> Ints:
     return labels[roots(spread_parents(graph, seeds))]
 
 
-def spread_unopposed(graph: csr_array, claimed: Ints, claims: Ints) -> tuple[Ints, Bools]:
-    """Spread the label claims[i] from the point claimed[i], in regions that no other one enters.
+def spread_in_turn(graph: csr_array, labels: Ints) -> tuple[Ints, Ints]:
+    """Let label 0 take all that it can reach, other seeds included, then label 1, and so on.
 
-    There, no order of spreading makes a difference. Return the labels and the contested points.
+    Return the labels, and how many arcs each node lies from a seed of its label.
     """
-    n_regions, regions = connected_components(graph)
-    any_label = np.empty(n_regions, dtype=claims.dtype)
-    any_label[regions[claimed]] = claims
-    rivals = claimed[any_label[regions[claimed]] != claims]
-    contested = np.isin(regions, regions[rivals], kind="table")
-    checkpoint()
-    labels = np.full(len(regions), NOISE)
-    labels[claimed] = claims
-    return np.where(contested, NOISE, spread_labels(graph, labels, claimed)), contested
+    n_nodes, seeds = len(labels), np.flatnonzero(labels != NOISE)
+    # Each label starts n_nodes farther from the source than the one before, which is more than
+    # any path. So a shortest path's length tells both the lowest label and the steps from it.
+    paths = dijkstra(_with_source(graph, seeds, (labels[seeds] + 1.0) * n_nodes), indices=n_nodes)
+    turns, steps = np.divmod(np.where(paths < np.inf, paths, 0).astype(np.intp)[:-1], n_nodes)
+    return turns - 1, steps
+
+
+def _with_source(graph: csr_array, seeds: Ints, lengths: Floats | int) -> csr_array:
+    """Add a last node with arcs to the seeds, so that one search starts from all of them.
+
+    Its arcs get these lengths, and all other arcs length 1.
+    """
+    heads = np.concatenate([graph.indices, seeds], dtype=np.int32)
+    starts = np.append(graph.indptr, len(heads)).astype(np.int32)
+    all_lengths = np.ones(len(heads))
+    all_lengths[graph.nnz :] = lengths
+    return csr_array((all_lengths, heads, starts), shape=(len(starts) - 1,) * 2)

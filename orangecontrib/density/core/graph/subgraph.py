@@ -13,10 +13,10 @@ from ..parallel import CACHED_VALUES, blocks, parallel_map
 from ..points import Points
 from ..progress import checkpoint, tracked
 from .mutual import mutual_arcs
-from .pools import Pool
-from .reach import link_matrix
+from .neighbor_lists import NeighborLists
+from .spreading import directed_graph
 
-_LINKS_AT_ONCE = 1_000_000
+_PAIRS_AT_ONCE = 1_000_000
 
 
 def neighbors_among(points: Points, eligible: Bools, k: int, width: int) -> Neighbors:
@@ -33,7 +33,7 @@ def neighbors_among(points: Points, eligible: Bools, k: int, width: int) -> Neig
     itself = np.arange(len(points), dtype=np.int32)[:, None]
     graph = Neighbors(itself.repeat(k, axis=1), np.zeros((len(points), k)))
     short = eligible.copy()
-    for owners, lists in Pool(table, members, members).nearest_live(eligible, k):
+    for owners, lists in NeighborLists(table, members, members).nearest_live(eligible, k):
         checkpoint()
         graph.indices[owners], graph.distances[owners] = lists.indices, lists.distances
         short[owners] = False
@@ -72,8 +72,8 @@ def crossings(groups: Ints, graph: Neighbors) -> Crossings:
 
 def components(groups: Ints, first: Ints, second: Ints) -> Ints:
     """Join the groups of the points first[i] and second[i]; number unions by their lowest group."""
-    n_batches = 1 + len(first) // _LINKS_AT_ONCE
-    # Most links of the later batches join what is joined already, and drop out.
+    n_batches = 1 + len(first) // _PAIRS_AT_ONCE
+    # Most pairs of the later batches join what is joined already, and drop out.
     for start in tracked(range(n_batches), n_batches, 0.02):
         ends = np.stack([groups[first[start::n_batches]], groups[second[start::n_batches]]])
         groups = join_groups(groups, *ends[:, ends[0] != ends[1]])
@@ -82,8 +82,8 @@ def components(groups: Ints, first: Ints, second: Ints) -> Ints:
 
 def join_groups(groups: Ints, tails: Ints, heads: Ints) -> Ints:
     """Join the groups tails[i] and heads[i], and return each point's union. NOISE stays."""
-    links = link_matrix(tails, heads, int(groups.max()) + 1)
-    return np.append(connected_components(links, directed=False)[1], NOISE)[groups]
+    arcs = directed_graph(tails, heads, int(groups.max()) + 1)
+    return np.append(connected_components(arcs, directed=False)[1], NOISE)[groups]
 
 
 def renumber(groups: Ints, kept: Bools) -> Ints:

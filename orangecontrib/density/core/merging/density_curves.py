@@ -9,7 +9,7 @@ from ..arrays import Floats, Ints
 
 _STEPS_PER_BANDWIDTH = 8
 _MAX_STEPS = 65_535
-_KERNEL_REACH = 6  # bandwidths
+_KERNEL_RADIUS = 6  # bandwidths
 _DECIMALS = 9  # rounding noise on a flat stretch must not make peaks
 
 
@@ -52,9 +52,9 @@ def density_curve(values: Floats, bandwidth: float) -> DensityCurve:
     mass = np.bincount(node, 1 - upper_share, n_steps + 1)
     mass += np.bincount(node + 1, upper_share, n_steps + 1)
 
-    reach = math.ceil(min(_KERNEL_REACH * width, 1) * n_steps)
-    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / (width * n_steps)) ** 2)
-    density = np.convolve(mass, kernel)[reach:-reach]  # directly, as an FFT leaves ripples
+    radius = math.ceil(min(_KERNEL_RADIUS * width, 1) * n_steps)
+    kernel = np.exp(-0.5 * (np.arange(-radius, radius + 1) / (width * n_steps)) ** 2)
+    density = np.convolve(mass, kernel)[radius:-radius]  # directly, as an FFT leaves ripples
     density = (density / density.max()).round(_DECIMALS)
     grid = low + span * (np.arange(n_steps + 1) / n_steps)
     return DensityCurve(grid, density, low + span * (_peak_nodes(density) / n_steps))

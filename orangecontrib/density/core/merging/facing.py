@@ -1,4 +1,4 @@
-"""Narrow a few groups of points down to the sides that they turn to each other."""
+"""Narrow a few groups down to the points that face another group, for single linkage."""
 
 import numpy as np
 
@@ -15,8 +15,9 @@ _TINY = 1e-150  # below this, squares underflow
 def facing_members(points: Points, members: Ints, groups: Ints, n_groups: int) -> Ints:
     """Return the positions of the members at which single linkage may join two groups.
 
-    A gap along the axis between the means of two groups is a lower bound on a distance, and the
-    two points that stick out farthest give an upper bound. Far-apart groups keep a few points.
+    Project two groups on the axis between their means. The gap between two projected points is
+    at most their distance. The tips, the two points that come closest on the axis, give a distance
+    to beat. So only points that are about as far out as a tip can be in the closest pair.
     """
     metric = points.metric
     if not isinstance(metric, Minkowski):
@@ -32,7 +33,8 @@ def facing_members(points: Points, members: Ints, groups: Ints, n_groups: int) -
         """Return directions to the other means, along which no gap exceeds the distance."""
         offsets = means - means[group]
         if metric.power == 1:
-            # The signs, but for columns in which the groups hardly differ.
+            # Any weights from -1 to 1 are valid. The signs are best, except in columns in which
+            # the groups hardly differ.
             largest = np.abs(offsets).max(axis=1, keepdims=True)
             return (8 * offsets / np.maximum(largest, _TINY)).clip(-1, 1)
         return offsets / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), _TINY)
@@ -41,18 +43,23 @@ def facing_members(points: Points, members: Ints, groups: Ints, n_groups: int) -
         rows = points.values.take(members[part], axis=0)
         return np.subtract(rows, means[group], out=rows)
 
-    def stick_out(task: tuple[int, Ints]) -> tuple[Floats, Ints, float]:
+    def find_tips(task: tuple[int, Ints]) -> tuple[Floats, Ints, float]:
         rows = centered(*task)
-        heights = axes(task[0]) @ rows.T
-        return heights.max(axis=1), task[1][heights.argmax(axis=1)], max(rows.max(), -rows.min())
+        projected = axes(task[0]) @ rows.T
+        return (
+            projected.max(axis=1),
+            task[1][projected.argmax(axis=1)],
+            max(rows.max(), -rows.min()),
+        )
 
+    # extent[a, b] is how far group a extends toward group b, and tips[a, b] is that point.
     extent = np.full((n_groups, n_groups), -np.inf)
-    tips, spread = np.empty(extent.shape, dtype=np.intp), np.zeros(n_groups)
-    results = parallel_map(stick_out, tasks, 0.01)
-    for (group, _), (height, tip, largest) in zip(tasks, results, strict=True):
-        higher = height > extent[group]
-        extent[group, higher], tips[group, higher] = height[higher], members[tip[higher]]
-        spread[group] = max(spread[group], largest * means.shape[1])
+    tips, magnitude = np.empty(extent.shape, dtype=np.intp), np.zeros(n_groups)
+    results = parallel_map(find_tips, tasks, 0.01)
+    for (group, _), (farthest, tip, largest) in zip(tasks, results, strict=True):
+        farther = farthest > extent[group]
+        extent[group, farther], tips[group, farther] = farthest[farther], members[tip[farther]]
+        magnitude[group] = max(magnitude[group], largest * means.shape[1])
 
     limit, apart = np.empty((2, n_groups, n_groups))
     for group in tracked(range(n_groups), n_groups, 0.005):
@@ -62,13 +69,14 @@ def facing_members(points: Points, members: Ints, groups: Ints, n_groups: int) -
     # Two groups are joined directly only if no chain of shorter steps connects them.
     for via in range(n_groups):
         np.minimum(limit, np.maximum(limit[via], limit[via, :, None]), out=limit)
-    needed = apart - extent.T - limit - _ROUNDING * (apart + spread + spread[:, None]) - _TINY
+    # How far toward b a point of a must lie to come within the limit of some point of b.
+    needed = apart - extent.T - limit - _ROUNDING * (apart + magnitude + magnitude[:, None]) - _TINY
     np.fill_diagonal(needed, np.inf)
 
     def near_enough(task: tuple[int, Ints]) -> Ints:
         group, part = task
         others = np.flatnonzero(needed[group] <= extent[group])
-        heights = axes(group)[others] @ centered(group, part).T
-        return part[(heights >= needed[group, others, None]).any(axis=0)]
+        projected = axes(group)[others] @ centered(group, part).T
+        return part[(projected >= needed[group, others, None]).any(axis=0)]
 
     return np.sort(np.concatenate(parallel_map(near_enough, tasks, 0.01)))

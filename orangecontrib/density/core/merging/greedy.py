@@ -12,7 +12,7 @@ from ..arrays import Floats, Ints
 from ..progress import tracked
 from .merge_tree import MergeTree
 
-#: (-score, any tie-breakers, the partner). The least offer is taken first.
+#: A merge that a group proposes: (-score, any tie-breakers, the partner). The least goes first.
 Offer = tuple[Any, ...]
 
 _MERGED = -1
@@ -23,9 +23,10 @@ class Merger(ABC):
 
     The score of a pair may depend on anything about its two groups, but on no third group.
 
-    A contact between two groups has two sides, numbered s and s ^ 1, and `contacts[a][b]` is the
-    side that leads from a to b. Subclasses keep their figures in plain lists, by side or by
-    contact (s >> 1), which Python reads far faster than arrays or an object per pair.
+    Two groups that touch have a contact, numbered c. It has two sides, one for each direction,
+    numbered 2c and 2c + 1. `contacts[a][b]` is the side that leads from a to b, so `side ^ 1` leads
+    back and `side >> 1` is the contact. Subclasses keep their figures in plain lists, by side or
+    by contact, which Python reads far faster than arrays or an object per pair.
     A union lives on under the index of its larger part; `nodes` has its number in the tree.
     """
 
@@ -33,7 +34,7 @@ class Merger(ABC):
         """The different groups first[i] and second[i] touch. Pairs may repeat."""
         self.sizes = sizes.tolist()
         self.nodes = list(range(len(sizes)))
-        self._codes = sorted_distinct(_pair_codes(first, second))
+        self._codes = np.unique(_pair_codes(first, second))
         self.n_contacts = len(self._codes)
         ends = np.column_stack(np.divmod(self._codes, 1 << 32))
         sides = split_by(ends.ravel(), np.arange(ends.size), len(sizes))
@@ -112,16 +113,9 @@ class Merger(ABC):
         return kept
 
 
-def sorted_distinct(codes: Ints) -> Ints:
-    """Return np.unique of codes from 0 up. Sorting is many times faster than its hash table."""
-    codes = np.sort(codes)
-    return codes[np.diff(codes, prepend=-1) > 0]
-
-
 def split_by(groups: Ints, values: Ints, n_groups: int) -> Iterator[list[int]]:
     """Yield the values of each group, in their order."""
-    codes = np.sort(groups.astype(np.int64) << 32 | np.arange(len(groups)))
-    ordered = values[codes & 0xFFFFFFFF].tolist()
+    ordered = values[np.argsort(groups, kind="stable")].tolist()
     stops = np.bincount(groups, minlength=n_groups).cumsum().tolist()
     for start, stop in tracked(pairwise([0, *stops]), n_groups, 0.01):
         yield ordered[start:stop]

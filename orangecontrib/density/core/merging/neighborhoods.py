@@ -1,7 +1,8 @@
 """Questions about mutual neighbors when there may be hundreds of them.
 
 In many dimensions, a table of all the neighbors would be slow to fill and too large to keep.
-Bounds on each point's radius then settle most arcs, and exact lists settle the few others.
+A point lists another if that lies within its radius, the distance to its k-th neighbor. So bounds
+on the radii answer most questions, and exact lists are needed only for the few others.
 """
 
 from collections.abc import Iterator
@@ -23,7 +24,7 @@ from .single_linkage import single_linkage
 _TABLE_WIDTH = 32
 _MANY_POINTS = 3000
 _LEAST_BOUNDED = 1024  # bounds up to this rank cost little more than those for a lower one
-_RUNGS = 64
+_LEVELS = 64
 _SAMPLE_SIZES = (12, 48)
 _ENTRIES_AT_ONCE = 2_000_000
 
@@ -91,7 +92,8 @@ class BoundedNeighborhoods(Neighborhoods):
 
         found, near = [], []
         candidates = np.flatnonzero(is_possible(self.points.neighbors(_TABLE_WIDTH)))
-        # One neighbor that does not list a point rules it out, and a sample is cheap to search.
+        # A point is ruled out by any one neighbor that does not list it back. Look for such a
+        # neighbor in a sample of the points first, which is cheap to search.
         for size in _SAMPLE_SIZES:
             seen = self.points.nearest(candidates, size, among=everyone[:: 1 + k // size])
             one_way = (high[seen.indices] < seen.distances) & (
@@ -109,14 +111,15 @@ class BoundedNeighborhoods(Neighborhoods):
     def arcs_between(self, groups: Ints, k: int) -> tuple[Ints, Ints]:
         if k <= _TABLE_WIDTH:
             return super().arcs_between(groups, k)
-        # A group's first merge in single linkage is with the nearest other group.
+        # Only a point whose radius spans the gap to another group can have an arc to one. Single
+        # linkage gives those gaps, since a group's first merge is with the nearest other group.
         tree, gaps = single_linkage(self.points, groups)
-        clearance = np.full(2 * tree.n_leaves, np.inf)
-        clearance[tree.merges] = gaps[:, None]
+        to_other_group = np.full(2 * tree.n_leaves, np.inf)
+        to_other_group[tree.merges] = gaps[:, None]
         members, bounds = np.flatnonzero(groups != NOISE), self._bounds(k)
         high = bounds.high(members, int(bounds.ranks.searchsorted(k)))
         arcs = [np.empty((2, 0), dtype=np.intp)]
-        for owners, lists in self._lists(members[high >= clearance[groups[members]]], k):
+        for owners, lists in self._lists(members[high >= to_other_group[groups[members]]], k):
             seen = groups[lists.indices]
             row, slot = np.nonzero((seen != groups[owners, None]) & (seen != NOISE))
             arcs.append(np.stack([owners[row], lists.indices[row, slot]]))
@@ -127,7 +130,7 @@ class BoundedNeighborhoods(Neighborhoods):
         """Return bounds at closely spaced ranks, from the table's width to at least k."""
         if self._known is None or self._known.ranks[-1] < k:
             last = min(max(k, _LEAST_BOUNDED), len(self.points) - 1)
-            ranks = np.unique(np.geomspace(_TABLE_WIDTH, last, _RUNGS).round().astype(np.intp))
+            ranks = np.unique(np.geomspace(_TABLE_WIDTH, last, _LEVELS).round().astype(np.intp))
             self._known = RadiusBounds(self.search, ranks)
         return self._known
 
@@ -156,10 +159,10 @@ class BoundedNeighborhoods(Neighborhoods):
         row, slot = np.nonzero(lists.distances <= high)
         heads, lengths = lists.indices[row, slot], lists.distances[row, slot]
         earliest, latest = np.ones(len(row), dtype=np.intp), np.full(len(row), k + 1)
-        for rung, rank in enumerate(bounds.ranks[bounds.ranks <= k]):
+        for level, rank in enumerate(bounds.ranks[bounds.ranks <= k]):
             checkpoint()
-            earliest[lengths > bounds.high(heads, rung)] = rank + 1
-            latest[(lengths < bounds.low(heads, rung)) & (latest > rank)] = rank
+            earliest[lengths > bounds.high(heads, level)] = rank + 1
+            latest[(lengths < bounds.low(heads, level)) & (latest > rank)] = rank
         rounds = np.full(len(owners), k + 1)
         np.minimum.at(rounds, row, np.maximum(slot + 1, latest))
         unsure = np.maximum(slot + 1, earliest) < rounds[row]

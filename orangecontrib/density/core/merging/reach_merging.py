@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Ints
-from .greedy import Merger, sorted_distinct, split_by
+from .greedy import Merger, split_by
 
 
 class ReachMerger(Merger):
@@ -12,13 +12,13 @@ class ReachMerger(Merger):
     def __init__(self, groups: Ints, tails: Ints, heads: Ints) -> None:
         """`groups` has one entry per point, -1 for none. Each arc joins two different groups."""
         sizes = np.bincount(groups[groups >= 0])
-        codes = sorted_distinct(groups[tails].astype(np.int64) << 32 | heads)
+        codes = np.unique(groups[tails].astype(np.int64) << 32 | heads)
         sources, targets = np.divmod(codes, 1 << 32)
         super().__init__(sizes, sources, groups[targets])
         sides = self.sides(sources, groups[targets])
         self.reached: list[int] = np.bincount(sides, minlength=2 * self.n_contacts).tolist()
         self._targets = list(map(set, split_by(sources, targets, len(sizes))))
-        border = sorted_distinct(targets)
+        border = np.unique(targets)
         self._border = list(split_by(groups[border], border, len(sizes)))
         self._group_of: list[int] = groups.tolist()  # kept up to date for the borders
 

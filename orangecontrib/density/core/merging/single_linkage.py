@@ -4,7 +4,6 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from ..arrays import Floats, Ints
-from ..distances import Minkowski
 from ..labels import NOISE, roots
 from ..parallel import CACHED_VALUES
 from ..points import Points
@@ -13,8 +12,6 @@ from .facing import facing_members
 from .merge_tree import MergeTree
 
 _FIRST_WIDTH = 32
-_MANY_QUERIES = 2000
-_SAMPLE_STEP = 32
 _FEW_GROUPS = 200  # up to here, comparing every point with every group pays
 
 
@@ -45,15 +42,16 @@ def least_distance(points: Points, first: Ints, second: Ints) -> float:
     wanted = np.zeros(len(points), dtype=bool)
     wanted[more] = True
     least, width = np.inf, _FIRST_WIDTH
-    # A small set next to a large one finds it among its neighbors, without indexing it.
+    # If a small set lies next to a large one, its neighbors hold the answer. That saves
+    # building a search of the large set.
     while len(fewer) * width <= len(more):
         found = points.nearest(fewer, width)
         least = found.distances[wanted[found.indices]].min(initial=least)
         fewer, width = fewer[found.distances[:, -1] < least], 4 * width
         if not len(fewer):
             return float(least)
-    members, side = np.concatenate([fewer, more]), np.repeat([0, 1], [len(fewer), len(more)])
-    facing = members[facing_members(points, members, side, 2)]
+    members, groups = np.concatenate([fewer, more]), np.repeat([0, 1], [len(fewer), len(more)])
+    facing = members[facing_members(points, members, groups, 2)]
     fewer, more = sorted((facing[wanted[facing]], facing[~wanted[facing]]), key=len)
     return float(points.nearest(fewer, among=np.sort(more)).distances.min(initial=least))
 
@@ -79,13 +77,12 @@ def _closest_pairs(points: Points, members: Ints, groups: Ints, n_groups: int) -
     """Return for each group its closest pair with any other group, the lower point first."""
     least = np.full(n_groups, np.inf)
     found = []
-    # Two different groups differ in some bit, so these searches meet every foreign point.
+    # Split the groups by one bit of their number, and let each half search the other. Any two
+    # groups differ in some bit, so every pair of groups is searched.
     for bit in range((n_groups - 1).bit_length()):
         has_bit = groups >> bit & 1 == 1
         for half in (has_bit, ~has_bit):
             queries, own, targets = members[half], groups[half], members[~half]
-            hopeful = _may_be_closest(points, queries, own, targets, least)
-            queries, own = queries[hopeful], own[hopeful]
             nearest = points.nearest(queries, among=targets)
             gaps = nearest.distances[:, 0]
             np.minimum.at(least, own, gaps)
@@ -95,23 +92,3 @@ def _closest_pairs(points: Points, members: Ints, groups: Ints, n_groups: int) -
     pairs = np.sort(np.column_stack(ends))
     order = np.lexsort((pairs[:, 1], pairs[:, 0], gaps, own))
     return pairs[order[np.searchsorted(own[order], np.arange(n_groups))]]
-
-
-def _may_be_closest(
-    points: Points, queries: Ints, groups: Ints, targets: Ints, least: Floats
-) -> Ints:
-    """Return the positions of the queries that may be as near to a target as their group gets.
-
-    Distant targets are slow to search for, so a sample goes first. By the triangle inequality,
-    a query is at most as much nearer to the targets as it is far from a sampled point.
-    """
-    metric = points.metric
-    if len(queries) < _MANY_QUERIES or not isinstance(metric, Minkowski):
-        return np.arange(len(queries))
-    sample = queries[::_SAMPLE_STEP]
-    gaps, limit = points.nearest(sample, among=targets).distances[:, 0], least.copy()
-    np.minimum.at(limit, groups[::_SAMPLE_STEP], gaps)
-    anchor = points.nearest(queries, among=sample)
-    sides = gaps[sample.searchsorted(anchor.indices[:, 0])], anchor.distances[:, 0], limit[groups]
-    far, step, bound = (metric.to_sum(side) ** (1 / metric.power) for side in sides)
-    return np.flatnonzero(far <= (step + bound) * (1 + 1e-9))

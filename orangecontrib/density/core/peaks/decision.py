@@ -35,17 +35,14 @@ class Peaks:
         return self.order[falling_order(merit[self.order])]
 
     def above(self, density: float, separation: float) -> Ints:
-        """Return the points that reach both thresholds, by falling decision value."""
-        reach = (self.density >= density) & (self.separation >= separation)
-        return self.ranking[reach[self.ranking]]
+        """Return the points that meet both thresholds, by falling decision value."""
+        passes = (self.density >= density) & (self.separation >= separation)
+        return self.ranking[passes[self.ranking]]
 
 
 def falling_order(values: Floats) -> Ints:
-    """Sort by falling value, then rising index: a stable sort at the speed of an unstable one."""
-    order = np.argsort(-values)
-    same = values[order[1:]] == values[order[:-1]]
-    runs = np.concatenate([[0], np.cumsum(~same)]) * len(values)
-    return np.sort(runs + order) - runs if same.any() else order
+    """Sort by falling value, then by rising index."""
+    return np.argsort(-values, kind="stable")
 
 
 def parents_toward(points: Points, peaks: Peaks, centers: Ints) -> Ints:

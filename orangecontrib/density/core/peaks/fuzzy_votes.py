@@ -13,7 +13,6 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 
 from ..arrays import Floats, Ints
-from ..graph.spreading import spread_unopposed
 from ..labels import NOISE
 from ..neighbors import arc_matrix
 from ..progress import checkpoint
@@ -32,10 +31,7 @@ class FuzzyVotes:
 
     def assign(self, labels: Ints) -> Ints:
         """Return the labels after the voting. Points that get no vote stay NOISE."""
-        arcs, claims = self._start(labels)
-        certain = spread_unopposed(arcs, claims.row, claims.col)[0]
-        found = np.where(labels == NOISE, certain, labels)
-        return _elect(arcs, claims, found, in_runs=True)[0]
+        return _elect(*self._start(labels), labels, in_runs=True)[0]
 
     def replay(self, labels: Ints) -> tuple[Ints, Ints]:
         """Return what `assign` does, slowly, with the step (from 1) that labels each point."""
@@ -63,13 +59,11 @@ def _elect(
 ) -> tuple[Ints, list[int]]:
     """Return the labels after the voting, and the points in the order that it labelled them.
 
-    While one label wins, no other label's claim grows. So with `in_runs`, it takes every point
-    on which its claim passes the best one in the heap, in any order and without the heap.
+    While one label keeps winning, no other label's claim grows. With `in_runs`, the winner
+    therefore takes at once every point on which its claim rises above the best one in the heap.
+    That gives the same labels faster, but in another order.
     """
-    pending = labels[claims.row] == NOISE
-    table = csr_array(
-        (claims.data[pending], (claims.col[pending], claims.row[pending])), shape=claims.shape[::-1]
-    )
+    table = claims.T.tocsr()
     tallies = [
         dict(zip(table.indices[first:last].tolist(), table.data[first:last].tolist(), strict=True))
         for first, last in pairwise(table.indptr.tolist())
@@ -77,11 +71,11 @@ def _elect(
     # Only the strongest claim on a point can win, so the others stay out of the heap.
     strongest = np.zeros(len(labels))
     np.maximum.at(strongest, claims.row, claims.data)
-    leading = pending & (claims.data == strongest[claims.row])
+    leading = claims.data == strongest[claims.row]
     parts = -claims.data, claims.row, claims.col
     heap = list(zip(*(part[leading].tolist() for part in parts), strict=True))
     heapify(heap)
-    lead = strongest.data
+    strongest_claim = strongest.data
     starts, heads, weights = arcs.indptr.data, arcs.indices.data, arcs.data.data
     waiting = bytearray((labels == NOISE).data)
     order: list[int] = []
@@ -92,7 +86,7 @@ def _elect(
         if not waiting[point]:
             continue
         waiting[point] = False
-        bar = -heap[0][0] if in_runs and heap else inf
+        best_rival = -heap[0][0] if in_runs and heap else inf
         tally, run, raised = tallies[label], [point], set()
         for point in run:
             if not point % _CHECK_EVERY:
@@ -100,15 +94,15 @@ def _elect(
             for arc in range(starts[point], starts[point + 1]):
                 if waiting[head := heads[arc]]:
                     claim = tally.get(head, 0.0) + weights[arc]
-                    if claim > bar:
+                    if claim > best_rival:
                         waiting[head] = False
                         run.append(head)
                     else:
                         tally[head] = claim
                         raised.add(head)
         for point in raised:
-            if waiting[point] and tally[point] >= lead[point]:
-                lead[point] = tally[point]
+            if waiting[point] and tally[point] >= strongest_claim[point]:
+                strongest_claim[point] = tally[point]
                 heappush(heap, (-tally[point], point, label))
         order += run
         winners += [label] * len(run)

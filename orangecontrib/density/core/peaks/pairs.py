@@ -90,7 +90,7 @@ def _distances_between(points: Points, low: float, high: float) -> tuple[float, 
             points.counts[rows][row] * points.counts[columns][column],
         )
         inside = values >= low
-        # On a lattice a few values cover a large share of all pairs.
+        # Keep each distance once: in rounded data, a large share of all pairs has the same one.
         distinct, which = np.unique(values[inside], return_inverse=True)
         return float(weights[~inside].sum()), distinct, np.bincount(which, weights[inside])
 

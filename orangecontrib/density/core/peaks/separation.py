@@ -14,8 +14,8 @@ from .decision import Peaks, falling_order
 _ROUNDING = 1e-12
 _SCAN_ADVANTAGE = 16  # measuring a known point is about this much cheaper than finding one
 _FEW_QUERIES = 1000
-_SHELLS = (1 / 1024, 1 / 256, 1 / 64, 1 / 16, 1 / 4)  # shares, from the lightest up
-_SHELL_WIDTH = 8
+_BANDS = (1 / 1024, 1 / 256, 1 / 64, 1 / 16, 1 / 4)  # quantiles of the weights
+_NEIGHBORS_PER_BAND = 8
 _RESULTS_AT_ONCE = 4_000_000
 
 
@@ -40,35 +40,35 @@ def find_peaks(
     Most points find their parent in `graph`; only the others search farther.
     """
     order = falling_order(density if log_density is None else log_density)
-    climb = _Climb(points, order, cost or Cost(lambda d, _: d, np.zeros(len(points))))
+    search = _ParentSearch(points, order, cost or Cost(lambda d, _: d, np.zeros(len(points))))
     pending = np.arange(len(points))
     if graph.k:
-        pending = pending[~climb.settle(pending, graph)]
-    # In a few columns, widening the lists is cheaper than indexing the shells.
+        pending = pending[~search.settle(pending, graph)]
+    # In a few columns, widening the lists is cheaper than a search of each band.
     if graph.k and cost and len(pending) > _FEW_QUERIES and not points.has_few_columns:
-        pending = pending[~climb.settle_by_weight(pending, graph)]
+        pending = pending[~search.settle_by_weight(pending, graph)]
     width = graph.k + 1
     while len(pending):
         width *= 4
-        few_denser = climb.rank[pending] <= _SCAN_ADVANTAGE * width
-        parallel_map(climb.scan, _by_rank(pending[few_denser], climb.rank, points), 0.05)
+        few_denser = search.rank[pending] <= _SCAN_ADVANTAGE * width
+        parallel_map(search.scan, _by_rank(pending[few_denser], search.rank, points), 0.05)
         pending = pending[~few_denser]
         settled = np.zeros(len(pending), dtype=bool)
         for block in blocks(len(pending), _RESULTS_AT_ONCE // width):
-            settled[block] = climb.settle(pending[block], points.nearest(pending[block], width))
+            settled[block] = search.settle(pending[block], points.nearest(pending[block], width))
         pending = pending[~settled]
-    climb.crown()
-    return Peaks(density, climb.separation, climb.parents, order, log_density)
+    search.finish_densest()
+    return Peaks(density, search.separation, search.parents, order, log_density)
 
 
 def _by_rank(queries: Ints, rank: Ints, points: Points) -> list[Ints]:
-    """Group queries of similar rank, so that each group scans one short prefix of the order."""
+    """Group queries of similar rank, so that a group has few denser points to scan."""
     queries = queries[np.argsort(rank[queries])]
     per_query = (int(rank[queries].max(initial=0)) + 1) * points.values.shape[1]
     return [queries[block] for block in blocks(len(queries), 4 * CACHED_VALUES // per_query)]
 
 
-class _Climb:
+class _ParentSearch:
     """The state of the search for parents."""
 
     def __init__(self, points: Points, order: Ints, cost: Cost) -> None:
@@ -93,20 +93,21 @@ class _Climb:
         return np.concatenate(parallel_map(choose, tasks, 0.05))
 
     def settle_by_weight(self, queries: Ints, graph: Neighbors) -> Bools:
-        """Like `settle`, by searching the light points in shells of similar weight.
+        """Like `settle`, but search the points of low weight, in bands of similar weight.
 
-        Beyond a point's list only light points can beat its parent, and they are few.
+        A point beyond the neighbor list is farther away, so it can be a cheaper parent only if
+        its weight is low. Few points have so low a weight.
         """
         weights, radius = self.cost.weights, graph.distances[queries, -1]
-        shells = np.split(np.argsort(weights), (np.array(_SHELLS) * len(weights)).astype(int))
+        bands = np.split(np.argsort(weights), (np.array(_BANDS) * len(weights)).astype(int))
         unseen = np.full(len(queries), np.inf)
-        for shell in filter(len, shells):
-            lightest = weights[queries] + weights[shell[0]]
+        for band in filter(len, bands):
+            lightest = weights[queries] + weights[band[0]]
             bound = self.cost.combine(radius, lightest)
             asking = np.flatnonzero(bound * (1 - _ROUNDING) <= self.separation[queries])
-            if shell is not shells[-1] and len(asking):
+            if band is not bands[-1] and len(asking):
                 rows, parents = queries[asking], self.parents[queries[asking]]
-                near = self.points.nearest(rows, _SHELL_WIDTH, among=np.sort(shell))
+                near = self.points.nearest(rows, _NEIGHBORS_PER_BAND, among=np.sort(band))
                 self._choose(
                     rows,
                     np.column_stack([parents, near.indices]),
@@ -123,7 +124,8 @@ class _Climb:
         candidates = np.broadcast_to(denser, (len(queries), len(denser)))
         self._choose(queries, candidates, self.points.distances(queries, candidates))
 
-    def crown(self) -> None:
+    def finish_densest(self) -> None:
+        """The densest point has no parent, and takes its largest cost as its separation."""
         top = self.order[:1]
         self.parents[top], self.separation[top] = top, 0
         for block in blocks(len(self.order), CACHED_VALUES // self.points.values.shape[1]):

@@ -6,7 +6,7 @@ from itertools import count
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..graph.pools import Pool
+from ..graph.neighbor_lists import NeighborLists
 from ..parallel import parallel_map
 from ..points import Points
 from ..progress import checkpoint
@@ -45,17 +45,17 @@ def peel(points: Points, k: int, n_votes: Ints, n_peels: int | None) -> Layers:
     """
     n_points = len(points)
     layer, inward, gap = np.zeros(n_points, np.intp), np.arange(n_points), np.zeros(n_points)
-    ballot = _Ballot(points, k, n_votes)
+    remaining = _LivePoints(points, k, n_votes)
     border_means: list[float] = []
     for number in count(1):
-        live = np.flatnonzero(ballot.live)
+        live = np.flatnonzero(remaining.live)
         if n_peels is not None and number > n_peels:
             reason = "the chosen number of peels was reached"
             break
         if len(live) < max(2, LEAST_LIVE_SHARE * n_points):
             reason = "too few points were left"
             break
-        influence = ballot.influence()[live]
+        influence = remaining.influence()[live]
         position = int(PEELED_SHARE * len(live))
         on_border = influence <= np.partition(influence, position)[position] + TOLERANCE
         if on_border.all():
@@ -67,7 +67,7 @@ def peel(points: Points, k: int, n_votes: Ints, n_peels: int | None) -> Layers:
             break
         border = live[on_border]
         layer[border] = number
-        ballot.remove(border, inward, gap)
+        remaining.remove(border, inward, gap)
     return Layers(layer, inward, gap, reason)
 
 
@@ -77,74 +77,76 @@ def _jumped(means: list[float]) -> bool:
     return means[-1] / means[-2] - means[-2] / means[-3] > STOP_JUMP
 
 
-class _Ballot:
-    """The live points, each with a list in exactly one of the pools."""
+class _LivePoints:
+    """The points not yet peeled. Each has its neighbor list in exactly one of the `batches`."""
 
     def __init__(self, points: Points, k: int, n_votes: Ints) -> None:
         self.points, self.k, self.n_votes = points, k, n_votes
         self.live: Bools = np.ones(len(points), dtype=bool)
-        self.pools = [Pool.of(points.neighbors(pool_width(points, k)), np.arange(len(points)))]
+        self.batches = [
+            NeighborLists.of(points.neighbors(pool_width(points, k)), np.arange(len(points)))
+        ]
 
     def influence(self) -> Floats:
         """Return the sum of the votes that each point receives."""
-        influence, voted = self._collect(self.pools)
+        influence, voted = self._collect(self.batches)
         if len(short := np.flatnonzero(self.live & ~voted)):
-            # These points lie where peeling is fastest, so they get more to spare.
+            # These points lose neighbors the fastest, so their new lists are longer.
             width = pool_width(self.points, self.k) + self.k // 2
-            renewed = Pool.search(self.points, short, width, self.live)
+            renewed = NeighborLists.search(self.points, short, width, self.live)
             influence += self._collect([renewed])[0]
             self._keep(voted)
-            # Many small pools would be slow to go through.
-            while len(self.pools) > 1 and self.pools[-1].size + renewed.size < _LEAST_TASK:
-                renewed = renewed.joined(self.pools.pop())
-            self.pools.append(renewed)
+            # Many small batches would be slow to go through.
+            while len(self.batches) > 1 and self.batches[-1].size + renewed.size < _LEAST_TASK:
+                renewed = renewed.joined(self.batches.pop())
+            self.batches.append(renewed)
         return influence
 
     def remove(self, border: Ints, inward: Ints, gap: Floats) -> None:
         """Remove points, and fill in the nearest remaining point of each and its distance."""
         self.live[border] = False
 
-        def look_inward(pool: Pool) -> None:
-            for owners, nearest in pool.nearest_live(self.live, 1):
+        def look_inward(batch: NeighborLists) -> None:
+            for owners, nearest in batch.nearest_live(self.live, 1):
                 inward[owners], gap[owners] = nearest.indices[:, 0], nearest.distances[:, 0]
 
-        removed = [pool[~self.live[pool.owners]] for pool in self.pools]
-        parallel_map(look_inward, [p for pool in removed for p in pool.split(_LEAST_TASK)], 0)
+        removed = [batch[~self.live[batch.owners]] for batch in self.batches]
+        parallel_map(look_inward, [p for batch in removed for p in batch.split(_LEAST_TASK)], 0)
         if len(cut_off := border[inward[border] == border]):
             found = self.points.nearest(cut_off, among=np.flatnonzero(self.live))
             inward[cut_off], gap[cut_off] = found.indices[:, 0], found.distances[:, 0]
         self._keep(self.live)
 
     def _keep(self, wanted: Bools) -> None:
-        for position, pool in enumerate(self.pools):
+        for position, batch in enumerate(self.batches):
             checkpoint()
-            kept = pool[wanted[pool.owners]]
-            # The first table belongs to the points, so trimming it would free nothing.
-            self.pools[position] = kept.trimmed() if position else kept
-        self.pools[1:] = [pool for pool in self.pools[1:] if pool.size]
+            kept = batch[wanted[batch.owners]]
+            # `Points` keeps the first table anyway, so trimming it would free nothing.
+            self.batches[position] = kept.trimmed() if position else kept
+        self.batches[1:] = [batch for batch in self.batches[1:] if batch.size]
 
-    def _collect(self, pools: list[Pool]) -> tuple[Floats, Bools]:
+    def _collect(self, batches: list[NeighborLists]) -> tuple[Floats, Bools]:
         """Return the votes received, and whose list was long enough for voting."""
         k = min(self.k, int(np.count_nonzero(self.live)) - 1)
-        casts = np.tri(k + 1, k, -1)  # row v starts with v ones
+        gets_vote = np.tri(k + 1, k, -1)  # row v marks the first v neighbors
         voted = np.zeros(len(self.live), dtype=bool)
 
-        def vote(task: list[Pool]) -> Floats:
+        def vote(task: list[NeighborLists]) -> Floats:
             received = np.zeros(len(self.live))
-            for pool in task:
-                for voters, nearest in pool.nearest_live(self.live, k):
+            for batch in task:
+                for voters, nearest in batch.nearest_live(self.live, k):
                     # A Gaussian kernel as wide as the voter's own neighborhood.
                     votes = np.square(nearest.distances, out=nearest.distances)
                     votes *= -1 / votes[:, -1:]
                     np.exp(votes, out=votes)
-                    votes *= casts.take(self.n_votes[voters], axis=0, mode="clip")
+                    votes *= gets_vote.take(self.n_votes[voters], axis=0, mode="clip")
                     np.add.at(received, nearest.indices.ravel(), votes.ravel())
                     voted[voters] = True
             return received
 
         # Each task needs a tally of its own, so there are few, with an even share of the work.
-        parts = [part for pool in pools for part in pool.split(_LEAST_TASK // 2)]
-        n_entries = k * sum(len(pool.owners) for pool in pools)
+        parts = [part for batch in batches for part in batch.split(_LEAST_TASK // 2)]
+        n_entries = k * sum(len(batch.owners) for batch in batches)
         n_tasks = min(1 + n_entries // _LEAST_TASK, 2 * (1 + n_entries // (16 * len(self.live))))
         tallies = parallel_map(vote, [parts[first::n_tasks] for first in range(n_tasks)], 0.01)
         return sum(tallies[1:], tallies[0]), voted

@@ -1,10 +1,13 @@
-"""Link peeled points inward and join the roots, each as far as its reach allows."""
+"""Link peeled points inward and join the roots, each as far as its reach allows.
+
+A point's reach is the longest link that it may make: Border Peeling's association threshold.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Floats, Ints
 from ..graph.subgraph import join_groups
 from ..labels import roots
 from ..neighbors import Neighbors
@@ -24,16 +27,10 @@ class Peeling:
     parents: Ints  # a point of a later layer or a core; the roots are their own parents
     components: Ints  # from 0; a point shares the component of its root
     reach: Floats  # how far a root joins other roots; for other points, the length of the link
-    longest_reach: float
 
     def __post_init__(self) -> None:
         for array in (self.layer, self.parents, self.components, self.reach):
             array.flags.writeable = False
-
-    @property
-    def is_root(self) -> Bools:
-        """The cores, and the peeled points that had no remaining point within reach."""
-        return self.parents == np.arange(len(self.parents))
 
 
 def link(points: Points, layers: Layers, k: int) -> Peeling:
@@ -51,11 +48,11 @@ def link(points: Points, layers: Layers, k: int) -> Peeling:
     cores = np.flatnonzero(layers.layer == 0)
     reaches.reach[cores] = reaches.of(cores, enough=np.full(len(cores), np.inf))
     components = _join_roots(points, reaches.table, roots(parents), reaches.reach)
-    return Peeling(layers.layer, parents, components, reaches.reach, reaches.longest)
+    return Peeling(layers.layer, parents, components, reaches.reach)
 
 
 class _Reaches:
-    """A live point reaches EXPANSION times the mean reach of its k nearest peeled points."""
+    """A live point's reach is EXPANSION times the mean reach of its k nearest peeled points."""
 
     def __init__(self, points: Points, k: int) -> None:
         self.points, self.k = points, k
@@ -65,9 +62,9 @@ class _Reaches:
         self.reach = np.zeros(len(points))
 
     def of(self, live: Ints, enough: Floats) -> Floats:
-        """Return the reaches. Any that is at least `enough` may come out lower, but not below it.
+        """Return the reaches, or just a lower bound where that is already `enough` for a link.
 
-        Most links are far shorter than the reach, so a lower bound saves most searches.
+        Most links are far shorter than the reach, so the bound saves most searches.
         """
         reach = np.full(len(live), self.longest)
         peeled = np.flatnonzero(self.peeled)
@@ -80,6 +77,7 @@ class _Reaches:
         reach[:] = factor * least_sums[-1]
 
         def bound(rows: Ints, lists: Ints) -> Ints:
+            """Count peeled points beyond the lists as the shortest. Return the rows in doubt."""
             counted = self.peeled.take(lists)
             rank = counted.cumsum(axis=1, dtype=np.int32)
             counted &= rank <= self.k
@@ -94,7 +92,7 @@ class _Reaches:
         if len(unsure := np.flatnonzero(reach < enough)):
             tasks = [unsure[block] for block in blocks(len(unsure), CACHED_VALUES // self.table.k)]
             unsure = np.concatenate(parallel_map(bound_by_table, tasks, 0.01))
-        # Once most points are peeled, longer lists for a few cost less than indexing them all.
+        # Once most points are peeled, longer lists cost less than a search among the peeled.
         if 2 * len(peeled) > len(self.peeled) and 0 < len(unsure) * 4 * self.k < len(peeled):
             unsure = bound(unsure, self.points.neighbors_of(live[unsure], 4 * self.k).indices)
         if len(unsure):
@@ -113,7 +111,7 @@ def _mean_plus_deviation(distances: Floats) -> float:
 
 
 def _join_roots(points: Points, table: Neighbors, root_of: Ints, reach: Floats) -> Ints:
-    """Return each point's component, where two roots join if either reaches the other."""
+    """Return each point's component, where two roots join if one is in the other's reach."""
     is_root = root_of == np.arange(len(points))
     members, position = np.flatnonzero(is_root), is_root.cumsum() - 1
     radii = reach[members] * (1 + TOLERANCE)

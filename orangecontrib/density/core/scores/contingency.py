@@ -20,14 +20,18 @@ def count_pairs(first: Ints, second: Ints) -> csr_array:
 
 
 def agreement(first: Ints, second: Ints) -> float:
-    """Return the ARI of labelings from 0 up. scikit-learn's checks take longer than the sums."""
+    """Return the adjusted Rand index of two labelings numbered from 0.
+
+    scikit-learn's version spends longer on checking its input than on the sums.
+    """
     table = count_pairs(first, second).astype(float)
     both, in_first, in_second = (
         sizes @ (sizes - 1) for sizes in (table.data, table.sum(axis=1), table.sum(axis=0))
     )
+    if both == (most := (in_first + in_second) / 2):
+        return 1.0
     by_chance = in_first * in_second / (len(first) * (len(first) - 1))
-    most = (in_first + in_second) / 2
-    return float((both - by_chance) / (most - by_chance)) if both < most else 1.0
+    return float((both - by_chance) / (most - by_chance))
 
 
 def _lines(labels: Ints, limit: int) -> tuple[Ints, Ints]:
@@ -53,7 +57,7 @@ class Contingency:
 
     @classmethod
     def of(cls, reference: Ints, labels: Ints, limit: int = 200) -> Self:
-        """Count the rows; groups beyond the `limit` largest are pooled as REST.
+        """Count the rows; groups beyond the `limit` largest are joined as REST.
 
         Clusters are ordered by their commonest class, so that agreement forms a diagonal.
         """

@@ -11,12 +11,12 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 from scipy.special import gammaln
 from scipy.stats import entropy
-from sklearn.metrics import adjusted_rand_score, mutual_info_score
+from sklearn.metrics import mutual_info_score
 
 from ..arrays import Ints
 from ..labels import NOISE
 from ..progress import checkpoint
-from .contingency import count_pairs
+from .contingency import agreement, count_pairs
 
 NOISE_RULES = ("cluster", "singletons", "ignore")
 #: How NMI and AMI combine the two entropies, by scikit-learn's names.
@@ -40,7 +40,7 @@ class Scores:
 def adjusted_rand(reference: Ints, labels: Ints, noise: str = "cluster") -> float:
     """Return the ARI over the rows that have a reference group, or NaN when there are none."""
     reference, labels = _compared(reference, labels, noise)
-    return float(adjusted_rand_score(reference, labels)) if len(labels) else np.nan
+    return agreement(reference, labels) if len(labels) else np.nan
 
 
 def external_scores(
@@ -68,7 +68,7 @@ def external_scores(
     np.maximum.at(f_of_class, cells.row, f_of_cell)
     pairs = (_n_pairs(class_sizes) * _n_pairs(cluster_sizes)) ** 0.5
     values = {
-        "ari": float(adjusted_rand_score(reference, labels)),
+        "ari": agreement(reference, labels),
         "fmi": _n_pairs(cells.data) / pairs if pairs else 0.0,
         "f_measure": float(f_of_class @ class_sizes / len(labels)),
         "purity": float(table.max(axis=0).sum() / len(labels)),
@@ -128,9 +128,9 @@ def _expected_information(class_sizes: Ints, cluster_sizes: Ints) -> float:
     for size, n_classes in zip(*np.unique(class_sizes, return_counts=True), strict=True):
         checkpoint()
         mean = size * sizes / n
-        reach = 8 * np.sqrt(mean) + 20  # Bernstein's bound leaves under 1e-12 outside
-        low = np.maximum(np.maximum(1, size + sizes - n), (mean - reach).astype(int))
-        high = np.minimum(np.minimum(size, sizes), (mean + reach).astype(int))
+        margin = 8 * np.sqrt(mean) + 20  # Bernstein's bound leaves under 1e-12 outside
+        low = np.maximum(np.maximum(1, size + sizes - n), (mean - margin).astype(int))
+        high = np.minimum(np.minimum(size, sizes), (mean + margin).astype(int))
         lengths = high - low + 1
         column = np.repeat(np.arange(len(sizes)), lengths)
         count = np.arange(len(column)) + (low + lengths - lengths.cumsum())[column]

@@ -1,7 +1,8 @@
 """Euclidean neighbor search in the plane, for many neighbors of many queries.
 
-A tree pays dearly for every neighbor that it returns. Queries that lie close together have
-nearly the same neighbors, so the tree is asked once for the whole patch, and sorting does the rest.
+A tree is slow for every neighbor that it returns. A patch is a group of queries that lie close
+together, and so have nearly the same neighbors. The tree is asked once, for the targets in a disk
+around the patch, and each query sorts those.
 """
 
 import numpy as np
@@ -13,7 +14,7 @@ from .tree_search import TreeSearch
 
 _PATCH_SIZE = 32
 _PATCH_RADIUS = 1.2  # relative to a disk that holds as many points
-_MAX_SPREAD = 3  # targets per query; queries that are rarer than this had better lie in clumps
+_MAX_TARGETS_PER_QUERY = 3  # caps the disk; a query that it fails goes to the tree
 _LEAST_QUERIES = 1000
 _NEIGHBORS = range(10, 1000)
 _CANDIDATES_PER_TASK = 1_000_000
@@ -26,7 +27,7 @@ class PatchSearch(TreeSearch):
             super()._fill(queries, found)
             return
         # A patch's candidates fill a disk that covers the patch and a neighborhood at its rim.
-        covered = _PATCH_SIZE * min(len(self.targets) / len(queries), _MAX_SPREAD)
+        covered = _PATCH_SIZE * min(len(self.targets) / len(queries), _MAX_TARGETS_PER_QUERY)
         width = int((np.sqrt(found.k) + _PATCH_RADIUS * np.sqrt(covered)) ** 2)
         width = min(width, len(self.targets))
 
@@ -61,10 +62,10 @@ class PatchSearch(TreeSearch):
 
 
 def _nearest_in_disk(origins: Floats, targets: Floats, k: int) -> tuple[Ints, Bools]:
-    """For each patch, take origins and all the targets in its unit disk.
+    """Rank the targets of each patch, whose disk has been scaled to radius 1, for its origins.
 
-    Return slots of targets, nearly in order, that include each origin's k nearest, and whether
-    those are nearer than anything outside the disk.
+    Return for each origin the positions (slots) of some targets, nearly in order, that include
+    its k nearest; and whether those are surely nearer than anything outside the disk.
     """
     width = targets.shape[1]
     slot_bits = width.bit_length()

@@ -1,7 +1,8 @@
 """Euclidean neighbor search by matrix products, the fastest way in many dimensions.
 
-Targets are grouped into cells, and cells out of a query's reach are skipped. A float32 product
-bounds the remaining distances from below; the few survivors are measured exactly.
+Targets are grouped into balls, each around a pivot, and balls too far from a query are skipped.
+The other targets are screened: a float32 product bounds their distances from below, and only the
+few that may be among the nearest are measured exactly.
 """
 
 from collections.abc import Callable
@@ -15,16 +16,16 @@ from ..arrays import Bools, Floats, Ints
 from ..distances import Minkowski
 from ..neighbors import Neighbors, Search
 from ..parallel import CACHED_VALUES, blocks, parallel_map
-from .screen import PRODUCT_SIZE, TINY, Screen
+from .distance_bounds import PRODUCT_SIZE, TINY, DistanceBounds
 from .tree_search import TreeSearch
 
 R = TypeVar("R")
 #: Rows of the queries, some targets, and a mark for each pair of the two.
 Tile = tuple[Ints, Ints, Bools]
 
-_CELL_SIZE = 700
-_WORK_PER_TASK = 10_000_000_000  # multiplications; keeps cancelling quick
-_QUERIES_PER_TASK = 100  # fewer would not repay setting up a screen
+_BALL_SIZE = 700
+_WORK_PER_TASK = 10_000_000_000  # multiplications; keeps canballing quick
+_QUERIES_PER_TASK = 100  # fewer would not repay setting up the bounds
 
 
 class ScreenSearch(Search):
@@ -32,23 +33,23 @@ class ScreenSearch(Search):
 
     def __init__(self, metric: Minkowski, targets: Floats) -> None:
         super().__init__(metric, targets)
-        n_cells = max(1, len(targets) // _CELL_SIZE)
+        n_balls = max(1, len(targets) // _BALL_SIZE)
         self.origin = targets.mean(axis=0)
-        self.pivots = self._spread_pivots(n_cells)
-        self.cell_of, gaps = self._nearest_pivot(targets)
-        self.sizes = np.bincount(self.cell_of, minlength=n_cells)
-        self.members = np.split(np.argsort(self.cell_of, kind="stable"), self.sizes.cumsum()[:-1])
-        self.radii = np.zeros(n_cells)
-        np.maximum.at(self.radii, self.cell_of, gaps)
+        self.pivots = self._spread_pivots(n_balls)
+        self.ball_of, gaps = self._nearest_pivot(targets)
+        self.sizes = np.bincount(self.ball_of, minlength=n_balls)
+        self.members = np.split(np.argsort(self.ball_of, kind="stable"), self.sizes.cumsum()[:-1])
+        self.radii = np.zeros(n_balls)
+        np.maximum.at(self.radii, self.ball_of, gaps)
 
-    def _spread_pivots(self, n_cells: int) -> Floats:
-        """Take one k-means step on a sample, since central pivots give small cells."""
-        sample = self.targets[np.random.default_rng(0).choice(len(self.targets), 16 * n_cells)]
-        self.pivots = sample[:n_cells] - self.origin
-        cell_of, _ = self._nearest_pivot(sample)
+    def _spread_pivots(self, n_balls: int) -> Floats:
+        """Take one k-means step on a sample, since central pivots give small balls."""
+        sample = self.targets[np.random.default_rng(0).choice(len(self.targets), 16 * n_balls)]
+        self.pivots = sample[:n_balls] - self.origin
+        ball_of, _ = self._nearest_pivot(sample)
         sums = self.pivots.copy()
-        np.add.at(sums, cell_of, sample - self.origin)
-        return sums / (1 + np.bincount(cell_of, minlength=n_cells))[:, None]
+        np.add.at(sums, ball_of, sample - self.origin)
+        return sums / (1 + np.bincount(ball_of, minlength=n_balls))[:, None]
 
     def to_pivots(self, rows: Floats) -> tuple[Floats, Floats]:
         """Return squared distances to the pivots, and for each row the most they can be off."""
@@ -61,30 +62,30 @@ class ScreenSearch(Search):
         return squared, (rows.shape[1] + 8) * 2.0**-50 * (norms + pivot_norms.max())
 
     def _nearest_pivot(self, rows: Floats) -> tuple[Ints, Floats]:
-        """Return each row's cell, and an upper bound on its distance to that cell's pivot."""
+        """Return each row's ball, and an upper bound on its distance to that ball's pivot."""
 
         def locate(block: slice) -> tuple[Ints, Floats]:
             squared, error = self.to_pivots(rows[block])
-            cells = squared.argmin(axis=1)
-            return cells, np.sqrt(squared[np.arange(len(cells)), cells] + error)
+            balls = squared.argmin(axis=1)
+            return balls, np.sqrt(squared[np.arange(len(balls)), balls] + error)
 
         size = 2 * CACHED_VALUES // max(self.pivots.shape)
-        cells, gaps = zip(*parallel_map(locate, blocks(len(rows), size), 0.01), strict=True)
-        return np.concatenate(cells), np.concatenate(gaps)
+        balls, gaps = zip(*parallel_map(locate, blocks(len(rows), size), 0.01), strict=True)
+        return np.concatenate(balls), np.concatenate(gaps)
 
-    def group_queries(self, cell_of: Ints) -> list[Ints]:
-        """Group queries by their cells. Sparse queries gather around a few far-apart cells."""
-        occupied = np.flatnonzero(np.bincount(cell_of))
+    def group_queries(self, ball_of: Ints) -> list[Ints]:
+        """Group queries by their balls. If there are few per ball, nearby balls share a group."""
+        occupied = np.flatnonzero(np.bincount(ball_of))
         leader_of = np.arange(len(self.pivots))
-        if (n_leaders := 1 + len(cell_of) // _QUERIES_PER_TASK) < len(occupied) // 2:
+        if (n_leaders := 1 + len(ball_of) // _QUERIES_PER_TASK) < len(occupied) // 2:
             pivots, gaps = self.pivots[occupied], np.full(len(occupied), np.inf)
             for leader in range(n_leaders):
                 to_leader = np.square(pivots - pivots[gaps.argmax()]).sum(axis=1)
                 leader_of[occupied[to_leader < gaps]] = leader
                 gaps = np.minimum(gaps, to_leader)
-        leaders = leader_of[cell_of]
+        leaders = leader_of[ball_of]
         order = np.argsort(leaders, kind="stable")
-        size = min(2 * _CELL_SIZE, max(64, _WORK_PER_TASK // self.targets.size))
+        size = min(2 * _BALL_SIZE, max(64, _WORK_PER_TASK // self.targets.size))
         return [
             rows[block]
             for rows in np.split(order, np.flatnonzero(np.diff(leaders[order])) + 1)
@@ -92,8 +93,8 @@ class ScreenSearch(Search):
         ]
 
     def _fill(self, queries: Floats, found: Neighbors) -> None:
-        cell_of = self.cell_of if queries is self.targets else self._nearest_pivot(queries)[0]
-        tasks = self.group_queries(cell_of)
+        ball_of = self.ball_of if queries is self.targets else self._nearest_pivot(queries)[0]
+        tasks = self.group_queries(ball_of)
         if self._tree_is_faster(queries, tasks, found.k):
             self._tree._fill(queries, found)
         else:
@@ -106,7 +107,7 @@ class ScreenSearch(Search):
         return TreeSearch(self.metric, self.targets)
 
     def _tree_is_faster(self, queries: Floats, tasks: list[Ints], k: int) -> bool:
-        """In one large cloud, few cells are out of reach. Try a few tasks to find out."""
+        """In one large cloud, few balls can be skipped. Try a few tasks to find out."""
         # A walk through a tree takes about as long as screening this many targets.
         walk = 1100 * k**0.6 * 1.6 ** (min(queries.shape[1], 40) - 4)
         if len(self.targets) < walk or len(queries) < len(self.targets) // 16:
@@ -115,32 +116,32 @@ class ScreenSearch(Search):
         return bool(np.mean([len(self._near(queries[rows], k)[0]) for rows in probes]) > walk)
 
     def _near(self, origins: Floats, k: int) -> tuple[Ints, float]:
-        """Return the targets that may be among the k nearest, and a limit on their distance."""
+        """Return the targets that may be among the k nearest, and how far they may be."""
         squared, error = self.to_pivots(origins)
         by_distance = np.argsort(squared.mean(axis=0))
         first = by_distance[: 1 + np.searchsorted(self.sizes[by_distance].cumsum(), 2 * k)]
-        reach = np.full(len(origins), np.inf)
+        limits = np.full(len(origins), np.inf)
         if len(first) < len(self.pivots):
-            closest, radius = self._members(first, squared, error)
-            closest = closest[:: 1 + len(closest) // max(_CELL_SIZE, 4 * k)]
-            reach = Screen(origins, self.targets, closest, radius).reach(k)
-        return self.cells_within(reach, squared, error)
+            closest, farthest = self._members(first, squared, error)
+            closest = closest[:: 1 + len(closest) // max(_BALL_SIZE, 4 * k)]
+            limits = DistanceBounds(origins, self.targets, closest, farthest).radius_limits(k)
+        return self.balls_within(limits, squared, error)
 
-    def cells_within(self, reach: Floats, squared: Floats, error: Floats) -> tuple[Ints, float]:
-        """Return the targets of the cells within some query's reach, and a limit on distance."""
-        wanted = (squared - error[:, None] <= (reach[:, None] + self.radii) ** 2).any(axis=0)
+    def balls_within(self, limits: Floats, squared: Floats, error: Floats) -> tuple[Ints, float]:
+        """Return the targets of the balls within some query's limit, and how far they may be."""
+        wanted = (squared - error[:, None] <= (limits[:, None] + self.radii) ** 2).any(axis=0)
         return self._members(np.flatnonzero(wanted), squared, error)
 
-    def _members(self, cells: Ints, squared: Floats, error: Floats) -> tuple[Ints, float]:
-        farthest = np.sqrt(squared[:, cells].max(axis=0) + error.max()) + self.radii[cells]
-        return np.concatenate([self.members[cell] for cell in cells]), farthest.max()
+    def _members(self, balls: Ints, squared: Floats, error: Floats) -> tuple[Ints, float]:
+        farthest = np.sqrt(squared[:, balls].max(axis=0) + error.max()) + self.radii[balls]
+        return np.concatenate([self.members[ball] for ball in balls]), farthest.max()
 
     def _query(self, queries: Floats, rows: Ints, found: Neighbors) -> None:
         origins = queries.take(rows, axis=0)
-        chosen, radius = self._near(origins, found.k)
-        screen = Screen(origins, self.targets, chosen, radius)
+        chosen, farthest = self._near(origins, found.k)
+        bounds = DistanceBounds(origins, self.targets, chosen, farthest)
         for block in blocks(len(rows), max(32, PRODUCT_SIZE // len(chosen))):
-            row, column = screen.survivors(block, found.k)
+            row, column = bounds.candidates(block, found.k)
             best = self._rank_pairs(origins[block], row, chosen[column], found.k)
             found.indices[rows[block]] = best.indices
             found.distances[rows[block]] = best.distances
@@ -151,13 +152,13 @@ class ScreenSearch(Search):
         def screen_task(rows: Ints) -> list[R]:
             queries = self.targets.take(origins[rows], axis=0)
             # No Manhattan distance is below the Euclidean. The margin covers float32 rounding.
-            reach = self.metric.to_sum(radii[rows]) ** (1 / self.metric.power) * (1 + 1e-6)
-            chosen, radius = self.cells_within(reach, *self.to_pivots(queries))
-            screen = Screen(queries, self.targets, chosen, radius)
-            upper = np.square(np.minimum(reach / screen.unit, 2)).astype(np.float32) + TINY
+            limits = self.metric.to_sum(radii[rows]) ** (1 / self.metric.power) * (1 + 1e-6)
+            chosen, farthest = self.balls_within(limits, *self.to_pivots(queries))
+            bounds = DistanceBounds(queries, self.targets, chosen, farthest)
+            upper = np.square(np.minimum(limits / bounds.unit, 2)).astype(np.float32) + TINY
             return [
-                visit((rows[block], chosen, screen.lower_bounds(block) <= upper[block, None]))
+                visit((rows[block], chosen, bounds.lower_bounds(block) <= upper[block, None]))
                 for block in blocks(len(rows), PRODUCT_SIZE // len(chosen))
             ]
 
-        return list(chain(*parallel_map(screen_task, self.group_queries(self.cell_of[origins]))))
+        return list(chain(*parallel_map(screen_task, self.group_queries(self.ball_of[origins]))))

@@ -16,12 +16,12 @@ from ..neighbors import Neighbors
 from ..parallel import CACHED_VALUES, blocks
 from ..points import Points
 
-_LEAST_USE = 0.7
+_LEAST_USE = 0.7  # share of a table's rows
 
 
 @dataclass(frozen=True, eq=False)
-class Pool:
-    """Neighbor lists from one search. The point owners[i] has row rows[i] of the table."""
+class NeighborLists:
+    """The lists that one search found. The point owners[i] has row rows[i] of the table."""
 
     table: Neighbors
     owners: Ints
@@ -62,12 +62,12 @@ class Pool:
         """Yield, block by block, the owners that still list k live points, and those points."""
         for part in self.split(CACHED_VALUES):
             lists = self.table[part.rows]
-            enough, places = first_marked(live.take(lists.indices), k)
+            enough, places = _first_marked(live.take(lists.indices), k)
             nearest = Neighbors(lists.indices.take(places), lists.distances.take(places))
             yield part.owners[enough], nearest
 
 
-def first_marked(marked: Bools, k: int) -> tuple[Bools, Ints]:
+def _first_marked(marked: Bools, k: int) -> tuple[Bools, Ints]:
     """Return which rows have k marks, and for those the flat positions of the first k."""
     places = np.flatnonzero(marked)
     starts = places.searchsorted(np.arange(len(marked) + 1) * marked.shape[1])

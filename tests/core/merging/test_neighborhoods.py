@@ -8,6 +8,7 @@ from orangecontrib.density.core.merging.neighborhoods import BoundedNeighborhood
 from orangecontrib.density.core.points import Points
 from orangecontrib.density.core.search.radius_bounds import RadiusBounds
 from tests.data import blobs
+from tests.literal.common import mutual_from
 
 
 def sample(kind):
@@ -26,21 +27,25 @@ KINDS = ["apart", "touching", "tied", "uneven", "cosine"]
 def test_bounds_enclose_the_radii(kind):
     points, ranks = sample(kind), np.array([1, 40, 200])
     bounds, everyone = RadiusBounds(points.search, ranks), np.arange(len(points))
-    for rung, radii in enumerate(points.neighbors(200).distances[:, ranks - 1].T):
-        low, high = bounds.low(everyone, rung), bounds.high(everyone, rung)
+    for level, radii in enumerate(points.neighbors(200).distances[:, ranks - 1].T):
+        low, high = bounds.low(everyone, level), bounds.high(everyone, level)
         assert ((low <= radii) & (radii <= high)).all()
         assert np.median(high / radii) < 1.01 or kind == "uneven"
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_bounds_give_the_answers_of_the_table(kind, monkeypatch):
+def test_both_ways_give_the_answers_of_the_full_lists(kind, monkeypatch):
     monkeypatch.setattr(module, "_LEAST_BOUNDED", 128)
     monkeypatch.setattr(module, "_ENTRIES_AT_ONCE", 30_000)
-    points = sample(kind)
-    bounded, table = BoundedNeighborhoods(points, points.search), Neighborhoods(sample(kind))
-    assert list(islice(bounded.lonely_counts(), 200)) == list(islice(table.lonely_counts(), 200))
-    groups = np.arange(len(points)) // 500 - 1
-    for k in (20, 33, 150):
-        for found, expected in zip(bounded.all_mutual(k), table.all_mutual(k), strict=True):
-            assert np.array_equal(found, expected)
-        assert np.array_equal(bounded.arcs_between(groups, k), table.arcs_between(groups, k))
+    lists, points = sample(kind).neighbors(200).indices, sample(kind)
+    least_k, groups = mutual_from(lists), np.arange(len(points)) // 500 - 1
+    lonely = [(least_k.min(axis=1) > k).sum() for k in range(1, 201)]
+    for way in BoundedNeighborhoods(points, points.search), Neighborhoods(sample(kind)):
+        assert list(islice(way.lonely_counts(), 200)) == lonely
+        for k in (20, 33, 150):
+            centers, near = way.all_mutual(k)
+            assert np.array_equal(centers, np.flatnonzero((least_k[:, :k] <= k).all(axis=1)))
+            assert np.array_equal(near, lists[centers, :k])
+            own, seen = groups[:, None], groups[lists[:, :k]]
+            tails, slots = np.nonzero((own != seen) & (own >= 0) & (seen >= 0))
+            assert np.array_equal(way.arcs_between(groups, k), (tails, lists[tails, slots]))

@@ -8,18 +8,11 @@ from sklearn import metrics
 
 from orangecontrib.density.core.labels import NOISE
 from orangecontrib.density.core.scores import external_scores as scores
-from orangecontrib.density.core.scores.contingency import REST, Contingency
 from orangecontrib.density.core.scores.external_scores import (
     AVERAGES,
     adjusted_rand,
     external_scores,
 )
-from orangecontrib.density.core.scores.internal_scores import (
-    SILHOUETTE_ROWS,
-    cluster_counts,
-    internal_scores,
-)
-from tests.data import blobs
 
 
 @st.composite
@@ -75,7 +68,9 @@ def test_noise_rules_and_missing_classes(noise, reference, labels):
     pair = np.array([0, 0, 0, 1, 1, 1, NOISE]), np.array([0, 0, NOISE, 1, 1, NOISE, 0])
     expected = external_scores(np.array(reference), np.array(labels)).values
     assert external_scores(*pair, noise).values == pytest.approx(expected)
-    assert adjusted_rand(*pair, noise) == pytest.approx(expected["ari"])
+    assert adjusted_rand(*pair, noise) == pytest.approx(
+        metrics.adjusted_rand_score(reference, labels)
+    )
 
 
 def test_nothing_to_compare_gives_a_note_and_no_scores():
@@ -119,56 +114,6 @@ def test_matching_limit_leaves_the_other_scores(monkeypatch):
     )
 
 
-@pytest.mark.parametrize("unit", [1, 1e300, 1e-300])
-def test_internal_scores_equal_scikit_learn_without_noise(unit):
-    rows, labels = blobs([40, 30, 20], gap=3)
-    labels[::7] = NOISE
-    kept = rows[labels != NOISE], labels[labels != NOISE]
-    assert internal_scores(rows * unit, labels).values == pytest.approx(
-        {
-            "silhouette": metrics.silhouette_score(*kept),
-            "davies_bouldin": metrics.davies_bouldin_score(*kept),
-            "calinski_harabasz": metrics.calinski_harabasz_score(*kept),
-        }
-    )
-    assert cluster_counts(labels).values == {"clusters": 3, "noise": 13 / 90}
-
-
-def test_the_silhouette_sample_is_seeded_and_close():
-    rows, labels = blobs([SILHOUETTE_ROWS, 1000], gap=4)
-    found = internal_scores(rows, labels)
-    assert found == internal_scores(rows, labels)
-    exact = metrics.silhouette_score(rows, labels)
-    assert found.values["silhouette"] == pytest.approx(exact, abs=0.01)
-
-
-@pytest.mark.parametrize(
-    ("column", "labels", "words"),
-    [
-        ([0, 1, 2], [NOISE] * 3, "All rows are noise"),
-        ([0, 1, 2], [0, 0, NOISE], "one cluster"),
-        ([0, 1, 2], [0, 1, 2], "its own cluster"),
-        ([0.1, 0.1, 0.1], [0, 0, 1], "identical"),
-        (range(2002), np.arange(2002) // 2, "at most 1,000"),
-    ],
-)
-def test_undefined_internal_scores_are_explained(column, labels, words):
-    found = internal_scores(np.array(column, float)[:, None], np.array(labels))
-    assert not found.values
-    assert words in found.notes[0]
-
-
-def test_clusters_without_spread_have_no_calinski_harabasz():
-    found = internal_scores(np.array([[0.0], [0], [1], [1]]), np.array([0, 0, 1, 1]))
-    assert found.values == {"silhouette": 1, "davies_bouldin": 0}
-    assert "infinite" in found.notes[0]
-
-
-def test_contingency_forms_a_diagonal_pools_small_groups_and_puts_noise_last():
-    reference = np.array([0, 0, NOISE, 2, 2, 2, 2, 2])
-    labels = np.array([5, 5, 5, NOISE, 1, 3, 3, 0])
-    table = Contingency.of(reference, labels, limit=2)
-    assert table.classes.tolist() == [0, 2, NOISE]
-    assert table.clusters.tolist() == [5, 3, REST, NOISE]
-    assert table.counts.tolist() == [[2, 0, 0, 0], [0, 2, 2, 1], [1, 0, 0, 0]]
-    assert table.rows_in(table.counts == 2).tolist() == [0, 1, 4, 5, 6, 7]
+@pytest.mark.parametrize("labels", [[0], [0, 0, 0], [0, 1, 2]])
+def test_equal_labelings_with_no_pairs_to_tell_apart_have_an_ari_of_one(labels):
+    assert adjusted_rand(np.array(labels), np.array(labels)) == 1

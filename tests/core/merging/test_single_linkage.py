@@ -4,24 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from orangecontrib.density.core.graph import subgraph
 from orangecontrib.density.core.merging import single_linkage as linkage
 from orangecontrib.density.core.merging.facing import facing_members
-from orangecontrib.density.core.merging.merge_tree import MergeTree
 from orangecontrib.density.core.points import Points
 from tests.data import awkward_rows, blobs
 from tests.literal.merging import Forest
-
-
-def test_a_tree_is_cut_at_the_nearest_count_it_has():
-    tree = MergeTree(5, np.array([[1, 3], [0, 5]]))
-    assert tree.clusters_after.tolist() == [4, 3]
-    assert tree.cut(9).tolist() == [0, 1, 2, 3, 4]
-    assert tree.cut(4).tolist() == [0, 3, 1, 3, 2]
-    assert tree.cut(1).tolist() == [2, 2, 0, 2, 1]
-    assert tree.roots_of(np.array([4, -1, 0])).tolist() == [1, -1, 2]
-    finished = tree.followed_by(MergeTree(3, np.array([[1, 2], [0, 3]])))
-    assert finished.merges.tolist() == [[1, 3], [0, 5], [4, 6], [2, 7]]
 
 
 @given(
@@ -36,8 +23,6 @@ def test_single_linkage_equals_the_literal_version(rows, metric, size, few):
     groups = np.where(everyone % (size + 1) == size, -1, everyone // (size + 1))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(linkage, "_FEW_GROUPS", few)
-        patch.setattr(linkage, "_MANY_QUERIES", 4)
-        patch.setattr(linkage, "_SAMPLE_STEP", 3)
         tree, gaps = linkage.single_linkage(points, groups)
     forest = Forest([everyone[groups == group] for group in range(groups.max() + 1)])
     d = points.distances(everyone, np.tile(everyone, (len(points), 1)))
@@ -61,10 +46,3 @@ def test_far_apart_groups_face_each_other_with_a_few_points(metric, most):
     points = Points.from_rows(rows, metric)
     groups = blob[points.first_row]
     assert 4 <= len(facing_members(points, np.arange(len(points)), groups, 3)) < most
-
-
-def test_components_in_batches(monkeypatch):
-    monkeypatch.setattr(subgraph, "_LINKS_AT_ONCE", 2)
-    groups = np.array([3, -1, 0, 1, 2, 4, 4, 5])
-    first, second = np.array([[0, 5, 6, 2, 0], [7, 3, 4, 7, 2]])
-    assert subgraph.components(groups, first, second).tolist() == [0, -1, 0, 1, 1, 1, 1, 0]

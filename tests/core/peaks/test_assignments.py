@@ -1,16 +1,15 @@
-"""The quick assignments equal the ones that take a step at a time, on random graphs."""
-
-from unittest.mock import patch
+"""The assignments equal their literal versions on random graphs with many ties."""
 
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orangecontrib.density.core.peaks import widest_paths
 from orangecontrib.density.core.peaks.decision import center_labels
 from orangecontrib.density.core.peaks.fuzzy_votes import FuzzyVotes
 from orangecontrib.density.core.peaks.ranked_arcs import rank_arcs
+from orangecontrib.density.core.peaks.widest_paths import follow_best_arcs
 from orangecontrib.density.core.points import Points
+from tests.literal.neighbor_peaks import vote
 
 
 @st.composite
@@ -27,18 +26,24 @@ def graphs(draw):
 
 @settings(max_examples=60)
 @given(graphs())
-def test_dropping_and_halving_arcs_changes_no_label(case):
+def test_growth_crosses_the_best_of_all_arcs_each_time(case):
     graph, labels, grades, costs = case
     order = np.lexsort((graph.distances.ravel(), costs.ravel(), -grades.ravel()))
-    expected = widest_paths._grow(order // graph.k, graph.indices.ravel()[order], labels)[0]
-    with patch.object(widest_paths, "_FEW_ARCS", 8):
-        found = widest_paths.follow_best_arcs(rank_arcs(graph, grades, costs * 1.0), labels)
+    tails, heads, expected = order // graph.k, graph.indices.ravel()[order], labels.copy()
+    while len(usable := np.flatnonzero((expected[tails] < 0) & (expected[heads] >= 0))):
+        expected[tails[usable[0]]] = expected[heads[usable[0]]]
+    found = follow_best_arcs(rank_arcs(graph, grades, costs * 1.0), labels)
     assert np.array_equal(found, expected)
 
 
 @settings(max_examples=60)
 @given(graphs())
-def test_voting_in_runs_changes_no_label(case):
+def test_the_strongest_claim_wins_each_time(case):
     graph, labels, weights, _ = case
-    votes = FuzzyVotes(graph.indices, (weights + 1) / 10)
-    assert np.array_equal(votes.assign(labels), votes.replay(labels)[0])
+    expected = labels.copy()
+    voted = vote(np.dstack([graph.indices, weights + 1]).tolist(), expected)
+    votes = FuzzyVotes(graph.indices, weights + 1.0)
+    replayed, steps = votes.replay(labels)
+    assert np.array_equal(votes.assign(labels), expected)
+    assert np.array_equal(replayed, expected)
+    assert steps[voted].tolist() == list(range(1, len(voted) + 1))
