@@ -8,7 +8,7 @@ import pytest
 from AnyQt.QtGui import QImage
 from orangecanvas.application.examples import workflows
 from orangecanvas.help import HelpManager
-from orangecanvas.scheme.readwrite import dumps
+from orangecanvas.scheme.readwrite import literal_dumps
 
 from orangecontrib.density.headless import opened, settle, widget_registry
 from orangecontrib.density.tutorials import EXAMPLES
@@ -84,7 +84,7 @@ def test_an_example_runs_and_our_settings_are_saved_without_pickles(qapp, path):
         workflow.sync_node_properties()
         for node in workflow.nodes:
             if node.description.category == "Density Clustering":
-                assert ast.literal_eval(dumps(node.properties)) == node.properties
+                assert ast.literal_eval(literal_dumps(node.properties)) == node.properties
 
 
 @pytest.mark.parametrize(
