@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from orangecontrib.density import CPDDID
+from orangecontrib.density.algorithms.cpdd_id import similarity
 from orangecontrib.density.core.limits import InputError
 from orangecontrib.density.core.points import Points
 from tests.data import awkward_rows, blobs, public_set, same_partition
@@ -33,12 +34,13 @@ def test_equals_the_literal_version(rows, k, smoothing, outliers, size):
     assert fitted.n_clusters_ == fitted.suggested_n_clusters_ == expected.count
 
 
-def test_the_literal_similarity_on_a_worked_case():
+def test_the_similarity_on_a_worked_case():
     values = np.array([[0], [1], [2.5], [3.2], [6], [7], [11.5]])
     near = literal.neighbor_lists(cdist(values, values), 3)
     a, b, d = {0, 1}, {2, 3}, {4, 5, 6}
     pairs = [(a, b), (b, d), (a, d), (a | b, d)]
     assert [literal.similarity(near, *pair) for pair in pairs] == [3, 1 / 3, 0, 1 / 9]
+    assert similarity(n_mutual=3, listed_a=2, listed_b=2, size_a=2, size_b=2) == 3
 
 
 @pytest.mark.parametrize(

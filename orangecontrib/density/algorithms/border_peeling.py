@@ -14,22 +14,14 @@ from ..core.peeling.linking import link
 from ..core.points import Points
 from ..wording import counted, rows_where
 from .base import DensityClusterer, at_least
+from .docstrings import with_shared_entries
 from .steps import BLUE, RED, Frame, Step, links_to
 
 _FEW_POINTS = 10
 
 
 class PeelingClusterer(DensityClusterer):
-    """Peels the borders, joins the cores, and links the peeled points back to them.
-
-    Attributes
-    ----------
-    n_neighbors_, n_peels_, min_cluster_size_ : the values really used.
-    stop_reason_ : why peeling stopped; it completes "Peeling stopped because ...".
-    layer_ : the peel that removed each row, from 1; 0 for the cores.
-    noise_ : whether each row is noise, or was before `assign_noise` gave it a cluster.
-    peeling_ : layers, links and components, with one entry per point.
-    """
+    """Peels the borders, joins the cores, and links the peeled points back to them."""
 
     n_peels: int | None
     min_cluster_size: int | None
@@ -114,6 +106,7 @@ class PeelingClusterer(DensityClusterer):
             yield Step(f"Linking back peel {number}", caption, partial(linked_back, number))
 
 
+@with_shared_entries
 class BorderPeeling(PeelingClusterer):
     """Border peeling with one fixed number of neighbors. It finds the number of clusters itself.
 
@@ -121,11 +114,20 @@ class BorderPeeling(PeelingClusterer):
 
     Parameters
     ----------
-    n_neighbors : size of each neighborhood, without the point itself.
-    n_peels : how often to peel; None stops by itself. Fewer peels give larger clusters.
-    min_cluster_size : groups with fewer rows are noise; None is 10, or 30 from 1,000 rows on.
-    assign_noise : give each noise row the cluster of the nearest clustered row.
-    metric : "euclidean", "manhattan", "cosine" or "precomputed".
+    n_neighbors : int or None, default=20
+        Neighbors per point, without itself. None picks the number by a sweep.
+    {peeling_parameters}
+    {metric}
+
+    Attributes
+    ----------
+    {results}
+    {n_neighbors_}
+    {peeling_results}
+
+    References
+    ----------
+    Averbuch-Elor, Bar and Cohen-Or (2020), IEEE TPAMI, arXiv:1612.04869.
     """
 
     title = "Border Peeling"

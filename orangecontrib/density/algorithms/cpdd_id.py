@@ -9,19 +9,19 @@ import numpy as np
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from ..core.arrays import Bools, Floats, Ints
-from ..core.graph.subgraph import Crossings, components, crossings, neighbors_among, renumber
+from ..core.graph.subgraph import components, crossings, neighbors_among, renumber
 from ..core.labels import NOISE
 from ..core.limits import InputError
+from ..core.merging.boundary_merging import merge_by_similarity
 from ..core.merging.density_curves import DensityCurve, density_curve
-from ..core.merging.greedy import Offer
 from ..core.merging.merge_tree import MergeTree
-from ..core.merging.reach_merging import ReachMerger
 from ..core.merging.single_linkage import single_linkage
 from ..core.parallel import parallel_map
 from ..core.points import Points
 from ..core.progress import tracked
 from ..wording import counted, rows_where
 from .base import at_least
+from .docstrings import with_shared_entries
 from .merge_clusterer import MergeClusterer
 
 FENCE = 1.5  # interquartile ranges
@@ -33,6 +33,18 @@ _MANY_ATTACHED = 0.25
 _SPARE_NEIGHBORS = 2  # take the place of fragments in most lists
 
 
+def similarity(n_mutual: int, listed_a: int, listed_b: int, size_a: int, size_b: int) -> float:
+    """Eq. 9: how strongly the groups A and B interact.
+
+    `n_mutual` counts the pairs of mutual neighbors between them. `listed_a` counts the points of A
+    that are a neighbor of some point of B, and `listed_b` the reverse.
+    """
+    smaller = size_a if size_a < size_b else size_b
+    # One division of whole numbers, so that equal ratios tie exactly.
+    return 2 * n_mutual * listed_a * listed_b / (smaller * size_a * size_b)
+
+
+@with_shared_entries
 class CPDDID(MergeClusterer):
     """Clustering by the detection of density peaks and the interaction degree between clusters.
 
@@ -40,21 +52,38 @@ class CPDDID(MergeClusterer):
 
     Parameters
     ----------
-    n_clusters : number of clusters; None takes `suggested_n_clusters_`, which is only a hint.
-    n_neighbors : nearest neighbors per point, the point itself not counted.
-    smoothing : a factor on the paper's bandwidth. Less gives more and smaller cells.
-    outliers : "merge" makes each outlier a cell; "aside" attaches it last, as the paper does.
-    fragment_size : isolated groups of up to this many distinct rows join their nearest cluster.
-        None is `n_neighbors`, but at most 10; 0 keeps them all.
+    n_clusters : int or None, default=None
+        The number of clusters. None takes `suggested_n_clusters_`, which is only a hint.
+    n_neighbors : int or None, default=10
+        Neighbors per point, without itself. None picks the number by a sweep.
+    smoothing : float, default=1.0
+        A factor on the paper's bandwidth. Less gives more and smaller cells.
+    outliers : {{"merge", "aside"}}, default="merge"
+        Whether each outlier is a cell of its own, or is attached last, as in the paper.
+    fragment_size : int or None, default=None
+        Isolated groups of up to this many distinct rows join their nearest cluster. None is
+        `n_neighbors_`, but at most 10. 0 keeps them all.
 
     Attributes
     ----------
-    outlier_ : whether a row lies outside the quartile fences of some column.
-    curves_ : per column, the density of the other rows, with its peaks and cuts.
-    fragment_size_ : the size used.
-    merge_stage_ : per merge, 1 (by similarity), 2 (with twice the neighbors) or 3 (by distance).
-    merge_similarity_ : per merge, the similarity within its stage; 0 in stage 3.
-    least_similarity_ : per merge, the running minimum of stage 1; 0 in the later stages.
+    {results}
+    {n_neighbors_}
+    {merge_results}
+    outlier_ : ndarray of shape (n_samples,)
+        Whether a row lies outside the quartile fences of some column.
+    curves_ : list of DensityCurve
+        For each column, the density of the other rows, with its peaks and cuts.
+    fragment_size_ : int
+        The fragment size used.
+    merge_stage_ : ndarray of shape (n_merges,)
+        1 for a merge by similarity, 2 with twice the neighbors, and 3 by distance.
+    merge_similarity_, least_similarity_ : ndarray of shape (n_merges,)
+        Each merge's similarity, 0 in stage 3; and the least so far, 0 after stage 1.
+
+    References
+    ----------
+    "A Clustering Algorithm Based on the Detection of Density Peaks and the Interaction Degree
+    Between Clusters".
     """
 
     title = "CPDD-ID"
@@ -93,15 +122,17 @@ class CPDDID(MergeClusterer):
         k = self.n_neighbors_ = self._neighbor_count(self.n_neighbors, int(active.sum()) - 1)
         width = 2 * k + _SPARE_NEIGHBORS
         arcs = crossings(cells, neighbors_among(points, active, k, width))
-        # Whatever the order of the merges, they end at the components of the mutual links.
+        # An island is a set of cells that mutual neighbors connect. Stage 1 merges each island
+        # into one group, so the islands that will be too small are known beforehand.
         islands = components(cells, arcs.tails[arcs.mutual], arcs.heads[arcs.mutual])
-        core = self._without_fragments(points, islands)
-        leaves = renumber(cells, core)
+        kept = self._without_fragments(points, islands)
+        leaves = renumber(cells, kept)
 
-        tree, first = _merge_similar(leaves, arcs[core[arcs.tails] & core[arcs.heads]])
+        arcs = arcs[kept[arcs.tails] & kept[arcs.heads]]
+        tree, first = merge_by_similarity(leaves, arcs, similarity)
         islands = tree.roots_of(leaves)
-        arcs = crossings(islands, neighbors_among(points, core, 2 * k, width))
-        top, second = _merge_similar(islands, arcs)
+        arcs = crossings(islands, neighbors_among(points, kept, 2 * k, width))
+        top, second = merge_by_similarity(islands, arcs, similarity)
         tree = tree.followed_by(top)
         top, third = single_linkage(points, tree.roots_of(leaves))
 
@@ -144,20 +175,20 @@ class CPDDID(MergeClusterer):
         n_points = np.bincount(islands[active])
         n_rows = np.bincount(islands[active], points.counts[active])
         large = (n_points > self.fragment_size_) | (_MAX_FRAGMENT_SHARE * n_rows > points.n_rows)
-        core = active & large[islands] if large.any() else active
-        if (share := points.counts[active & ~core].sum() / points.n_rows) > _MANY_ATTACHED:
+        kept = active & large[islands] if large.any() else active
+        if (share := points.counts[active & ~kept].sum() / points.n_rows) > _MANY_ATTACHED:
             self.notes_.append(
                 f"{share:.0%} of the rows lie in tiny isolated groups and just joined the "
                 "nearest cluster. Try more neighbors."
             )
-        return core
+        return kept
 
     def _suggest_count(self) -> int:
-        """Stop before the least similarity so far falls most, if the islands are no clearer."""
+        """Stop before the least similarity falls the most; with no clear fall, at the islands."""
         least = self.least_similarity_[self.merge_stage_ == 1]
         n_islands = self.tree_.n_leaves - len(least)
         most = min(_MAX_SUGGESTED, math.isqrt(self.points_.n_rows))
-        last = least[::-1][: max(0, most - n_islands + 1)]  # on reaching n_islands, ..., most
+        last = least[::-1][: max(0, most - n_islands + 1)]  # at n_islands, ..., most clusters
         drops = last[1:] / last[:-1]
         if not len(drops) or (n_islands > 1 and drops.max() <= _CLEAR_DROP):
             return n_islands
@@ -202,47 +233,3 @@ def _number_combinations(peaks: Sequence[Ints]) -> Ints:
             codes = np.unique(codes, return_inverse=True)[1]
         codes = codes * base + column
     return np.unique(codes, return_inverse=True)[1]
-
-
-def _merge_similar(groups: Ints, arcs: Crossings) -> tuple[MergeTree, Floats]:
-    tree, offers = _InteractionMerger(groups, arcs).run()
-    return tree, -np.array([offer[0] for offer in offers])
-
-
-class _InteractionMerger(ReachMerger):
-    """Merges by Eq. 9. Ties go to the shorter mutual link, then to the lower nodes."""
-
-    def __init__(self, groups: Ints, arcs: Crossings) -> None:
-        super().__init__(groups, arcs.tails, arcs.heads)
-        links = arcs[arcs.mutual & (arcs.tails < arcs.heads)]
-        contact = self.sides(groups[links.tails], groups[links.heads]) >> 1
-        shortest = np.full(self.n_contacts, np.inf)
-        np.minimum.at(shortest, contact, links.lengths)
-        self.shortest: list[float] = shortest.tolist()
-        self.n_mutual: list[int] = np.bincount(contact, minlength=self.n_contacts).tolist()
-
-    def _best_offer(self, group: int) -> Offer | None:
-        sizes, nodes, reached, n_mutual = self.sizes, self.nodes, self.reached, self.n_mutual
-        own, size, best, tie = nodes[group], sizes[group], 0.0, (0.0, 0, 0)
-        for other, side in self.contacts[group].items():
-            if nodes[other] < own and (mutual := n_mutual[side >> 1]):
-                theirs = sizes[other]
-                # One division of whole numbers, so that equal ratios tie exactly.
-                similarity = (2 * mutual * reached[side] * reached[side ^ 1]) / (
-                    (size if size < theirs else theirs) * size * theirs
-                )
-                if similarity >= best:
-                    rival = self.shortest[side >> 1], nodes[other], other
-                    if similarity > best or rival < tie:
-                        best, tie = similarity, rival
-        link, node, other = tie
-        return (-best, link, node, own, other) if best else None
-
-    def _pool(self, kept: int, gone: int, doubled: list[tuple[int, int]]) -> None:
-        super()._pool(kept, gone, doubled)
-        n_mutual, shortest = self.n_mutual, self.shortest
-        for stays, goes in doubled:
-            if mutual := n_mutual[goes >> 1]:
-                n_mutual[stays >> 1] += mutual
-                if shortest[goes >> 1] < shortest[stays >> 1]:
-                    shortest[stays >> 1] = shortest[goes >> 1]

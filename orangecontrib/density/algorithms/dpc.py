@@ -16,6 +16,7 @@ from ..core.peaks.separation import find_peaks
 from ..core.points import Points
 from ..wording import rows_where
 from .density_peaks import DensityPeakClusterer
+from .docstrings import with_shared_entries
 from .steps import BLUE, Frame, Step, links_to
 
 _FIRST_LOOK = 10  # neighbors checked for a denser point; affects speed only
@@ -53,6 +54,7 @@ def kernel_density(points: Points, cutoff: float, kernel: str) -> Floats:
     return density
 
 
+@with_shared_entries
 class DPC(DensityPeakClusterer):
     """Centers are denser than their surroundings and far from any denser point.
 
@@ -60,18 +62,29 @@ class DPC(DensityPeakClusterer):
 
     Parameters
     ----------
-    n_clusters : number of centers; None takes the suggested count.
-    centers : rows to use as centers, instead of a count.
-    percent : the share of pairs of rows, in percent, that lie within the cutoff distance.
-    cutoff : the cutoff distance itself, instead of `percent`.
-    kernel : "gaussian" or "cutoff".
-    halo : whether to find the rows that are sparser than their cluster's border.
-    metric : "euclidean", "manhattan", "cosine" or "precomputed".
+    {count_or_centers}
+    percent : float, default=2.0
+        The share of pairs of rows, in percent, that lie within the cutoff distance.
+    cutoff : float or None, default=None
+        The cutoff distance itself. None derives it from `percent`.
+    kernel : {{"gaussian", "cutoff"}}, default="gaussian"
+        Whether density weighs all rows by their distance, or counts those within the cutoff.
+    halo : bool, default=False
+        Whether to find the rows that are sparser than their cluster's border.
+    {metric}
 
     Attributes
     ----------
-    cutoff_ : the cutoff distance used.
-    halo_ : whether each row is in its cluster's halo; None unless `halo` is set.
+    {results}
+    {peak_results}
+    cutoff_ : float
+        The cutoff distance used.
+    halo_ : ndarray of shape (n_samples,) or None
+        Whether a row is in its cluster's halo. None unless `halo` is set.
+
+    References
+    ----------
+    Rodriguez and Laio (2014), "Clustering by fast search and find of density peaks", Science.
     """
 
     title = "DPC"

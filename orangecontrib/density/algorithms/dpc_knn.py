@@ -12,6 +12,7 @@ from ..core.peaks.separation import find_peaks
 from ..core.points import Points
 from .base import at_least
 from .density_peaks import DensityPeakClusterer
+from .docstrings import with_shared_entries
 
 
 class NeighborPeakClusterer(DensityPeakClusterer):
@@ -44,6 +45,7 @@ class NeighborPeakClusterer(DensityPeakClusterer):
         return per_neighbor.sum(axis=1) / max(self.n_neighbors_, 1)
 
 
+@with_shared_entries
 class DPCKNN(NeighborPeakClusterer):
     """Classic density peaks, with a number of neighbors in place of the cutoff distance.
 
@@ -51,10 +53,20 @@ class DPCKNN(NeighborPeakClusterer):
 
     Parameters
     ----------
-    n_clusters : number of centers; None takes the suggested count.
-    centers : rows to use as centers, instead of a count.
-    n_neighbors : neighbors of each point, itself not included. Try 4 to 40; None sweeps.
-    metric : "euclidean", "manhattan", "cosine" or "precomputed".
+    {count_or_centers}
+    {n_neighbors}
+    {metric}
+
+    Attributes
+    ----------
+    {results}
+    {n_neighbors_}
+    {peak_results}
+
+    References
+    ----------
+    Du, Ding and Jia (2016), "Study on density peaks clustering based on k-nearest neighbors and
+    principal component analysis", Knowledge-Based Systems 99, 135-145.
     """
 
     title = "DPC-KNN"

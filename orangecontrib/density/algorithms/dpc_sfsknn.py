@@ -10,13 +10,15 @@ from ..core.labels import NOISE, depths, roots
 from ..core.peaks.decision import Peaks, center_labels, parents_toward
 from ..core.peaks.ranked_arcs import rank_arcs
 from ..core.peaks.separation import Cost, find_peaks
-from ..core.peaks.widest_paths import follow_best_arcs, growth_steps
+from ..core.peaks.widest_paths import follow_best_arcs
 from ..core.points import Points
 from ..wording import rows_where
 from .base import at_least
+from .docstrings import with_shared_entries
 from .dpc_knn import NeighborPeakClusterer
 
 
+@with_shared_entries
 class DPCSFSKNN(NeighborPeakClusterer):
     """Density peaks in which each point searches for a center along its most similar neighbors.
 
@@ -24,15 +26,21 @@ class DPCSFSKNN(NeighborPeakClusterer):
 
     Parameters
     ----------
-    n_clusters : number of centers; None takes the suggested count.
-    centers : rows to use as centers, instead of a count.
-    n_neighbors : neighbors of each point, itself not included. Try 4 to 40; None sweeps.
-    metric : "euclidean", "manhattan", "cosine" or "precomputed".
+    {count_or_centers}
+    {n_neighbors}
+    {metric}
 
     Attributes
     ----------
-    unreached_ : for each row, whether its search reached no center. Many such rows mean too
-        few neighbors or a missing center.
+    {results}
+    {n_neighbors_}
+    {peak_results}
+    unreached_ : ndarray of shape (n_samples,)
+        Whether a row's search met no center. If many did not, add neighbors or a center.
+
+    References
+    ----------
+    Diao et al. (2020), https://doi.org/10.1155/2020/1731075
     """
 
     title = "DPC-SFSKNN"
@@ -44,17 +52,17 @@ class DPCSFSKNN(NeighborPeakClusterer):
     def _find_peaks(self, points: Points) -> Peaks:
         graph = self._neighbors(points)
         shared = shared_neighbors(graph)
-        spread = self._mean(graph.distances)
+        means = self._mean(graph.distances)
 
         # Dense points share many neighbors with their neighbors, and all are close together.
-        density = (shared.counts / (spread[:, None] + spread.take(graph.indices))).sum(axis=1)
-        # Adding the spread at both ends lifts the peaks of sparse clusters.
-        peaks = find_peaks(points, graph, density, Cost(np.add, spread))
+        density = (shared.counts / (means[:, None] + means.take(graph.indices))).sum(axis=1)
+        # Adding the mean distances at both ends lifts the peaks of sparse clusters.
+        peaks = find_peaks(points, graph, density, Cost(np.add, means))
 
         # An arc is better if its ends share more neighbors, then if those are closer to them.
         shared_distance = shared.distance_sums / np.maximum(shared.counts, 1)
         self._arcs = rank_arcs(graph, shared.counts, shared_distance)
-        self._summits = self._arcs.first_reachable(peaks.order)
+        self._densest_met = self._arcs.first_reachable(peaks.order)
         return peaks
 
     def _label(self, points: Points) -> Ints:
@@ -62,7 +70,7 @@ class DPCSFSKNN(NeighborPeakClusterer):
         return super()._label(points)
 
     def _assign(self, points: Points, centers: Ints) -> Ints:
-        labels = follow_best_arcs(self._arcs, center_labels(len(points), centers))
+        labels = follow_best_arcs(self._arcs, center_labels(len(points), centers))[0]
         self.unreached_ = (labels == NOISE)[points.of_row]
         return labels[roots(self._fallback_links())]
 
@@ -70,12 +78,13 @@ class DPCSFSKNN(NeighborPeakClusterer):
         """A search that finds no center ends at the densest point it met, which then inherits."""
         each = np.arange(len(self.points_))
         parents = parents_toward(self.points_, self.peaks_, self.center_points_)
-        links = np.where(self._summits == each, parents, self._summits)
+        links = np.where(self._densest_met == each, parents, self._densest_met)
         return np.where(self.unreached_[self.points_.first_row], links, each)
 
     def assignment_waves(self) -> Ints:
         """Number the points in the order of the growth from the centers; unreached ones last."""
-        steps = growth_steps(self._arcs, center_labels(len(self.points_), self.center_points_))
+        seeds = center_labels(len(self.points_), self.center_points_)
+        steps = follow_best_arcs(self._arcs, seeds)[1]
         late = depths(self._fallback_links())
         return np.where(late > 0, steps.max() + late, steps)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.peaks.decision import Peaks
+from .docstrings import with_shared_entries
 from .snn_dpc import SNNDPC
 
 
@@ -18,10 +19,29 @@ def knee_count(decision: Floats, n_points: int) -> int:
     return max(2, 1 + int(np.flatnonzero(bends >= min(bends.mean(), bends.max()))[-1]))
 
 
+@with_shared_entries
 class DPCSNNACC(SNNDPC):
     """SNN-DPC with a squared density, which finds the count at the knee of the decision values.
 
-    The knee gives from 2 to about sqrt(n) clusters. The parameters are those of SNNDPC.
+    The knee gives from 2 to about sqrt(n) clusters.
+
+    Parameters
+    ----------
+    {count_or_centers}
+    n_neighbors : int or None, default=10
+        Points per neighborhood, with the point itself. Try 5 to 40. None picks it by a sweep.
+    {metric}
+
+    Attributes
+    ----------
+    {results}
+    {n_neighbors_}
+    {peak_results}
+
+    References
+    ----------
+    "Fast Searching Density Peak Clustering Algorithm Based on Shared Nearest Neighbor and Adaptive
+    Clustering Center".
     """
 
     title = "DPC-SNNACC"

@@ -11,25 +11,34 @@ from ..core.peaks.fuzzy_votes import FuzzyVotes
 from ..core.peaks.separation import find_peaks
 from ..core.points import Points
 from ..core.progress import checkpoint
+from .docstrings import with_shared_entries
 from .dpc_knn import NeighborPeakClusterer
 
 
+@with_shared_entries
 class FKNNDPC(NeighborPeakClusterer):
-    """Density peaks that grow a core around each center; weighted votes assign the rest.
+    """Density peaks that grow a core around each center in turn; weighted votes assign the rest.
 
     The density and the votes depend on the unit of distance, so scale the columns first.
 
     Parameters
     ----------
-    n_clusters : number of centers; None takes the suggested count.
-    centers : rows to use as centers, instead of a count. Their cores grow in this order.
-    n_neighbors : neighbors of each point, itself not included. Try 4 to 40; None sweeps.
-    metric : "euclidean", "manhattan", "cosine" or "precomputed".
+    {count_or_centers}
+    {n_neighbors}
+    {metric}
 
     Attributes
     ----------
-    outlier_ : for each row, whether its farthest neighbor is farther than is average.
-        Cores do not grow into outliers, but outliers do get a cluster.
+    {results}
+    {n_neighbors_}
+    {peak_results}
+    outlier_ : ndarray of shape (n_samples,)
+        Whether a row's farthest neighbor is farther than is average. Cores do not grow into
+        outliers, but outliers do get a cluster.
+
+    References
+    ----------
+    Xie et al. (2016), as described in Diao et al. (2020), https://doi.org/10.1155/2020/1731075
     """
 
     title = "FKNN-DPC"
@@ -42,8 +51,8 @@ class FKNNDPC(NeighborPeakClusterer):
         outlier = radius > radius.mean()
         self.outlier_ = outlier[points.of_row]
         # A core takes in a neighbor that is no outlier and lies within its own mean distance.
-        reach = np.where(outlier, -1, self._mean(distances))
-        self._core_arcs = distances <= reach.take(graph.indices)
+        limit = np.where(outlier, -1, self._mean(distances))
+        self._core_arcs = distances <= limit.take(graph.indices)
 
         similarity = 1 / (1 + distances)
         weights = similarity**2 / similarity.sum(axis=1, keepdims=True)
@@ -61,7 +70,7 @@ class FKNNDPC(NeighborPeakClusterer):
         return labels[roots(self._leftover_links(labels))]
 
     def assignment_waves(self) -> Ints:
-        """Number the cores by links from the center, then each vote in turn, then the rest."""
+        """Number the cores by steps from the center, then each vote in turn, then the rest."""
         cores, waves = self._cores(self.center_points_)
         labels, steps = self._votes.replay(cores)
         for later in steps, depths(self._leftover_links(labels)):
@@ -79,13 +88,13 @@ class FKNNDPC(NeighborPeakClusterer):
         return labels
 
     def _cores(self, centers: Ints) -> tuple[Ints, Ints]:
-        """Grow one cluster after another. Return the labels and the links from each center."""
+        """Grow one cluster after another. Return the labels and the steps from each center."""
         seeds, heads = self._seeds(centers), self._graph.indices
         open_arcs = arc_matrix(heads, self._core_arcs & (seeds == NOISE).take(heads))
-        labels, links = spread_in_turn(open_arcs, seeds)
-        links += labels != NOISE
-        links[centers] = 0
-        return labels, links
+        labels, steps = spread_in_turn(open_arcs, seeds)
+        steps += labels != NOISE
+        steps[centers] = 0
+        return labels, steps
 
     def _leftover_links(self, labels: Ints) -> Ints:
         """From the densest down, a point without votes follows its nearest labelled neighbor.

@@ -11,20 +11,29 @@ from sklearn.utils._param_validation import StrOptions
 from ..core.arrays import Floats, Ints
 from ..core.graph.subgraph import components, renumber
 from ..core.labels import NOISE
-from ..core.merging.greedy import Offer, split_by
+from ..core.merging.boundary_merging import merge_by_overlap
 from ..core.merging.merge_tree import MergeTree
 from ..core.merging.neighborhoods import neighborhoods
-from ..core.merging.reach_merging import ReachMerger
-from ..core.merging.single_linkage import least_distance, single_linkage
+from ..core.merging.single_linkage import single_linkage
 from ..core.points import Points
 from ..wording import counted
 from .base import at_least
+from .docstrings import with_shared_entries
 from .merge_clusterer import MergeClusterer
 from .steps import BLUE, Frame, Step
 
 MAX_NEIGHBORS = 1000  # in very many columns, some points stay lonely until nearly all are neighbors
 
 
+def overlap(listing_a: int, listing_b: int, size_a: int, size_b: int) -> float:
+    """How much the groups A and B overlap. It can exceed 1.
+
+    `listing_a` counts the points of A that have a neighbor in B, and `listing_b` the reverse.
+    """
+    return (listing_a + listing_b) / min(size_a, size_b)
+
+
+@with_shared_entries
 class MCMNN(MergeClusterer):
     """Multi-center clustering based on mutual nearest neighbors.
 
@@ -32,19 +41,33 @@ class MCMNN(MergeClusterer):
 
     Parameters
     ----------
-    n_clusters : number of clusters; None stops before the largest rise in difficulty.
-    n_neighbors : nearest neighbors per point, the point itself not counted. None searches as the
-        paper does; "sweep" takes the most stable of many sizes, which is slower but often better.
-    metric : "euclidean", "manhattan", "cosine" or "precomputed".
+    n_clusters : int or None, default=None
+        The number of clusters. None stops merging before the largest rise in difficulty.
+    n_neighbors : int, "sweep" or None, default=None
+        Neighbors per point, without itself. None searches as the paper does. "sweep" takes the
+        most stable of many numbers, which is slower but often better.
+    {metric}
 
     Attributes
     ----------
-    center_ : whether all neighbors of a row list it too.
-    lonely_counts_ : points without a mutual neighbor in rounds 1 to `n_neighbors_` of the search;
-        empty if `n_neighbors` was given.
-    merge_overlap_, merge_distance_ : per merge, the overlap and the least distance of the pair.
-    merge_difficulty_ : per merge, the sum of `overlap_part_` and `distance_part_`, each from 0
-        to 1. If no sub-clusters overlap, the overlap part is 1 throughout.
+    {results}
+    {n_neighbors_}
+    {merge_results}
+    center_ : ndarray of shape (n_samples,)
+        Whether all neighbors of a row list it too.
+    lonely_counts_ : ndarray of int
+        The points without a mutual neighbor in each round of the search for `n_neighbors_`.
+        Empty unless `n_neighbors` is None.
+    merge_overlap_, merge_distance_ : ndarray of shape (n_merges,)
+        The overlap and the least distance of each merged pair.
+    merge_difficulty_, overlap_part_, distance_part_ : ndarray of shape (n_merges,)
+        Each merge's difficulty, and the two parts from 0 to 1 that add up to it. If no
+        sub-clusters overlap, the overlap part is 1 throughout.
+
+    References
+    ----------
+    "A multi-center clustering algorithm based on mutual nearest neighbors for arbitrarily
+    distributed data".
     """
 
     title = "MC-MNN"
@@ -80,15 +103,14 @@ class MCMNN(MergeClusterer):
         self.n_neighbors_, self.center_ = t, np.isin(points.of_row, centers)
         leaves = _sub_clusters(len(points), centers, claimed)
 
-        tree, offers = _OverlapMerger(points, leaves, *graph.arcs_between(leaves, t)).run()
+        arcs = graph.arcs_between(leaves, t)
+        tree, overlaps, distances = merge_by_overlap(points, leaves, arcs, overlap)
         top, gaps = single_linkage(points, tree.roots_of(leaves))  # where nothing overlaps
-        overlaps = np.concatenate([[-offer[0] for offer in offers], np.zeros(len(gaps))])
-        distances = np.concatenate([[offer[1] for offer in offers], gaps])
 
-        self.merge_overlap_ = overlaps
-        self.merge_distance_ = distances
-        self.overlap_part_ = 1 - _share_of_largest(overlaps)
-        self.distance_part_ = _share_of_largest(distances)
+        self.merge_overlap_ = np.append(overlaps, np.zeros(len(gaps)))
+        self.merge_distance_ = np.append(distances, gaps)
+        self.overlap_part_ = 1 - _share_of_largest(self.merge_overlap_)
+        self.distance_part_ = _share_of_largest(self.merge_distance_)
         self.merge_difficulty_ = self.overlap_part_ + self.distance_part_
         return leaves, tree.followed_by(top)
 
@@ -136,50 +158,3 @@ def _sub_clusters(n_points: int, centers: Ints, claimed: Ints) -> Ints:
 
 def _share_of_largest(values: Floats) -> Floats:
     return values / (values.max(initial=0) or 1)
-
-
-class _OverlapMerger(ReachMerger):
-    """Merges by overlap. Ties go to the closer pair, then to the one with the lower leaves."""
-
-    def __init__(self, points: Points, leaves: Ints, tails: Ints, heads: Ints) -> None:
-        # The points of a group that see another are those that its reversed arcs reach.
-        super().__init__(leaves, heads, tails)
-        self.points = points
-        members = np.flatnonzero(leaves != NOISE)
-        self.members = list(map(np.array, split_by(leaves[members], members, len(self.sizes))))
-        self.first_leaf = list(range(len(self.sizes)))
-        self.distances: dict[frozenset[int], float] = {}
-
-    def _best_offer(self, group: int) -> Offer | None:
-        sizes, seeing, first_leaf = self.sizes, self.reached, self.first_leaf
-        overlaps = {
-            other: (seeing[side] + seeing[side ^ 1]) / min(sizes[group], sizes[other])
-            for other, side in self.contacts[group].items()
-            if self.nodes[other] < self.nodes[group]
-        }
-        best = max(overlaps.values(), default=0)
-        offers = (
-            (
-                -best,
-                self._distance(group, other),
-                sorted((first_leaf[group], first_leaf[other])),
-                other,
-            )
-            for other, overlap in overlaps.items()
-            if overlap == best
-        )
-        return min(offers, default=None)
-
-    def _distance(self, one: int, other: int) -> float:
-        pair = frozenset((self.nodes[one], self.nodes[other]))
-        if pair not in self.distances:
-            self.distances[pair] = least_distance(
-                self.points, self.members[one], self.members[other]
-            )
-        return self.distances[pair]
-
-    def _pool(self, kept: int, gone: int, doubled: list[tuple[int, int]]) -> None:
-        super()._pool(kept, gone, doubled)
-        self.members[kept] = np.concatenate([self.members[kept], self.members[gone]])
-        self.members[gone] = np.empty(0, dtype=np.intp)
-        self.first_leaf[kept] = min(self.first_leaf[kept], self.first_leaf[gone])

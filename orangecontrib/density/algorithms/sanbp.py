@@ -7,13 +7,15 @@ import numpy as np
 
 from ..core.arrays import Ints
 from ..core.graph.mutual import lonely_counts, mutual_arcs
-from ..core.peeling.layers import pool_width
+from ..core.peeling.layers import search_width
 from ..core.points import Points
 from .border_peeling import PeelingClusterer
+from .docstrings import with_shared_entries
 
 MAX_NEIGHBORS = 100
 
 
+@with_shared_entries
 class SANBP(PeelingClusterer):
     """Border peeling in which the natural-neighbor search sets the neighborhoods.
 
@@ -21,14 +23,20 @@ class SANBP(PeelingClusterer):
 
     Parameters
     ----------
-    n_peels : how often to peel; None stops by itself. Fewer peels give larger clusters.
-    min_cluster_size : groups with fewer rows are noise; None is 10, or 30 from 1,000 rows on.
-    assign_noise : give each noise row the cluster of the nearest clustered row.
-    metric : "euclidean", "manhattan", "cosine" or "precomputed".
+    {peeling_parameters}
+    {metric}
 
     Attributes
     ----------
-    lonely_counts_ : points without a mutual neighbor in rounds 1 to `n_neighbors_` of the search.
+    {results}
+    {n_neighbors_}
+    {peeling_results}
+    lonely_counts_ : ndarray of int
+        The points without a mutual neighbor in each round of the search for `n_neighbors_`.
+
+    References
+    ----------
+    Feng et al. (2021), Computational Intelligence and Neuroscience, article 6785580.
     """
 
     title = "SANBP"
@@ -49,7 +57,9 @@ class SANBP(PeelingClusterer):
     def _neighborhoods(self, points: Points) -> tuple[int, Ints]:
         self.lonely_counts_ = np.array(self._search_until_stable(points), dtype=np.intp)
         k = len(self.lonely_counts_)
-        graph = points.neighbors(pool_width(points, k))[:, :k]  # one search serves the peeling too
+        graph = points.neighbors(search_width(points, k))[
+            :, :k
+        ]  # one search serves the peeling too
         # Definitions 7 and 10: a point has as many votes as natural neighbors.
         return k, np.maximum(1, np.count_nonzero(mutual_arcs(graph), axis=1))
 

@@ -4,6 +4,7 @@ Equation numbers are those of the DPC-SNNACC paper, which restates the method.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -20,8 +21,10 @@ from ..core.peaks.voting import assign_by_votes
 from ..core.points import Points
 from .base import at_least
 from .density_peaks import DensityPeakClusterer
+from .docstrings import with_shared_entries
 
 
+@with_shared_entries
 class SNNDPC(DensityPeakClusterer):
     """Density peaks in which two points are as similar as the neighbors they share.
 
@@ -29,10 +32,20 @@ class SNNDPC(DensityPeakClusterer):
 
     Parameters
     ----------
-    n_clusters : number of centers; None takes the suggested count.
-    centers : rows to use as centers, instead of a count. Their order can matter.
-    n_neighbors : size of each neighborhood, the point itself included. Try 5 to 40.
-    metric : "euclidean", "manhattan", "cosine" or "precomputed".
+    {count_or_centers}
+    n_neighbors : int or None, default=12
+        Points per neighborhood, with the point itself. Try 5 to 40. None picks it by a sweep.
+    {metric}
+
+    Attributes
+    ----------
+    {results}
+    {n_neighbors_}
+    {peak_results}
+
+    References
+    ----------
+    Liu et al. (2018), as restated in the paper of `DPCSNNACC`.
     """
 
     title = "SNN-DPC"
@@ -71,8 +84,11 @@ class SNNDPC(DensityPeakClusterer):
         # Eq. 8: a distance counts for more where the surroundings are sparse.
         cost = Cost(np.multiply, graph.distances.sum(axis=1))
         peaks = find_peaks(points, graph, self._density(similarity), cost)
-        peaks.separation[peaks.order[0]] = peaks.separation[peaks.order[1:]].max(initial=0)  # Eq. 9
-        return peaks
+
+        # Eq. 9: the densest point takes the largest separation of the others.
+        separation = peaks.separation.copy()
+        separation[peaks.order[0]] = separation[peaks.order[1:]].max(initial=0)
+        return replace(peaks, separation=separation)
 
     def _density(self, similarity: Floats) -> Floats:
         return similarity.sum(axis=1)  # Eq. 7
@@ -92,5 +108,5 @@ class SNNDPC(DensityPeakClusterer):
     def assignment_waves(self) -> Ints:
         steps = depths(spread_parents(self._inevitable, self.center_points_))
         spread = self._spread(self.center_points_)
-        rounds = assign_by_votes(self.points_, spread, self.n_neighbors_, timed=True)[1]
+        rounds = assign_by_votes(self.points_, spread, self.n_neighbors_)[1]
         return np.where(rounds > 0, steps.max() + rounds, steps)

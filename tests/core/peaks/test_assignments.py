@@ -32,7 +32,7 @@ def test_growth_crosses_the_best_of_all_arcs_each_time(case):
     tails, heads, expected = order // graph.k, graph.indices.ravel()[order], labels.copy()
     while len(usable := np.flatnonzero((expected[tails] < 0) & (expected[heads] >= 0))):
         expected[tails[usable[0]]] = expected[heads[usable[0]]]
-    found = follow_best_arcs(rank_arcs(graph, grades, costs * 1.0), labels)
+    found = follow_best_arcs(rank_arcs(graph, grades, costs * 1.0), labels)[0]
     assert np.array_equal(found, expected)
 
 

@@ -17,9 +17,7 @@ _MAX_WIDENED_ARCS = 1_000_000
 _CHECK_EVERY = 4096
 
 
-def assign_by_votes(
-    points: Points, labels: Ints, width: int, timed: bool = False
-) -> tuple[Ints, Ints]:
+def assign_by_votes(points: Points, labels: Ints, width: int) -> tuple[Ints, Ints]:
     """Return complete labels, and the round in which each point got its own (0: it had one).
 
     A round labels the points with the most votes for one cluster among their `width` nearest

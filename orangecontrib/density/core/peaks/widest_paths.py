@@ -17,21 +17,12 @@ from .ranked_arcs import RankedArcs
 _CHECK_EVERY = 4096
 
 
-def follow_best_arcs(arcs: RankedArcs, labels: Ints) -> Ints:
-    """Return the labels after the growth. Points that can reach no label stay NOISE."""
-    return _grow(arcs.tails, arcs.heads, labels)[0]
+def follow_best_arcs(arcs: RankedArcs, labels: Ints) -> tuple[Ints, Ints]:
+    """Return the labels after the growth, and the step (from 1) that labelled each point.
 
-
-def growth_steps(arcs: RankedArcs, labels: Ints) -> Ints:
-    """Return the step, from 1, at which the growth labels each point; 0 if it does not."""
-    steps = np.zeros(len(labels), dtype=np.intp)
-    order = _grow(arcs.tails, arcs.heads, labels)[1]
-    steps[order] = np.arange(1, len(order) + 1)
-    return steps
-
-
-def _grow(tails: Ints, heads: Ints, labels: Ints) -> tuple[Ints, list[int]]:
-    """Return the labels after the growth, and the nodes in the order that it labelled them."""
+    Points that can reach no label stay NOISE. They have step 0, as have those with a label.
+    """
+    tails, heads = arcs.tails, arcs.heads
     entering = np.argsort(heads).data
     starts = np.append(0, np.bincount(heads, minlength=len(labels)).cumsum()).data
     heap = np.flatnonzero(labels.take(heads) != NOISE).tolist()
@@ -46,4 +37,6 @@ def _grow(tails: Ints, heads: Ints, labels: Ints) -> tuple[Ints, list[int]]:
             for arc in entering[starts[node] : starts[node + 1]]:
                 if label[tail[arc]] == NOISE:
                     heappush(heap, arc)
-    return np.array(label), order
+    steps = np.zeros(len(labels), dtype=np.intp)
+    steps[order] = np.arange(1, len(order) + 1)
+    return np.array(label), steps

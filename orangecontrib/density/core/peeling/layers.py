@@ -32,7 +32,7 @@ class Layers:
         return int(self.layer.max())
 
 
-def pool_width(points: Points, k: int) -> int:
+def search_width(points: Points, k: int) -> int:
     """Return how many neighbors to search for, so that k of them outlast several peels."""
     wanted = k + 4 + k // 2 if points.has_few_columns else k + max(k, 40)
     return max(k + 1 + k // 8, min(wanted, points.roomy_width))
@@ -84,7 +84,7 @@ class _LivePoints:
         self.points, self.k, self.n_votes = points, k, n_votes
         self.live: Bools = np.ones(len(points), dtype=bool)
         self.batches = [
-            NeighborLists.of(points.neighbors(pool_width(points, k)), np.arange(len(points)))
+            NeighborLists.of(points.neighbors(search_width(points, k)), np.arange(len(points)))
         ]
 
     def influence(self) -> Floats:
@@ -92,7 +92,7 @@ class _LivePoints:
         influence, voted = self._collect(self.batches)
         if len(short := np.flatnonzero(self.live & ~voted)):
             # These points lose neighbors the fastest, so their new lists are longer.
-            width = pool_width(self.points, self.k) + self.k // 2
+            width = search_width(self.points, self.k) + self.k // 2
             renewed = NeighborLists.search(self.points, short, width, self.live)
             influence += self._collect([renewed])[0]
             self._keep(voted)

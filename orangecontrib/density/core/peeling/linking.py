@@ -14,7 +14,7 @@ from ..neighbors import Neighbors
 from ..parallel import CACHED_VALUES, blocks, parallel_map
 from ..points import Points
 from ..search.touching import touching_groups
-from .layers import TOLERANCE, Layers, pool_width
+from .layers import TOLERANCE, Layers, search_width
 
 EXPANSION = 3
 
@@ -56,7 +56,7 @@ class _Reaches:
 
     def __init__(self, points: Points, k: int) -> None:
         self.points, self.k = points, k
-        self.table = points.neighbors(pool_width(points, k))
+        self.table = points.neighbors(search_width(points, k))
         self.longest = _mean_plus_deviation(self.table.distances[:, :k]) if k else 0.0
         self.peeled = np.zeros(len(points), dtype=bool)
         self.reach = np.zeros(len(points))

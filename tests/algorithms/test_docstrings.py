@@ -1,0 +1,37 @@
+"""`help` on a published method gives every parameter with its default, and every result."""
+
+import re
+
+import pytest
+
+from orangecontrib import density
+from tests.data import blobs
+
+# scikit-learn's own, and those with one entry per distinct row, which serve the widgets.
+INTERNAL = {
+    "n_features_in_",
+    "points_",
+    "point_labels_",
+    "point_leaves_",
+    "center_points_",
+    "peaks_",
+}
+
+
+def entries(section):
+    """Return the type that a section of a docstring gives for each name."""
+    found = re.findall(r"^(\w[\w, ]*) : (.+)\n    \S", section, re.MULTILINE)
+    return {name: kind for names, kind in found for name in names.split(", ")}
+
+
+@pytest.mark.parametrize("kind", [k for k in density.estimators() if k is not density.AutoCluster])
+def test_the_docstring_is_complete(kind):
+    headings = r"\n(?:Parameters|Attributes|References)\n-+\n"
+    _, parameters, attributes, references = re.split(headings, kind.__doc__)
+    defaults = {name: text.split("default=")[1] for name, text in entries(parameters).items()}
+    assert defaults == {
+        name: repr(value).replace("'", '"') for name, value in kind().get_params().items()
+    }
+    fitted = kind().fit(blobs([100, 100])[0])
+    assert set(entries(attributes)) == {name for name in vars(fitted) if name[-1] == "_"} - INTERNAL
+    assert references.strip()
