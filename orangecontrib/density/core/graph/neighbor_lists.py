@@ -38,10 +38,6 @@ class NeighborLists:
     def __getitem__(self, key: slice | Bools) -> Self:
         return type(self)(self.table, self.owners[key], self.rows[key])
 
-    @property
-    def size(self) -> int:
-        return len(self.rows) * self.table.k
-
     def split(self, n_entries: int) -> list[Self]:
         return [self[block] for block in blocks(len(self.rows), n_entries // self.table.k)]
 
@@ -50,13 +46,6 @@ class NeighborLists:
         if len(self.rows) > _LEAST_USE * len(self.table):
             return self
         return self.of(self.table[self.rows], self.owners)
-
-    def joined(self, other: Self) -> Self:
-        width = min(self.table.k, other.table.k)
-        first, second = self.table[self.rows, :width], other.table[other.rows, :width]
-        indices = np.vstack([first.indices, second.indices])
-        table = Neighbors(indices, np.vstack([first.distances, second.distances]))
-        return self.of(table, np.append(self.owners, other.owners))
 
     def nearest_live(self, live: Bools, k: int) -> Iterator[tuple[Ints, Neighbors]]:
         """Yield, block by block, the owners that still list k live points, and those points."""

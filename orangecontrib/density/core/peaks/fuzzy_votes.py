@@ -49,9 +49,9 @@ class FuzzyVotes:
         arcs.data = self.weights[inner]
         checkpoint()
         votes = np.flatnonzero(~to_waiting & waiting[:, None])
-        cells = votes // self.heads.shape[1], labels[self.heads.take(votes)]
+        entries = votes // self.heads.shape[1], labels[self.heads.take(votes)]
         shape = len(labels), labels.max() + 1
-        return arcs, coo_array((self.weights.take(votes), cells), shape=shape).tocsr().tocoo()
+        return arcs, coo_array((self.weights.take(votes), entries), shape=shape).tocsr().tocoo()
 
 
 def _elect(

@@ -96,9 +96,6 @@ class _LivePoints:
             renewed = NeighborLists.search(self.points, short, width, self.live)
             influence += self._collect([renewed])[0]
             self._keep(voted)
-            # Many small batches would be slow to go through.
-            while len(self.batches) > 1 and self.batches[-1].size + renewed.size < _LEAST_TASK:
-                renewed = renewed.joined(self.batches.pop())
             self.batches.append(renewed)
         return influence
 
@@ -123,7 +120,7 @@ class _LivePoints:
             kept = batch[wanted[batch.owners]]
             # `Points` keeps the first table anyway, so trimming it would free nothing.
             self.batches[position] = kept.trimmed() if position else kept
-        self.batches[1:] = [batch for batch in self.batches[1:] if batch.size]
+        self.batches[1:] = [batch for batch in self.batches[1:] if len(batch.owners)]
 
     def _collect(self, batches: list[NeighborLists]) -> tuple[Floats, Bools]:
         """Return the votes received, and whose list was long enough for voting."""

@@ -127,6 +127,7 @@ def _join_roots(points: Points, table: Neighbors, root_of: Ints, reach: Floats) 
         return np.stack([tails, heads])[:, tails != heads]
 
     # The known lists join most roots, which leaves the search only the few pairs across groups.
+    # This matters after few peels, when nearly every point is a root.
     tasks = blocks(len(members), CACHED_VALUES // table.k)
     for batch in blocks(len(tasks), 8):
         groups = _merged(groups, parallel_map(listed_pairs, tasks[batch], 0.01))

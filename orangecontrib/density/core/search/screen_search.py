@@ -25,7 +25,6 @@ Tile = tuple[Ints, Ints, Bools]
 
 _BALL_SIZE = 700
 _WORK_PER_TASK = 10_000_000_000  # multiplications; keeps canballing quick
-_QUERIES_PER_TASK = 100  # fewer would not repay setting up the bounds
 
 
 class ScreenSearch(Search):
@@ -74,21 +73,12 @@ class ScreenSearch(Search):
         return np.concatenate(balls), np.concatenate(gaps)
 
     def group_queries(self, ball_of: Ints) -> list[Ints]:
-        """Group queries by their balls. If there are few per ball, nearby balls share a group."""
-        occupied = np.flatnonzero(np.bincount(ball_of))
-        leader_of = np.arange(len(self.pivots))
-        if (n_leaders := 1 + len(ball_of) // _QUERIES_PER_TASK) < len(occupied) // 2:
-            pivots, gaps = self.pivots[occupied], np.full(len(occupied), np.inf)
-            for leader in range(n_leaders):
-                to_leader = np.square(pivots - pivots[gaps.argmax()]).sum(axis=1)
-                leader_of[occupied[to_leader < gaps]] = leader
-                gaps = np.minimum(gaps, to_leader)
-        leaders = leader_of[ball_of]
-        order = np.argsort(leaders, kind="stable")
+        """Return groups of queries that lie in the same ball."""
+        order = np.argsort(ball_of, kind="stable")
         size = min(2 * _BALL_SIZE, max(64, _WORK_PER_TASK // self.targets.size))
         return [
             rows[block]
-            for rows in np.split(order, np.flatnonzero(np.diff(leaders[order])) + 1)
+            for rows in np.split(order, np.flatnonzero(np.diff(ball_of[order])) + 1)
             for block in blocks(len(rows), size)
         ]
 
