@@ -6,9 +6,33 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from sklearn.metrics import adjusted_rand_score
 
+from orangecontrib.density.algorithms.base import DensityClusterer
+from orangecontrib.density.tables.dataset import Dataset
+from orangecontrib.density.tables.preparation.options import DEFAULTS, FeatureOptions
+
 FOLDER = Path(os.environ.get("DENSITY_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+def table_of(frame: pd.DataFrame) -> Table:
+    """Return a table as Orange reads it: text, and columns of 0 and 1, are categories."""
+    variables, columns = [], []
+    for name, column in frame.items():
+        if column.dtype.kind in "iuf" and not column.dropna().isin([0, 1]).all():
+            variables.append(ContinuousVariable(str(name)))
+            columns.append(column.to_numpy(float))
+        else:
+            codes, values = pd.factorize(column, sort=True)
+            variables.append(DiscreteVariable(str(name), list(map(str, values))))
+            columns.append(np.where(codes < 0, np.nan, codes))
+    return Table.from_numpy(Domain(variables), np.column_stack(columns))
+
+
+def labels_by(estimator: DensityClusterer, dataset: Dataset) -> np.ndarray:
+    """Return a label for each row of the dataset's table."""
+    return dataset.spread(estimator.fit_points(dataset.points).labels_, -1)
 
 
 @dataclass(frozen=True)
@@ -16,6 +40,11 @@ class LabelledSet:
     name: str
     raw: np.ndarray
     labelings: list[np.ndarray]  # -1 marks reference noise
+    features: pd.DataFrame
+
+    def dataset(self, options: FeatureOptions = DEFAULTS) -> Dataset:
+        """The set as a widget prepares it."""
+        return Dataset.from_table(table_of(self.features), options)
 
     @property
     def scaled(self) -> np.ndarray:
@@ -47,7 +76,8 @@ def load(name: str) -> LabelledSet:
         pd.factorize(frame[column].mask(frame[column] == "noise"))[0]
         for column in frame.filter(regex="^label")
     ]
-    return LabelledSet(name, frame.filter(regex=r"^x\d").to_numpy(float), labelings)
+    features = frame.drop(columns=frame.filter(regex="^label").columns)
+    return LabelledSet(name, features.select_dtypes("number").to_numpy(float), labelings, features)
 
 
 def load_folder(folder: str) -> list[LabelledSet]:

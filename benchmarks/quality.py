@@ -106,7 +106,7 @@ def confidence_table(sets: list[LabelledSet]) -> tuple[pd.DataFrame, float]:
 
 
 def _score_of(data: LabelledSet, labels: np.ndarray, found: np.ndarray) -> float:
-    return LabelledSet(data.name, data.raw, [labels]).score(found)
+    return LabelledSet(data.name, data.raw, [labels], data.features).score(found)
 
 
 def markdown(table: pd.DataFrame) -> str:

@@ -1,17 +1,24 @@
 """What users saved with a release still opens, and means the same."""
 
 import ast
+import json
+import pickle
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from Orange.data import Domain, Table
+from Orange.distance import Euclidean
 
 from orangecontrib.density.headless import opened, settle
+from orangecontrib.density.tables.dataset import Dataset
+from orangecontrib.density.tables.picks import restored_picks
+from orangecontrib.density.tables.preparation.options import FeatureOptions
 from tests.widgets.driver import clusters_of
 
 STORED = Path(__file__).parent / "stored"
+PICKS = json.loads((STORED / "0.1.0" / "picks.json").read_text())
 
 
 @pytest.mark.parametrize("path", STORED.glob("*/*.ows"), ids=lambda path: path.name)
@@ -41,3 +48,21 @@ def test_a_table_of_the_first_release_labels_new_rows_as_it_did(scaling, metric)
     domain = Table(str(STORED / "0.1.0" / f"{scaling}-{metric}.pkl")).domain
     expected = clusters_of(new_rows, f"{scaling}-{metric}")
     assert np.array_equal(clusters_of(new_rows.transform(domain)), expected)
+
+
+def test_a_table_of_the_first_release_drops_its_rows_when_saved_again():
+    table = Table(str(STORED / "0.1.0" / "range-euclidean.pkl"))
+    saved = pickle.dumps(table[:3])
+    assert b"core.points" not in saved
+    assert len(pickle.loads(saved).domain["Cluster"].compute_value.prototypes.places) <= 20
+
+
+@pytest.mark.parametrize("case", PICKS)
+def test_centers_picked_in_the_first_release_are_the_same_rows(case):
+    source, kind = case.split("-")
+    if source == "distances":
+        dataset = Dataset.from_distances(Euclidean(Table(kind)))
+    else:
+        dataset = Dataset.from_table(Table("heart_disease"), FeatureOptions(source, kind))
+    points = restored_picks(dataset, PICKS[case]["picks"], PICKS[case]["picked_on"])
+    assert sorted(dataset.point_rows[points]) == sorted(PICKS[case]["rows"])

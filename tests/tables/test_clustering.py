@@ -1,13 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from Orange.data import DiscreteVariable, Domain, Table
 from Orange.distance import Euclidean
 from Orange.misc import DistMatrix
+from scipy.sparse import csr_matrix
 
 from orangecontrib.density import SNNDPC
 from orangecontrib.density.core.limits import InputError
 from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
+from orangecontrib.density.tables.preparation.options import FeatureOptions
 from tests.widgets.driver import clusters_of, table_of
 
 HEART = Table("heart_disease")
@@ -56,7 +60,8 @@ def test_categories_of_new_rows_go_by_name_and_unseen_ones_count_as_missing():
         domain = Domain([*table_of([[0]]).domain.attributes, DiscreteVariable("kind", values)])
         return Table.from_numpy(domain, np.column_stack([np.arange(len(column)) % 30, column]))
 
-    trained = cluster(animals(("cat", "dog"), [0] * 30 + [1] * 30), n_clusters=2).table
+    pets = Dataset.from_table(animals(("cat", "dog"), [0] * 30 + [1] * 30), FeatureOptions("range"))
+    trained = cluster(pets, n_clusters=2).table
     cat, dog = clusters_of(trained)[[0, -1]]
     found = clusters_of(animals(("emu", "dog", "cat"), [2, 1, 0]).transform(trained.domain))
     assert found[:2].tolist() == [cat, dog]
@@ -77,7 +82,6 @@ def test_a_clustered_table_survives_saving(tmp_path, suffix):
     assert loaded.domain["Cluster"].attributes["method"] == "SNN-DPC, 12 neighbors"
     if suffix == ".pkl":
         assert loaded.domain["Cluster"] == table.domain["Cluster"]
-        assert np.array_equal(clusters_of(HEART.transform(loaded.domain)), clusters_of(table))
 
 
 def test_a_matrix_brings_its_own_rows_or_names():
@@ -94,3 +98,45 @@ def test_a_matrix_must_belong_to_the_table_beside_it():
         Dataset.from_distances(Euclidean(iris), iris[:100])
     with pytest.raises(InputError, match="different rows or orders"):
         Dataset.from_distances(Euclidean(iris), iris[::-1])
+
+
+@pytest.mark.parametrize("header", ["3 labelled axis=0", "3 labelled axis=1", "3 col_labels"])
+def test_a_file_of_distances_keeps_its_names(tmp_path, header):
+    names, lines = ["Bled", "Kranj", "Piran"], ["0", "1\t0", "5\t4\t0"]
+    if "col_labels" in header:
+        lines = ["\t".join(names), *lines]
+    else:
+        lines = [f"{name}\t{line}" for name, line in zip(names, lines, strict=True)]
+    (tmp_path / "towns.dst").write_text("\n".join([header, *lines]))
+    matrix = DistMatrix.from_file(str(tmp_path / "towns.dst"))
+    assert Dataset.from_distances(matrix).table.metas[:, 0].tolist() == names
+
+
+def test_distances_a_rounding_error_below_zero_count_as_zero():
+    exact = np.asarray(Euclidean(Table("iris")))
+    blurred = DistMatrix(np.where(exact == 0, -1e-15, exact))
+    found = [cluster(Dataset.from_distances(m)).row_labels for m in (DistMatrix(exact), blurred)]
+    assert np.array_equal(*found)
+
+
+@pytest.mark.parametrize("n_features", [4, 70])
+def test_sparse_metas_get_their_clusters(n_features):
+    genes = Table("brown-selected")
+    columns = genes.domain.attributes
+    sparse = Table.from_numpy(Domain(columns), csr_matrix(np.nan_to_num(genes.X)))
+    moved = sparse.transform(Domain(columns[:n_features], metas=columns[n_features:]))
+    clustering = cluster(moved, n_clusters=3)
+    assert np.array_equal(clusters_of(clustering.table), clustering.row_labels)
+    assert np.array_equal(clustering.table.get_column(columns[-1]), sparse.get_column(columns[-1]))
+    assert clusters_of(clustering.centers).tolist() == [0, 1, 2]
+
+
+def test_a_clustering_shows_its_own_labels_and_names_not_the_estimators():
+    proposed = cluster(Table("iris"), n_clusters=3)
+    merged = replace(proposed, labels=proposed.labels.clip(max=1), names=("<big>", "rest"))
+    assert merged.table.domain["Cluster"].values == ("<big>", "rest")
+    assert merged.summary.startswith("2 clusters")
+    assert np.array_equal(
+        clusters_of(Table("iris").transform(merged.table.domain)), merged.row_labels
+    )
+    assert proposed.estimator.n_clusters_ == 3

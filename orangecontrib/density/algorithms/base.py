@@ -3,7 +3,7 @@
 import copy
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from inspect import signature
 from numbers import Integral
@@ -20,6 +20,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..core.arrays import Floats, Ints
 from ..core.labels import NOISE, number_by_size
 from ..core.limits import InputError, check_table
+from ..core.new_rows import label_by_nearest_point
 from ..core.parallel import serial_blas
 from ..core.points import METRICS, Points
 from ..wording import counted
@@ -56,6 +57,8 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
     n_neighbors_: int = 0
     suggested_n_clusters_: int = 0
     center_points_: Ints = np.empty(0, dtype=np.intp)
+    #: Set after a fit on a prepared table, so that `predict` takes rows in the table's own units.
+    table_labeler_: Callable[[Any], Ints] | None = None
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {"metric": [StrOptions(set(METRICS))]}
     #: The parameters that only `_label` reads.
@@ -123,12 +126,15 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
         return other._finish()
 
     def predict(self, X: ArrayLike) -> Ints:
-        """Give each row the label of its nearest training row, noise included."""
+        """Give each row the label of its nearest training row, or -1 if even that one is far."""
         check_is_fitted(self)
-        return self.point_labels_[self.points_.locate(self._rows(X, reset=False))]
+        if self.table_labeler_:
+            return self.table_labeler_(X)
+        return label_by_nearest_point(self.points_, self.point_labels_, self._rows(X, reset=False))
 
     def _finish(self) -> Self:
-        self.point_labels_ = number_by_size(self._label(self.points_), self.points_.counts)
+        self.table_labeler_ = None
+        self.point_labels_ = number_by_size(self._label(self.points_), self.points_.weights)
         self.labels_ = self.point_labels_[self.points_.of_row]
         self.n_clusters_ = int(self.point_labels_.max()) + 1
         return self

@@ -82,8 +82,9 @@ class Precomputed(Metric):
 
     def _look_up(self, rows: Floats, columns: Floats) -> Floats:
         # Reading one triangle only makes d(i, j) and d(j, i) equal to the last bit.
+        # Rounding may have left some a little below 0.
         first, second = rows.astype(np.intp), columns.astype(np.intp)
-        return self.matrix[np.minimum(first, second), np.maximum(first, second)]
+        return self.matrix[np.minimum(first, second), np.maximum(first, second)].clip(0)
 
 
 COORDINATE_METRICS = {"euclidean": Minkowski(2), "manhattan": Minkowski(1), "cosine": Cosine()}

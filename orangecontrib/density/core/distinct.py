@@ -12,7 +12,7 @@ from .progress import checkpoint
 _ASYMMETRY = 1e-6  # relative; what single precision or a text file may leave
 
 
-def rank_rows(rows: Floats) -> Ints:
+def rank_rows(rows: Floats | Ints) -> Ints:
     """Return each row's position among the distinct rows, sorted by value."""
     # A row's place is where its run of equal rows starts. Each column sorts only the runs left.
     place = np.zeros(len(rows), dtype=np.int64)
@@ -69,7 +69,7 @@ def _checked_rows(matrix: Floats, block: slice) -> Floats:
             "Impute the data before computing distances, or remove those rows."
         )
     rounding = _ASYMMETRY * part.max()
-    if part.min() < 0:
+    if part.min() < -rounding:
         raise InputError("Negative values in data: distances cannot be below zero.")
     if np.abs(part - mirrored).max() > rounding:
         raise InputError(
@@ -81,4 +81,4 @@ def _checked_rows(matrix: Floats, block: slice) -> Floats:
             "The distance from a row to itself must be 0. Does the matrix hold similarities?"
         )
     np.fill_diagonal(part[:, block], 0)
-    return part
+    return np.maximum(part, 0, out=part)

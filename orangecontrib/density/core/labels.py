@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Ints
+from .arrays import Floats, Ints
 from .points import Points
 
 NOISE = -1
@@ -24,10 +24,10 @@ def depths(parents: Ints) -> Ints:
     return depth
 
 
-def number_by_size(labels: Ints, counts: Ints) -> Ints:
+def number_by_size(labels: Ints, weights: Floats) -> Ints:
     """Renumber clusters 0, 1, ... by falling number of rows, then by their first point."""
     members = np.flatnonzero(labels != NOISE)
-    sizes = np.bincount(labels[members], counts[members])
+    sizes = np.bincount(labels[members], weights[members])
     first = np.full(len(sizes), len(labels))
     np.minimum.at(first, labels[members], members)
     numbers = np.full(len(sizes) + 1, NOISE)  # the spare last entry is the one NOISE indexes

@@ -25,9 +25,10 @@ def check_table(n_rows: int, n_columns: int) -> None:
 
 def check_arcs(n_points: int, n_neighbors: int) -> None:
     if n_points * n_neighbors > MAX_ARCS:
+        most = MAX_ARCS // n_points // 2 - 1  # some methods list twice as many as they are given
         raise InputError(
-            f"{n_neighbors:,} neighbors for each of {n_points:,} rows need too much memory. "
-            f"Use at most {MAX_ARCS // n_points:,} neighbors, or a sample of the rows."
+            f"So many neighbors for each of {n_points:,} rows need too much memory. "
+            f"Use at most {most:,} neighbors, or a sample of the rows."
         )
 
 

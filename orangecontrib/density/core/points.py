@@ -32,11 +32,17 @@ class Points:
     first_row: Ints  # the first row of each point
     metric: Metric
     exponent: int = 0  # values are the rows times 2**-exponent; 0 but for extreme magnitudes
+    given_weights: Floats | None = None
     _widest: list[Neighbors] = field(default_factory=list, init=False, repr=False)
 
     @classmethod
-    def from_rows(cls, rows: Floats, metric: str = "euclidean") -> Self:
-        """Collapse finite rows, or with "precomputed" the rows of a distance matrix."""
+    def from_rows(
+        cls, rows: Floats, metric: str = "euclidean", weights: Floats | None = None
+    ) -> Self:
+        """Collapse finite rows, or with "precomputed" the rows of a distance matrix.
+
+        Whole `weights` count as so many copies of a row. Others are scaled to a mean of 1.
+        """
         rows = np.asarray(rows, dtype=float)
         formula: Metric
         magnitude = int(np.frexp(max(rows.max(), -rows.min()))[1])
@@ -53,7 +59,14 @@ class Points:
         counts = np.bincount(of_row)
         first_row = np.full(len(counts), len(rows))
         np.minimum.at(first_row, of_row, np.arange(len(rows)))
-        return cls(rows.take(first_row, axis=0), counts, of_row, first_row, formula, exponent)
+        if weights is not None:
+            is_whole = np.array_equal(weights, weights.round())
+            weights = weights if is_whole else weights / weights.mean()
+            weights = np.bincount(of_row, weights).astype(float)
+            if not is_whole:  # fewer digits hide the order of the sums
+                weights = weights.astype(np.float32).astype(float)
+        values = rows.take(first_row, axis=0)
+        return cls(values, counts, of_row, first_row, formula, exponent, weights)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -68,8 +81,12 @@ class Points:
 
     @cached_property
     def weights(self) -> Floats:
-        """How much each point counts wherever repeats do."""
-        return self.counts.astype(float)
+        """How many rows each point counts as wherever repeats count."""
+        return self.counts.astype(float) if self.given_weights is None else self.given_weights
+
+    @property
+    def is_angular(self) -> bool:
+        return self.metric == COORDINATE_METRICS["cosine"]
 
     @property
     def has_coordinates(self) -> bool:
@@ -128,14 +145,25 @@ class Points:
         found = make_search(self.metric, self.values.take(among, axis=0)).nearest(origins, k)
         return Neighbors(among.astype(np.int32)[found.indices], found.distances)
 
-    def locate(self, rows: Floats) -> Ints:
-        """Return the point nearest to each new row (or row of distances to the training rows)."""
+    def locate(self, rows: Floats) -> tuple[Ints, Floats]:
+        """Return each new row's nearest point and the distance to it.
+
+        Without coordinates, a new row holds its distances to the training rows.
+        """
         if not self.has_coordinates:
-            return rows[:, self.first_row].argmin(axis=1)
+            distances = rows[:, self.first_row]
+            return distances.argmin(axis=1), np.ldexp(distances.min(axis=1), -self.exponent)
         farthest = 2.0 ** (2 * _SAFE_EXPONENT)
         with np.errstate(over="ignore"):
             placed = _placed(rows, self.metric, self.exponent).clip(-farthest, farthest)
-        return self.search.nearest(placed, 1).indices[:, 0]
+        found = self.search.nearest(np.ascontiguousarray(placed), 1)
+        return found.indices[:, 0], found.distances[:, 0]
+
+    def as_rows(self, values: Floats) -> Floats:
+        """Return rows that would be placed at these values."""
+        if self.is_angular:
+            return values[:, :-1]
+        return np.ldexp(values, self.exponent) if self.exponent else values
 
 
 def make_search(metric: Metric, targets: Floats) -> Search:

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 from Orange.clustering.kmeans import KMeansModel
-from Orange.data import DiscreteVariable, Domain, Table
+from Orange.data import DiscreteVariable, Domain, Table, Variable
+from Orange.preprocess.transformation import Identity, Lookup
 
 from ..core.arrays import Ints
 from ..core.labels import NOISE
+from .labeler import Labeler
 
 _NAME = re.compile(r"cluster(\b|_)", re.IGNORECASE)
 _VALUE = re.compile(r"C\d+")
@@ -22,11 +24,11 @@ def categorical_columns(domain: Domain) -> list[DiscreteVariable]:
 
 
 def cluster_columns(domain: Domain) -> list[DiscreteVariable]:
-    """Return the columns called Cluster, and the renamed metas with values C1, C2 and so on."""
+    """Return the columns that are or were called Cluster, and metas with values C1, C2, ..."""
     return [
         variable
         for variable in categorical_columns(domain)
-        if _NAME.match(variable.name) or (variable in domain.metas and _is_numbered(variable))
+        if _is_clustering(variable) or (variable in domain.metas and _is_numbered(variable))
     ]
 
 
@@ -34,7 +36,7 @@ def known_classes(domain: Domain) -> DiscreteVariable | None:
     """Return the categorical class, unless it is a clustering or only marks a selection."""
     if not domain.has_discrete_class or domain.class_var.name == "Selected":
         return None
-    return None if _NAME.match(domain.class_var.name) else domain.class_var
+    return None if _is_clustering(domain.class_var) else domain.class_var
 
 
 def read_labels(table: Table, variable: DiscreteVariable) -> Ints:
@@ -73,6 +75,25 @@ def distinct_names(names: Sequence[str], details: Sequence[Sequence[str]]) -> li
             for name, text in zip(names, detail, strict=True)
         ]
     return names
+
+
+def was_clustered_on(feature: Variable, column: DiscreteVariable, domain: Domain) -> bool:
+    """Whether a clustering used a feature. Of others' clusterings, assume that all were used."""
+    labeler = _first_form(column).compute_value
+    used = labeler.preparation.domain if isinstance(labeler, Labeler) else domain
+    return _first_form(feature) in map(_first_form, used.attributes)
+
+
+def _first_form(variable: Variable) -> Variable:
+    """Undo Edit Domain's renaming of a column or of its values."""
+    while isinstance(variable.compute_value, Identity | Lookup):
+        variable = variable.compute_value.variable
+    return variable
+
+
+def _is_clustering(variable: Variable) -> bool:
+    names = variable.name, _first_form(variable).name
+    return "method" in variable.attributes or any(map(_NAME.match, names))
 
 
 def _is_numbered(variable: DiscreteVariable) -> bool:

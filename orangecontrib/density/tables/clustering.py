@@ -1,22 +1,23 @@
 """A fitted estimator together with its data, and the tables that come of them."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 from Orange.widgets.utils.colorpalettes import LimitedDiscretePalette
+from scipy.sparse import csr_matrix, hstack, issparse
 
 from ..algorithms.base import DensityClusterer
 from ..algorithms.density_peaks import DensityPeakClusterer
-from ..core.arrays import Ints
+from ..core.arrays import Floats, Ints
 from ..core.labels import NOISE
 from ..wording import counted, listed
 from .dataset import Dataset
-from .labeler import NearestCluster
-from .options import SCALINGS
+from .labeler import Labeler
+from .preparation.options import SCALINGS
 
 Method = TypeVar("Method", bound=DensityClusterer)
 
@@ -38,7 +39,15 @@ class Clustering(Generic[Method]):
     def proposed_by(cls, dataset: Dataset, estimator: Any, method: str) -> Self:
         count = estimator.n_clusters_
         names = tuple(f"C{number + 1}" for number in range(count))
-        return cls(dataset, estimator, method, estimator.point_labels_, names, usual_colors(count))
+        found = cls(dataset, estimator, method, estimator.point_labels_, names, usual_colors(count))
+        if found.labeler:
+            estimator.table_labeler_ = partial(found.labeler.predict, domain=dataset.table.domain)
+        return found
+
+    @cached_property
+    def labeler(self) -> Labeler | None:
+        """Labels new rows. A distance matrix gives no way to do so."""
+        return Labeler.of(self.dataset, self.labels) if self.dataset.preparation else None
 
     @property
     def row_labels(self) -> Ints:
@@ -56,7 +65,7 @@ class Clustering(Generic[Method]):
         parts, dataset = [self.method], self.dataset
         if k := self.estimator.n_neighbors_:
             parts.append(counted(k, "neighbor"))
-        if dataset.encoding and dataset.options.scaling != "range":
+        if dataset.options.scaling in ("standard", "none"):
             parts.append(SCALINGS[dataset.options.scaling])
         if dataset.options.metric != "euclidean":
             parts.append(dataset.options.metric)
@@ -80,27 +89,20 @@ class Clustering(Generic[Method]):
     def table(self) -> Table:
         """The input with the Cluster column and the method's other metas."""
         source, labels = self.dataset.table, self.row_labels
-        columns = {
-            "Cluster": np.where(labels == NOISE, np.nan, labels),
-            **self.estimator.row_results(),
-        }
-        names = get_unique_names(source.domain, list(columns))
-        cluster = DiscreteVariable(names[0], self.names)
-        others = list(map(_variable, names[1:], list(columns.values())[1:]))
-
-        table = source.transform(_with_metas(source.domain, cluster, *others))
-        with table.unlocked(table.metas):
-            for variable, column in zip([cluster, *others], columns.values(), strict=True):
-                whole = np.full(len(table), np.nan)
-                whole[self.dataset.rows] = column
-                table.set_column(variable, whole)
-        # Only now, or `transform` would have searched for the label of every row again.
-        if encoding := self.dataset.encoding:
-            labeler = NearestCluster(encoding, self.dataset.points, self.labels)
-            cluster = cluster.copy(compute_value=labeler)
+        columns = {"Cluster": np.where(labels == NOISE, np.nan, labels), **self.row_results}
+        name, *other_names = get_unique_names(source.domain, list(columns))
+        cluster = DiscreteVariable(name, self.names, compute_value=self.labeler)
         cluster.attributes["method"] = self.title
-        table.domain = _with_metas(source.domain, cluster, *others)
-        return table
+        variables = [cluster, *map(_variable, other_names, self.row_results.values())]
+        values = [self.dataset.spread(column, np.nan) for column in columns.values()]
+        return with_metas(source, variables, np.column_stack(values))
+
+    @cached_property
+    def row_results(self) -> dict[str, np.ndarray]:
+        results = self.estimator.row_results()
+        if "Confidence" in results:  # a row that was partly filled in is less certain
+            results["Confidence"] = results["Confidence"] * self.dataset.completeness
+        return results
 
     def describe(self, point: int) -> list[str]:
         """Return lines that name a point's row and its cluster."""
@@ -153,5 +155,13 @@ def _variable(name: str, column: np.ndarray) -> Variable:
     return ContinuousVariable(name, number_of_decimals=0 if column.dtype.kind in "iu" else None)
 
 
-def _with_metas(domain: Domain, *metas: Variable) -> Domain:
-    return Domain(domain.attributes, domain.class_vars, (*domain.metas, *metas))
+def with_metas(source: Table, variables: list[Variable], values: Floats) -> Table:
+    """Add numeric metas. Orange's own way would compute each value again, and lose sparse ones."""
+    table, domain = source.from_table_rows(source, ...), source.domain
+    with table.unlocked_reference():
+        if issparse(source.metas):
+            table.metas = hstack([source.metas, csr_matrix(values)], format="csr")
+        else:
+            table.metas = np.hstack([source.metas, values])
+    table.domain = Domain(domain.attributes, domain.class_vars, (*domain.metas, *variables))
+    return table

@@ -6,25 +6,23 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from Orange.data import Domain, StringVariable, Table, Variable
+from Orange.data import Domain, StringVariable, Table
 from Orange.misc import DistMatrix
 
 from ..core.arrays import Floats, Ints
+from ..core.gaps import fill_gaps
 from ..core.limits import InputError
+from ..core.parallel import serial_blas
 from ..core.points import Points
-from ..core.projection import landmark_scaling, principal_components
 from ..wording import counted
-from .encoding import Encoding
-from .options import DEFAULTS, FeatureOptions
+from .picture import Picture, picture_of
+from .preparation.account import Account
+from .preparation.features import row_keys
+from .preparation.options import DEFAULTS, FeatureOptions
+from .preparation.preparation import Preparation
+from .preparation.prepared import prepare
 
-
-@dataclass(frozen=True, eq=False)
-class Picture:
-    """Where to draw each point, and what the two axes show."""
-
-    positions: Floats
-    titles: tuple[str, str]
-    variables: tuple[Variable | None, Variable | None] = (None, None)
+_DISTANCES = Account((), "Distances are used as given.", ())
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +31,20 @@ class Dataset:
     rows: Ints  # the rows of the table that are clustered; estimators count only these
     points: Points
     options: FeatureOptions
-    encoding: Encoding | None  # None for a distance matrix
+    preparation: Preparation | None  # None for a distance matrix
+    account: Account
+    completeness: Floats  # per clustered row, the share of its features that are known
 
     @classmethod
+    @serial_blas()
     def from_table(cls, table: Table, options: FeatureOptions = DEFAULTS) -> Self:
-        encoding = Encoding.fit(table, options)
-        values, known = encoding.apply(table)
-        points = Points.from_rows(values if known.all() else values[known], options.metric)
-        return cls(table, np.flatnonzero(known), points, options, encoding)
+        preparation, account, values, completeness, weights = prepare(table, options)
+        rows = np.flatnonzero(~np.isnan(values).all(axis=1))
+        values = fill_gaps(values if len(rows) == len(table) else values[rows])
+        points = Points.from_rows(
+            values, options.metric, None if weights is None else weights[rows]
+        )
+        return cls(table, rows, points, options, preparation, account, completeness[rows])
 
     @classmethod
     def from_distances(cls, matrix: DistMatrix, table: Table | None = None) -> Self:
@@ -56,57 +60,57 @@ class Dataset:
         if table is not None and items is matrix.row_items:
             _check_same_rows(table, items)
         points = Points.from_rows(np.asarray(matrix), "precomputed")
+        options, rows = FeatureOptions(metric="precomputed"), np.arange(len(matrix))
         table = items if table is None else table
-        return cls(
-            table, np.arange(len(matrix)), points, FeatureOptions(metric="precomputed"), None
-        )
-
-    @property
-    def summary(self) -> str:
-        return self.encoding.summary if self.encoding else "Distances are used as given."
+        return cls(table, rows, points, options, None, _DISTANCES, np.ones(len(rows)))
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        found = self.encoding.warnings if self.encoding else ()
+        found = self.account.warnings
         if len(self.points) == 1 < len(self.rows):
             found = (*found, "All rows are identical.")
-        if n_empty := len(self.table) - len(self.rows):
-            return (*found, f"No cluster for {counted(n_empty, 'row')} without any known value.")
+        if n_unused := len(self.table) - len(self.rows):
+            rows = counted(n_unused, "row")
+            found = (*found, f"No cluster for {rows} without any usable value or weight.")
         return found
 
     @cached_property
     def picture(self) -> Picture:
-        if self.encoding is None:
-            return Picture(landmark_scaling(self.points), ("MDS axis 1", "MDS axis 2"))
-        features = self.encoding.domain.attributes
-        if len(features) > 2 or any(codes.shape[1] > 1 for codes in self.encoding.codes):
-            titles = ("Principal component 1", "Principal component 2")
-            return Picture(principal_components(self.points.values), titles)
-        columns = [self._column(variable) for variable in features]
-        if len(columns) == 1:
-            spread = np.random.default_rng(0).random(len(self.points))
-            titles = (features[0].name, "Random spread")
-            return Picture(np.column_stack([columns[0], spread]), titles, (features[0], None))
-        return Picture(np.column_stack(columns), (features[0].name, features[1].name), features)
+        return picture_of(self.table, self.point_rows, self.points, self.preparation)
 
-    def _column(self, variable: Variable) -> Floats:
-        """Return a feature's value at each point, in the user's own unit."""
-        column = self.table.get_column(variable)[self.rows]
-        known = np.isfinite(column)
-        mean = (column[known] / known.sum()).sum()
-        return np.where(known, column, mean)[self.points.first_row]
+    @cached_property
+    def point_rows(self) -> Ints:
+        """A row of the table for each point."""
+        return self.rows[self.points.first_row]
+
+    def spread(self, values: np.ndarray, other: float) -> np.ndarray:
+        """Extend a value for each clustered row to all rows of the table."""
+        whole = np.full(len(self.table), other)
+        whole[self.rows] = values
+        return whole
+
+    @cached_property
+    def row_keys(self) -> Ints:
+        """A hash of each row of the table, which no choice of preparation changes."""
+        return row_keys(self.table)
+
+    @cached_property
+    def used_keys(self) -> tuple[Ints, Ints]:
+        """The sorted hashes of only the features in use, and a row of the table for each."""
+        assert self.preparation is not None
+        selected = self.preparation.select(self.table)
+        keys = self.row_keys if selected is self.table else row_keys(selected)
+        order = keys.argsort()
+        return keys[order], order
 
     @cached_property
     def fingerprint(self) -> str:
-        """Equal only if point numbers mean the same, however the rows are ordered."""
-        content = self.points.values
-        if not self.points.has_coordinates:
-            content = self.points.metric.pairwise(content[:2], content)
-        return hashlib.sha256((content + 0.0).data).hexdigest()
+        """Equal for tables with the same features in their rows, in any order."""
+        return hashlib.sha256(np.sort(self.row_keys).data).hexdigest()
 
     def describe(self, point: int) -> list[str]:
         """Return lines that name a point's row: its number, its names and its class."""
-        row, domain = int(self.rows[self.points.first_row[point]]), self.table.domain
+        row, domain = int(self.point_rows[point]), self.table.domain
         copies = int(self.points.counts[point]) - 1
         title = f"Row {row + 1:,}" + (f" and {counted(copies, 'identical row')}" if copies else "")
         names = [variable for variable in domain.metas if variable.is_string][:2]
@@ -122,8 +126,11 @@ def _check_same_rows(table: Table, items: Table) -> None:
 
 def _items(matrix: DistMatrix) -> Table:
     items = matrix.row_items
+    if items is None:
+        items = matrix.col_items
     if isinstance(items, Table):
-        if matrix.axis == 1 and len(items) == len(matrix):
+        # A file of distances gives its labels as a table without features, whatever its axis.
+        if len(items) == len(matrix) and (matrix.axis == 1 or not items.domain.attributes):
             return items
         items = [variable.name for variable in items.domain.attributes]
     if items is None or len(items) != len(matrix):

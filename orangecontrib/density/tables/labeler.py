@@ -1,31 +1,116 @@
-"""Label new rows through Orange's Apply Domain.
+"""Label new rows through Orange's Apply Domain."""
 
-Pickled tables hold NearestCluster and the Points in it, so their fields are a stored format.
-"""
-
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, Self
 from uuid import uuid4
 
 import numpy as np
-from Orange.data import Table
+from Orange.data import Domain, Instance, Table
 
 from ..core.arrays import Floats, Ints
+from ..core.gaps import fill_from
 from ..core.labels import NOISE
-from ..core.points import Points
-from .encoding import Encoding
+from ..core.new_rows import Prototypes
+from .dataset import Dataset
+from .preparation.features import row_keys
+from .preparation.preparation import Preparation
 
 
-@dataclass(frozen=True)
-class NearestCluster:
-    """The `compute_value` of a Cluster column: the label of the nearest training row."""
+class Labeler:
+    """The `compute_value` of a Cluster column. Pickled, it holds none of the clustered rows."""
 
-    encoding: Encoding = field(compare=False)
-    points: Points = field(compare=False)
-    labels: Ints = field(compare=False)
-    identity: str = field(default_factory=lambda: uuid4().hex)  # cheap equality, kept by pickles
+    def __init__(
+        self,
+        preparation: Preparation,
+        prototypes: Callable[[], Prototypes],
+        identity: str,
+        seen: tuple[Ints, Ints] | None = None,
+    ) -> None:
+        """`seen` has the sorted keys of the clustered rows, and their labels."""
+        self.preparation, self.identity = preparation, identity
+        self._find_prototypes, self._seen = prototypes, seen
 
-    def __call__(self, table: Table) -> Floats:
-        values, known = self.encoding.apply(table)
+    @classmethod
+    def of(cls, dataset: Dataset, labels: Ints) -> Self:
+        """`labels` has one entry per point."""
+        assert dataset.preparation is not None
+        points = replace(dataset.points)  # without its neighbors and its search index
+        keys, first = dataset.used_keys
+        seen = keys, dataset.spread(labels[points.of_row], NOISE)[first]
+        prototypes = partial(Prototypes.of, points, labels, dataset.options.metric)
+        return cls(dataset.preparation, prototypes, uuid4().hex, seen)
+
+    @cached_property
+    def prototypes(self) -> Prototypes:
+        return self._find_prototypes()
+
+    def absent_columns(self, table: Table) -> list[str]:
+        """Name the features that a table lacks, or has as another type."""
+        lacking = [var for var in self.preparation.domain.attributes if var not in table.domain]
+        # One that Orange derives, such as a principal component, may still be computed.
+        return [
+            variable.name
+            for variable in lacking
+            if variable.compute_value is None or np.isnan(table.get_column(variable)).all()
+        ]
+
+    def label(self, table: Table) -> Ints:
         labels = np.full(len(table), NOISE)
-        labels[known] = self.labels[self.points.locate(values[known])]
+        if not len(table) or self.absent_columns(table):
+            return labels
+        table, is_new = self.preparation.select(table), np.ones(len(table), dtype=bool)
+        if self._seen:
+            keys, (seen, seen_labels) = row_keys(table), self._seen
+            places = seen.searchsorted(keys).clip(max=len(seen) - 1)
+            labels, is_new = seen_labels[places], seen[places] != keys
+        if is_new.any():
+            labels[is_new] = self._label_new(self.preparation.apply(table)[is_new])
+        return labels
+
+    def predict(self, rows: Any, domain: Domain) -> Ints:
+        """Label a table, or an array of the features in `domain`."""
+        if not isinstance(rows, Table):
+            rows = Table.from_numpy(Domain(domain.attributes), rows)
+        return self.label(rows)
+
+    def _label_new(self, rows: Floats) -> Ints:
+        labels, known = np.full(len(rows), NOISE), ~np.isnan(rows).all(axis=1)
+        if known.any() and len(self.prototypes.places):
+            labels[known] = self.prototypes.label(self._filled(rows[known]))
+        return labels
+
+    def _filled(self, rows: Floats) -> Floats:
+        if self.prototypes.metric == "cosine":  # its prototypes are only directions
+            return self.preparation.with_typical(rows)
+        return fill_from(self.prototypes.places, rows)
+
+    def __call__(self, data: Table | Instance) -> Floats | float:
+        if isinstance(data, Instance):
+            return float(np.asarray(self(Table.from_list(data.domain, [data])))[0])
+        labels = self.label(data)
         return np.where(labels == NOISE, np.nan, labels)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Labeler) and self.identity == other.identity
+
+    def __hash__(self) -> int:
+        return hash(self.identity)
+
+    def __deepcopy__(self, _: Any) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from .stored import stored  # which restores Labelers, and so imports this module
+
+        return stored(self.preparation, self.prototypes, self.identity)
+
+
+def __getattr__(name: str) -> Any:
+    """Tables pickled by version 0.1.0 look for their labeler here."""
+    if name != "NearestCluster":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .stored import FirstLabeler
+
+    return FirstLabeler

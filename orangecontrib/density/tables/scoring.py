@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
@@ -20,9 +22,11 @@ from .cluster_columns import (
     known_classes,
     method_of,
     read_labels,
+    was_clustered_on,
 )
-from .encoding import Encoding
-from .options import DEFAULTS, FeatureOptions
+from .dataset import Dataset
+from .preparation.account import Account
+from .preparation.options import DEFAULTS, FeatureOptions
 from .score_names import COUNTS, EXTERNAL, INTERNAL, ScoreName
 
 #: A reference is CLASS, NO_REFERENCE, or COLUMN followed by a column's name.
@@ -38,13 +42,22 @@ class Options:
     features: FeatureOptions = DEFAULTS
 
 
+class Measured(NamedTuple):
+    """The internal scores, and in words the space they were measured in."""
+
+    scores: Scores
+    space: str
+    account: Account | None
+
+
 class ClusteredTable:
     """An input, which remembers its slowest scores while other inputs and options change."""
 
     def __init__(self, table: Table) -> None:
         self.table = table
         self.columns = cluster_columns(table.domain) if len(table) else []
-        self._internal: dict[tuple[str, FeatureOptions], tuple[Scores, str]] = {}
+        self._internal: dict[tuple[str, FeatureOptions], Measured] = {}
+        self._dataset = lru_cache(1)(self._prepare)
 
     def reference(self, choice: str) -> DiscreteVariable | None:
         if choice == CLASS:
@@ -52,29 +65,30 @@ class ClusteredTable:
         columns = categorical_columns(self.table.domain)
         return next((column for column in columns if COLUMN + column.name == choice), None)
 
-    def internal(self, column: DiscreteVariable, options: FeatureOptions) -> tuple[Scores, str]:
-        """Return the internal scores, and in words the space they were measured in."""
+    def internal(self, column: DiscreteVariable, options: FeatureOptions) -> Measured:
         key = column.name, options
         if key not in self._internal:
             try:
                 self._internal[key] = self._measure(read_labels(self.table, column), options)
             except InputError as error:
-                self._internal[key] = Scores(notes=(str(error),)), ""
+                self._internal[key] = Measured(Scores(notes=(str(error),)), "", None)
         return self._internal[key]
 
-    def _measure(self, labels: Ints, options: FeatureOptions) -> tuple[Scores, str]:
+    def _prepare(self, options: FeatureOptions) -> Dataset:
         table, features = self.table, self.table.domain.attributes
         # A clustering that was moved to the features would vouch for itself.
         if any(column in features for column in self.columns):
             table = table.transform(Domain([f for f in features if f not in self.columns]))
-        encoding = Encoding.fit(table, options)
-        rows, known = encoding.apply(table)
-        labels = np.where(known, labels, NOISE)
+        return Dataset.from_table(table, options)
+
+    def _measure(self, labels: Ints, options: FeatureOptions) -> Measured:
+        dataset = self._dataset(options)
+        rows, labels = dataset.points.values[dataset.points.of_row], labels[dataset.rows]
         scores = internal_scores(rows, labels)
-        space = f"Euclidean distance, noise left out; {encoding.summary}"
+        space = f"Euclidean distance, noise left out; {dataset.account.summary}"
         if "silhouette" in scores.values and np.count_nonzero(labels != NOISE) > SILHOUETTE_ROWS:
             space += f" The silhouette is from a sample of {SILHOUETTE_ROWS:,} rows."
-        return scores, " ".join([space, *encoding.warnings])
+        return Measured(scores, " ".join([space, *dataset.account.warnings]), dataset.account)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +102,7 @@ class ScoredClustering:
     internal: Scores
     values: dict[str, float]  # all scores that are defined, the counts included
     space: str
+    account: Account | None
     contingency: Contingency
 
     @property
@@ -95,8 +110,15 @@ class ScoredClustering:
         return f"Column {self.column.name} of {self.table.name} (input {self.position + 1})"
 
     @property
+    def used_reference(self) -> bool:
+        """Whether the reference was among the features, which makes agreement with it cheap."""
+        reference, domain = self.reference, self.table.domain
+        return reference is not None and was_clustered_on(reference, self.column, domain)
+
+    @property
     def notes(self) -> tuple[str, ...]:
-        return *self.external.notes, *self.internal.notes
+        unfair = ["The reference was itself a feature."] if self.used_reference else []
+        return *unfair, *self.external.notes, *self.internal.notes
 
     @property
     def class_names(self) -> list[str]:
@@ -163,11 +185,21 @@ def _score(
         external = external_scores(
             classes, labels, options.noise, options.nmi_average, options.ami_average
         )
-    internal, space = source.internal(column, options.features)
+    internal, space, account = source.internal(column, options.features)
     values = cluster_counts(labels).values | external.values | internal.values
     contingency = Contingency.of(classes, labels)
     return ScoredClustering(
-        name, position, table, column, reference, external, internal, values, space, contingency
+        name,
+        position,
+        table,
+        column,
+        reference,
+        external,
+        internal,
+        values,
+        space,
+        account,
+        contingency,
     )
 
 

@@ -14,11 +14,14 @@ from Orange.widgets.widget import Input
 
 from ..tables.clustering import Clustering, Method, fit_clustering
 from ..tables.dataset import Dataset
-from ..tables.options import FeatureOptions
+from ..tables.preparation.options import FeatureOptions
+from ..tables.preparation.prepared import NoFeaturesError
+from .columns_view import ColumnsView
 from .controls import (
     MAX_CLUSTERS,
     MAX_NEIGHBORS,
     SCALING_LABELS,
+    SCALING_TIP,
     AutoOrFixed,
     form_box,
     named_combo,
@@ -40,8 +43,9 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
         data = Input("Data", Table, default=True)
         distances = Input("Distances", DistMatrix)
 
-    scaling: str = Setting("range")
+    scaling: str = Setting("auto")
     distance: str = Setting("euclidean")
+    column_roles: list[tuple[str, str, float]] = Setting([], schema_only=True)
     n_clusters: int = Setting(3)
     auto_n_clusters: bool = Setting(True)
     auto_apply: bool = Setting(True)
@@ -57,15 +61,17 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
         self._dataset: Callable[[], Dataset] | None = None
         self.add_controls()
         form = form_box(self.controlArea, "Features")
-        tip = "Without scaling, the column with the largest numbers decides the clusters."
         form.addRow(
-            "Scaling:", named_combo(self, "scaling", SCALING_LABELS, self.features_changed, tip)
+            "Scaling:",
+            named_combo(self, "scaling", SCALING_LABELS, self.features_changed, SCALING_TIP),
         )
         if self.offers_distances:
             tip = "Straight-line distance, the sum of the differences, or the angle between rows."
             form.addRow(
                 "Distance:", named_combo(self, "distance", _METRICS, self.features_changed, tip)
             )
+        self.columns = ColumnsView(self, self.features_changed)
+        form.addRow(self.columns.button)
         self._features_box = form.parentWidget()
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
@@ -114,7 +120,8 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     @property
     def feature_options(self) -> FeatureOptions:
         measures = self.make_estimator().takes("metric")
-        return FeatureOptions(self.scaling, self.distance if measures else "euclidean")
+        metric = self.distance if measures else "euclidean"
+        return FeatureOptions(self.scaling, metric, self.columns.overrides)
 
     @Inputs.data
     @check_sql_input
@@ -127,6 +134,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
 
     def handleNewSignals(self) -> None:
         self._features_box.setEnabled(self.distances is None)
+        self.columns.show_features(self.data.domain.attributes if self.data is not None else ())
         self.clear()
         self._prepare()
         self.commit.now()
@@ -163,9 +171,21 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
 
     def show_clustering(self, clustering: Clustering[Method] | None) -> None:
         super().show_clustering(clustering)
+        if clustering:
+            self.columns.show_account(clustering.dataset.account)
         if self.neighbors:
             self.neighbors.show_used(clustering.estimator.n_neighbors_ if clustering else None)
         if self.has_count:
             self.count.show_found(
                 clustering.estimator.suggested_n_clusters_ if clustering else None
             )
+
+    def on_exception(self, error: Exception) -> None:
+        if isinstance(error, NoFeaturesError):
+            self.columns.show_account(error.account)
+        super().on_exception(error)
+
+    def send_report(self) -> None:
+        super().send_report()
+        if self.clustering:
+            self.columns.report()

@@ -13,7 +13,7 @@ from Orange.widgets.utils.sql import check_sql_input_sequence
 from Orange.widgets.widget import Msg, MultiInput, Output, OWWidget
 
 from ..tables.cluster_columns import categorical_columns
-from ..tables.options import FeatureOptions
+from ..tables.preparation.options import FeatureOptions
 from ..tables.scoring import (
     CLASS,
     COLUMN,
@@ -27,6 +27,7 @@ from ..tables.scoring import (
 from ..wording import listed
 from . import icon_path
 from .background import BackgroundWidget
+from .columns_view import ColumnsView
 from .controls import SCALING_LABELS, form_box, named_combo, plain_label
 from .plots.heat_map import HeatMap
 from .plots.plot import Figure
@@ -53,6 +54,10 @@ class OWClusterScores(BackgroundWidget):
 
     class Warning(OWWidget.Warning):
         no_clusters = Msg("No clusters in {}. Connect the Data output of a clustering widget.")
+        used_reference = Msg(
+            "{} was a feature of the clustering, so agreement with it proves nothing. "
+            "Make it a meta or the class first."
+        )
 
     class Information(OWWidget.Information):
         other_rows = Msg("The inputs differ in their number of rows; compare the scores with care.")
@@ -61,7 +66,8 @@ class OWClusterScores(BackgroundWidget):
     noise: str = Setting("cluster")
     nmi_average: str = Setting("arithmetic")
     ami_average: str = Setting("arithmetic")
-    scaling: str = Setting("range")
+    scaling: str = Setting("auto")
+    column_roles: list[tuple[str, str, float]] = Setting([], schema_only=True)
     # The input and the column of the picked row, and the selected cells of its heat map.
     picked: tuple[int, str] | None = Setting(None, schema_only=True)
     selection: list[tuple[str, str]] = Setting([], schema_only=True)
@@ -111,6 +117,8 @@ class OWClusterScores(BackgroundWidget):
         form.setRowWrapPolicy(QFormLayout.WrapAllRows)
         tip = f"{_INTERNAL}: the space in which they are measured."
         form.addRow("Features:", named_combo(self, "scaling", SCALING_LABELS, self._score, tip))
+        self.columns = ColumnsView(self, self._score)
+        form.addRow(self.columns.button)
         gui.rubber(self.controlArea)
 
     @Inputs.data
@@ -137,6 +145,7 @@ class OWClusterScores(BackgroundWidget):
         sizes = {len(source.table) for source in self.sources if source and source.columns}
         self.Information.other_rows(shown=len(sizes) > 1)
         self._list_references()
+        self.columns.show_features(())
         self.clear()
         self._score()
 
@@ -161,12 +170,16 @@ class OWClusterScores(BackgroundWidget):
             self.noise,
             self.nmi_average,
             self.ami_average,
-            FeatureOptions(self.scaling),
+            FeatureOptions(self.scaling, overrides=self.columns.overrides),
         )
         self.run(partial(score_all, tuple(self.sources), options))
 
     def on_done(self, scored: list[ScoredClustering]) -> None:
         current = next(filter(self._is_picked, scored), scored[0] if scored else None)
+        used = {
+            entry.reference.name for entry in scored if entry.reference and entry.used_reference
+        }
+        self.Warning.used_reference(listed(sorted(used)), shown=bool(used))
         self.view.show_scores(scored, current)
         self.Outputs.scores.send(scores_table(scored) if scored else None)
         self._show(current)
@@ -188,6 +201,10 @@ class OWClusterScores(BackgroundWidget):
             self.heat_map.show_counts(np.empty((0, 0), dtype=int), [], [])
         else:
             self.details.setText(_details(entry))
+            if entry.account:
+                self.columns.show_account(entry.account)
+            else:
+                self.columns.show_features(entry.table.domain.attributes)
             reference = getattr(entry.reference, "name", "")
             self.heat_map.set_titles(
                 "Cluster (click or drag to select rows)", reference, entry.name
@@ -226,6 +243,7 @@ class OWClusterScores(BackgroundWidget):
         self.report_table("Scores", rows, header_rows=1, header_columns=1)
         self.report_plot()
         self.report_caption(escape(f"{self.current.origin}. {_details(self.current)}"))
+        self.columns.report()
 
 
 def _details(entry: ScoredClustering) -> str:

@@ -57,8 +57,8 @@ class OWCPDDID(AlgorithmWidget[CPDDID]):
         )
 
     def show_clustering(self, clustering: Clustering[CPDDID] | None) -> None:
-        encoding = clustering.dataset.encoding if clustering else None
-        names = encoding.column_names if encoding else []
+        preparation = clustering.dataset.preparation if clustering else None
+        names = preparation.axis_names if preparation else []
         self.feature_plot.column = names.index(self.feature) if self.feature in names else 0
         self.feature_combo.clear()
         self.feature_combo.addItems(names)

@@ -9,6 +9,7 @@ from Orange.widgets.widget import Input, Msg, OWWidget
 from ..algorithms.density_peaks import DensityPeakClusterer
 from ..core.arrays import Ints
 from ..tables.clustering import Clustering, PeakClustering
+from ..tables.picks import restored_picks, saved_picks
 from . import icon_path
 from .controls import MAX_CLUSTERS, form_box, plain_label, spin
 from .outputs import PeakOutputs
@@ -38,8 +39,7 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
         other_data = Msg("Your centers were picked on other data. Showing the proposed ones.")
         densest_left_out = Msg("The densest point is not a center, so it joined cluster {}.")
 
-    # "proposed", "count" or "picked". Picks are point numbers, which only mean the same
-    # on data with the same fingerprint.
+    # "proposed", "count" or "picked". See tables/picks.py for the last two.
     choice: str = Setting("proposed", schema_only=True)
     n_centers: int = Setting(3, schema_only=True)
     picks: list[int] = Setting([], schema_only=True)
@@ -53,6 +53,7 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
     def __init__(self) -> None:
         super().__init__()
         self.proposed: PeakClustering | None = None
+        self._picked: Ints | None = None  # the saved picks as points, if they fit the data
 
         form = form_box(self.controlArea, "Centers")
         tip = "Take this many points with the largest density × separation."
@@ -81,7 +82,9 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
 
     @Inputs.clustering
     def set_clustering(self, clustering: PeakClustering | None) -> None:
-        self.proposed = clustering
+        self.proposed, self._picked = clustering, None
+        if clustering and self.picked_on:
+            self._picked = restored_picks(clustering.dataset, self.picks, self.picked_on)
         self.cancel()
         self.clear()
         self._assign()
@@ -103,8 +106,8 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
 
     def _pick(self, points: Ints) -> None:
         if self.proposed:
-            self.choice, self.picks = "picked", points.tolist()
-            self.picked_on = self.proposed.dataset.fingerprint
+            self.choice, self._picked = "picked", points
+            self.picks, self.picked_on = saved_picks(self.proposed.dataset, points)
             self._assign()
 
     def _choose_count(self) -> None:
@@ -117,14 +120,11 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
             self.n_centers = count
             self._choose_count()
 
-    def _picks_fit(self) -> bool:
-        return self.proposed is not None and self.picked_on == self.proposed.dataset.fingerprint
-
     def _wanted_centers(self) -> Ints:
         """The centers by the settings, which may be ahead of the clustering on screen."""
         assert self.proposed is not None
-        if self.choice == "picked" and self._picks_fit():
-            return np.array(self.picks, dtype=np.intp)
+        if self.choice == "picked" and self._picked is not None:
+            return self._picked
         if self.choice == "count":
             return self.proposed.estimator.peaks_.ranking[: self.n_centers]
         return self.proposed.estimator.center_points_
@@ -134,7 +134,7 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
         self.reset_button.setEnabled(self.choice != "proposed")
         if (proposed := self.proposed) is None:
             return
-        stale = self.choice == "picked" and not self._picks_fit()
+        stale = self.choice == "picked" and self._picked is None
         self.Information.other_data(shown=stale)
         centers = self._wanted_centers()
         with QSignalBlocker(self.count):

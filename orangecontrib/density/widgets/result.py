@@ -71,7 +71,7 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
         else:
             self.headline.setText(clustering.summary)
             facts = [f"{name}: {text}." for name, text in self.facts(clustering).items()]
-            self.details.setText(" ".join([*facts, clustering.dataset.summary]))
+            self.details.setText(" ".join([*facts, clustering.dataset.account.summary]))
             if notes := self.notes(clustering):
                 self.Warning.notes("\n".join(notes))
         for plot in self.plots:
@@ -89,7 +89,7 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
             "Result": clustering.summary,
             **self.facts(clustering),
             "Distance": clustering.dataset.options.metric.capitalize(),
-            "Data": clustering.dataset.summary,
+            "Data": clustering.dataset.account.summary,
             "Notes": " ".join(self.notes(clustering)),
         }
         self.report_items([(name, escape(text)) for name, text in items.items() if text])

@@ -59,6 +59,8 @@ class ClusterPlot(PointsPlot):
         self.set_titles(*picture.titles)
         for side, variable in zip(("bottom", "left"), picture.variables, strict=True):
             self.getAxis(side).show_values_of(variable)
+        self.getAxis("bottom").is_longitude = is_map = picture.map_aspect is not None
+        self.setAspectLocked(is_map, picture.map_aspect or 1)
         self._draw_at(picture.positions, clustering)
 
     def _draw_at(self, positions: Floats, clustering: Clustering) -> None:
@@ -149,7 +151,7 @@ class ConfidencePlot(ClusterPlot):
         super().__init__("Confidence: low (yellow) to high (blue)")
 
     def _draw_at(self, positions: Floats, clustering: Clustering[AutoCluster]) -> None:
-        self._shades = clustering.estimator.confidence_[clustering.dataset.points.first_row]
+        self._shades = clustering.row_results["Confidence"][clustering.dataset.points.first_row]
         self.show_shades(positions, self._shades)
 
     def _describe(self, dot: int) -> list[str]:

@@ -92,14 +92,14 @@ class FeatureDensityPlot(Plot):
 
     def show_clustering(self, clustering: Clustering[CPDDID] | None) -> None:
         self.clear()
-        if clustering is None or (encoding := clustering.dataset.encoding) is None:
+        if clustering is None or (preparation := clustering.dataset.preparation) is None:
             return
         curve = clustering.estimator.curves_[self.column]
         grid, peaks, cuts = (
-            encoding.restore(self.column, x) for x in (curve.grid, curve.peaks, curve.cuts)
+            preparation.restore(self.column, x) for x in (curve.grid, curve.peaks, curve.cuts)
         )
-        self.set_titles(encoding.column_names[self.column], "Relative density")
-        self.getAxis("bottom").show_values_of(encoding.numeric_feature(self.column))
+        self.set_titles(preparation.axis_names[self.column], "Relative density")
+        self.getAxis("bottom").show_values_of(preparation.numeric_feature(self.column))
         self.curve(cuts.repeat(2), np.tile([0, 1], len(cuts)), GRAY, width=1, connect="pairs")
         self.curve(grid, curve.density, BLUE, width=1)
         self.addItem(pg.ScatterPlotItem(peaks, curve.peak_heights, pen=None, brush=BLUE, size=6))

@@ -28,6 +28,7 @@ class Axis(AxisItem):
     """An axis that can be limited to whole numbers, and whose log ticks stay readable."""
 
     whole = False
+    is_longitude = False
     variable: Variable | None = None
 
     def __init__(self, orientation: str) -> None:
@@ -48,6 +49,8 @@ class Axis(AxisItem):
             return [names.get(round(value), "")[:16] for value in values]
         if self.variable is not None and self.variable.is_time:
             return [self.variable.str_val(value)[:16] for value in values]
+        if self.is_longitude:  # a map may run on past the date line
+            values = [value - 360 * (value > 180) for value in values]
         return list(super().tickStrings(values, scale, spacing))
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:

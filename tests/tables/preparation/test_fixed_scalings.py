@@ -2,26 +2,37 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, TimeVariable
+from Orange.data import (
+    ContinuousVariable,
+    DiscreteVariable,
+    Domain,
+    StringVariable,
+    Table,
+    TimeVariable,
+)
 from scipy.sparse import csr_matrix
 from scipy.spatial.distance import pdist
 
 from orangecontrib.density.core import limits
 from orangecontrib.density.core.limits import InputError
 from orangecontrib.density.tables.dataset import Dataset
-from orangecontrib.density.tables.encoding import Encoding
-from orangecontrib.density.tables.options import FeatureOptions
+from orangecontrib.density.tables.preparation.options import FeatureOptions
 from tests.widgets.driver import table_of
 
 IRIS = Table("iris")
 
 
-def learned(table, *options):
-    return Encoding.fit(table, FeatureOptions(*options))
+def prepared(table, scaling="range", metric="euclidean"):
+    return Dataset.from_table(table, FeatureOptions(scaling, metric))
+
+
+def learned(table):
+    return prepared(table).account
 
 
 def encoded(table, *options):
-    return learned(table, *options).apply(table).values
+    points = prepared(table, *options).points
+    return points.values[points.of_row]
 
 
 def with_column(variable, values, table=IRIS):
@@ -29,7 +40,7 @@ def with_column(variable, values, table=IRIS):
     return Table.from_numpy(domain, np.column_stack([table.X, values]))
 
 
-@pytest.mark.parametrize("scaling", ["range", "standard"])
+@pytest.mark.parametrize("scaling", ["auto", "range", "standard"])
 @given(
     factor=st.sampled_from([2.54, 1000, 1 / 3, 1e300, 1e-300, 1.8]),
     column=st.integers(0, 3),
@@ -45,14 +56,14 @@ def test_units_and_row_order_change_nothing_even_with_missing_values(scaling, fa
     assert np.array_equal(encoded(table_of(converted), scaling), expected)
 
 
-def test_the_three_scalings_and_the_mean_for_what_is_missing_or_infinite():
+def test_the_three_scalings_and_no_cluster_for_what_is_missing_or_infinite():
     table = table_of([[2], [4], [12], [np.nan], [0]])
     with table.unlocked():
         table.X[4] = np.inf
-    assert encoded(table, "range").ravel() == pytest.approx([0, 0.2, 1, 0.4, 0.4])
-    assert encoded(table, "none").ravel() == pytest.approx([2, 4, 12, 6, 6])
-    assert encoded(table, "standard")[:3].std() == pytest.approx(1)
-    assert learned(table).apply(table).known.tolist() == [True, True, True, False, False]
+    assert encoded(table, "range").ravel() == pytest.approx([0, 0.2, 1])
+    assert encoded(table, "none").ravel() == pytest.approx([2, 4, 12])
+    assert encoded(table, "standard").std() == pytest.approx(1)
+    assert prepared(table).rows.tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize(("metric", "name"), [("euclidean",) * 2, ("manhattan", "cityblock")])
@@ -92,9 +103,9 @@ def test_a_spreadsheet_csv_gives_the_clean_rows_or_names_the_columns_left_out(tm
     ]
     path = tmp_path / "saved.csv"
     path.write_text("\r\n".join([*lines, ";;;", ";;;"]), encoding="utf-8")
-    dataset = Dataset.from_table(Table(str(path)))
+    dataset = prepared(Table(str(path)))
     assert dataset.points.n_rows == 90
-    assert dataset.encoding.column_names == ["größe", "année"]
+    assert dataset.preparation.axis_names == ["größe", "année"]
     assert "arrived as text: höhe and note" in dataset.warnings[0]
 
 
@@ -124,10 +135,29 @@ def test_limits_are_checked_before_anything_is_allocated(monkeypatch):
     diagonal = (np.ones(3000), (np.arange(3000), np.arange(3000)))
     table = Table.from_numpy(wide, csr_matrix(diagonal, shape=(100_000, 3000)))
     with pytest.raises(InputError, match="fewer columns"):
-        Dataset.from_table(table)
+        prepared(table)
     monkeypatch.setattr(limits, "MAX_ARCS", 1000)
-    with pytest.raises(InputError, match="at most 6 neighbors"):
+    with pytest.raises(InputError, match="at most 2 neighbors"):
         Dataset.from_table(IRIS).points.neighbors(20)
     monkeypatch.setattr(limits, "MAX_ROWS", 100)
     with pytest.raises(InputError, match="Cluster a sample"):
         Dataset.from_table(IRIS)
+
+
+@pytest.mark.parametrize("scaling", ["auto", "range"])
+def test_sizes_with_units_are_categories(scaling):
+    sizes = [f"{2**power * odd} GB" for power in range(9) for odd in (1, 3)]
+    by_petal = IRIS.X[:, 2].argsort().argsort() * len(sizes) // 150
+    dataset = prepared(with_column(DiscreteVariable("memory", sizes), by_petal), scaling)
+    assert "memory" in dataset.preparation.domain
+    assert not dataset.warnings
+
+
+@pytest.mark.parametrize(
+    ("name", "last", "warns"),
+    [("ID", "17-A", False), ("ticket", "00917", False), ("income", "unknown", True)],
+)
+def test_text_of_digits_is_a_key_unless_stray_text_spoiled_it(name, last, warns):
+    texts = np.array([[f"{i:05}"] for i in range(149)] + [[last]], dtype=object)
+    domain = Domain(IRIS.domain.attributes, metas=[StringVariable(name)])
+    assert bool(prepared(Table.from_numpy(domain, IRIS.X, metas=texts)).warnings) == warns

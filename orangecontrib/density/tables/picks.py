@@ -1,0 +1,62 @@
+"""Save picked points so that they mean the same rows later, and never land on other data."""
+
+import hashlib
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..core.points import Points
+from .dataset import Dataset
+from .preparation.categories import has_units
+from .preparation.options import LEAVE_OUT, Override
+from .preparation.prepared import prepare
+
+_BY_ROWS = "rows:"
+
+
+def saved_picks(dataset: Dataset, points: Ints) -> tuple[list[int], str]:
+    """Return a hash of each picked row's features, and one of the table in any order.
+
+    A distance matrix has no features, so there the picks are point numbers.
+    """
+    if dataset.preparation is None:
+        return points.tolist(), _points_hash(dataset.points)
+    return dataset.row_keys[dataset.point_rows[points]].tolist(), _BY_ROWS + dataset.fingerprint
+
+
+def restored_picks(dataset: Dataset, picks: list[int], picked_on: str) -> Ints | None:
+    """Return the picked points, or None if they were picked on other data."""
+    if dataset.preparation is None:
+        return np.array(picks, dtype=np.intp) if picked_on == _points_hash(dataset.points) else None
+    if picked_on == _BY_ROWS + dataset.fingerprint:
+        keys = np.array(picks, dtype=np.int64)
+    elif picked_on.startswith(_BY_ROWS) or (rows := _first_rows(dataset, picks, picked_on)) is None:
+        return None
+    else:
+        keys = dataset.row_keys[rows]
+    return np.unique(dataset.points.of_row[np.isin(dataset.row_keys[dataset.rows], keys)])
+
+
+def _first_rows(dataset: Dataset, picks: list[int], picked_on: str) -> Ints | None:
+    """Version 0.1.0 saved point numbers. It filled gaps with means, ignored weights, and left out
+    over ten categories such as "1 GB".
+    """
+    if dataset.options.scaling == "auto":
+        return None
+    table = dataset.table.from_table_rows(dataset.table, ...)
+    with table.unlocked_reference():
+        table.W = np.empty((len(table), 0))
+    sizes = [v for v in table.domain.attributes if v.is_discrete and v.values[10:] and has_units(v)]
+    options = replace(dataset.options, overrides=tuple(Override(v.name, LEAVE_OUT) for v in sizes))
+    preparation, _, values, *_ = prepare(table, options)
+    rows = np.flatnonzero(~np.isnan(values).all(axis=1))
+    points = Points.from_rows(preparation.with_typical(values[rows]), options.metric)
+    return rows[points.first_row[picks]] if picked_on == _points_hash(points) else None
+
+
+def _points_hash(points: Points) -> str:
+    content: Floats = points.values
+    if not points.has_coordinates:
+        content = points.metric.pairwise(content[:2], content)
+    return hashlib.sha256((content + 0.0).data).hexdigest()

@@ -1,0 +1,1 @@
+"""From a table's features to coordinates: decide per column, then encode and reduce."""

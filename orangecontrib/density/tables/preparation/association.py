@@ -1,0 +1,40 @@
+"""How strongly each column goes together with another one."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ...core.arrays import Floats, Ints
+from ...core.distinct import rank_rows
+
+N_BINS = 8
+_ROWS_SAMPLED = 5_000
+_CHANCE_ERRORS = 4.5  # standard errors; many pairs of columns are tried
+
+
+def associations(levels: Ints) -> Floats:
+    """Return the mean square contingency beyond chance of each pair of columns, from 0 to 1.
+
+    `levels` has a category or bin for each row and column, or -1. Against a yes/no column, the
+    result is the share of its variance that the other column explains.
+    """
+    if len(levels) > _ROWS_SAMPLED:
+        levels = levels[np.argsort(rank_rows(levels))[:: 1 + len(levels) // _ROWS_SAMPLED]]
+    rows, columns = np.nonzero(levels >= 0)
+    n_levels = levels.max(axis=0, initial=0) + 1
+    starts = n_levels.cumsum() - n_levels
+    cells = rows, starts[columns] + levels[rows, columns]
+    one_hot = csr_array((np.ones(len(rows)), cells), shape=(len(levels), n_levels.sum()))
+    joint = (one_hot.T @ one_hot).toarray()
+
+    # Each pair is counted on the rows that have both values.
+    margins = np.add.reduceat(joint, starts, axis=1)
+    spread = margins.repeat(n_levels, axis=1)
+    shares = joint**2 / np.maximum(spread * spread.T, 1)
+    contingency = np.add.reduceat(np.add.reduceat(shares, starts), starts, axis=1) - 1
+    n_rows = np.maximum(np.add.reduceat(margins, starts), 1)
+    n_free = np.maximum(np.add.reduceat(margins > 0, starts) - 1, 0)
+    freedom = n_free * n_free.T
+    beyond_chance = contingency - freedom / n_rows
+    is_real = beyond_chance > _CHANCE_ERRORS * np.sqrt(2 * freedom + 4) / n_rows
+    np.fill_diagonal(is_real, False)
+    return np.where(is_real, np.minimum(beyond_chance, 1), 0).round(9)

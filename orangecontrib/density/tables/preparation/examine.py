@@ -1,0 +1,237 @@
+"""Decide what each column of a table is good for."""
+
+import numpy as np
+from Orange.data import Table, Variable
+from scipy.sparse import issparse
+
+from ...core.arrays import Bools, Floats, Ints
+from ...core.limits import InputError, check_table
+from ...core.parallel import parallel_map
+from . import categories, keys
+from .association import N_BINS, associations
+from .features import dense_columns, sparse_columns
+from .options import (
+    AS_IS,
+    AUTOMATIC,
+    CATEGORY_ROLES,
+    COORDINATE,
+    LEAVE_OUT,
+    WEIGHT,
+    WRAPS,
+    FeatureOptions,
+    Override,
+)
+from .plan import ColumnPlan, Use
+from .suspects import fences, totals_rows
+
+CONSTANT = "it is constant or empty"
+UNRELATED = "it is unrelated to the other columns"
+MANY_COLUMNS = 100
+_LEAST_COUNT_COLUMNS = 20
+_ZEROS = 0.7  # the share of zeros from which a table holds counts or baskets
+_SAME_UNIT = 8  # many columns share a unit if none spreads this much more than is typical
+_FEW_LEVELS = 6  # so few different numbers leave gaps, as categories do
+_FULL_ASSOCIATION = 0.8
+_LEAST_ASSOCIATION = 0.05
+
+
+class Examination:
+    """A plan for each column, and what holds for the table as a whole."""
+
+    def __init__(self, table: Table, options: FeatureOptions) -> None:
+        check_table(len(table), 1)
+        if not len(table):
+            raise InputError("The data has no rows.")
+        self.table, self.automatic = table, options.scaling == "auto"
+        overrides = {override.column: override for override in options.overrides}
+        self.plans = [
+            _first_plan(variable, index, overrides.get(variable.name))
+            for index, variable in enumerate(table.domain.attributes)
+        ]
+        self.totals: Bools = np.zeros(len(table), dtype=bool)
+        self.shares_unit = False
+        self._find_counts()
+        self._read_values()
+        self.weights = self._row_weights()
+        self._drop_constants()
+        for plan in self.using(Use.CATEGORY):
+            categories.examine(plan)
+        self._find_position()
+        if self.automatic:
+            self._examine_numbers()
+            self._weigh_by_association()
+
+    def using(self, *uses: Use) -> list[ColumnPlan]:
+        return [plan for use in uses for plan in self.plans if plan.use is use]
+
+    @property
+    def features(self) -> list[ColumnPlan]:
+        """The columns that become coordinates, in the order of a Preparation."""
+        return self.using(
+            Use.NUMBER, Use.CATEGORY, Use.CIRCLE, Use.LATITUDE, Use.LONGITUDE, Use.COUNT
+        )
+
+    def _find_counts(self) -> None:
+        """Word counts and baskets are mostly zeros, and must never be made dense."""
+        plans = [
+            plan
+            for plan in self.using(Use.NUMBER, Use.CATEGORY)
+            if plan.role == AUTOMATIC and categories.may_count(plan.variable)
+        ]
+        matrix = self.table.X
+        if not issparse(matrix):
+            enough_zeros = 2 * np.count_nonzero(matrix) < matrix.size
+            if not (self.automatic and len(plans) >= _LEAST_COUNT_COLUMNS and enough_zeros):
+                return
+        values = sparse_columns(self.table, [plan.index for plan in plans])
+        n_present = np.bincount(values.indices, minlength=len(plans))
+        fits = 2 * n_present <= len(self.table)
+        fits |= np.bincount(values.indices[values.data != 1], minlength=len(plans)) == 0
+        is_wide, used = np.count_nonzero(n_present) >= MANY_COLUMNS, n_present > 0
+        n_others = len(self.using(Use.NUMBER, Use.CATEGORY)) - np.count_nonzero(fits)
+        n_others -= sum(plan.role != AUTOMATIC for plan in self.using(Use.NUMBER, Use.CATEGORY))
+        are_counts = (
+            self.automatic
+            and np.count_nonzero(used & fits) >= _LEAST_COUNT_COLUMNS
+            and n_present[used & fits].mean() <= (1 - _ZEROS) * len(self.table)
+            and (20 * n_others <= np.count_nonzero(used) if is_wide else n_others <= 1)
+            and (is_wide or np.array_equal(values.data, values.data.round().clip(0)))
+            and (issparse(matrix) or values.data.min() > 0)
+        )
+        for plan, count, is_count in zip(plans, n_present.tolist(), fits.tolist(), strict=True):
+            if not count and used.any():
+                plan.leave_out(CONSTANT)
+            elif are_counts and is_count:
+                plan.use = Use.COUNT
+        for plan in self.using(Use.NUMBER, Use.CATEGORY) if are_counts else ():
+            if plan.role == AUTOMATIC:
+                plan.leave_out("the other columns are sparse counts, and this one is not")
+
+    def _read_values(self) -> None:
+        plans = self.using(Use.NUMBER, Use.CATEGORY, Use.CIRCLE, Use.WEIGHT)
+        values = dense_columns(self.table, [plan.index for plan in plans])
+        if self.automatic:
+            self.totals = totals_rows(values[:, : len(self.using(Use.NUMBER))])
+            values[self.totals] = np.nan
+        for plan, column in zip(plans, values.T, strict=True):
+            plan.values = column
+
+    def _row_weights(self) -> Floats | None:
+        given = [plan.values for plan in self.using(Use.WEIGHT)]
+        given += [self.table.W] if self.table.has_weights() else []
+        if not given:
+            return None
+        weights = np.prod(np.nan_to_num(given, posinf=0), axis=0)
+        if weights.min() < 0 or not weights.any():
+            raise InputError("Weights of rows cannot be negative, nor all zero or missing.")
+        for plan in self.using(Use.NUMBER, Use.CATEGORY, Use.CIRCLE):
+            plan.values[weights == 0] = np.nan
+        return weights
+
+    def _drop_constants(self) -> None:
+        plans = self.using(Use.NUMBER, Use.CATEGORY, Use.CIRCLE)
+        spans = [np.fmax.reduce(p.values) / 2 - np.fmin.reduce(p.values) / 2 for p in plans]
+        # If nothing varies, the rows are identical, which is one cluster and no error.
+        varies = any(span > 0 for span in spans) or self.using(Use.COUNT)
+        for plan, span in zip(plans, spans, strict=True):
+            if not (span > 0 if varies else span == 0):
+                plan.leave_out(CONSTANT)
+
+    def _find_position(self) -> None:
+        numbers = self.using(Use.NUMBER)
+        pair = [plan for plan in numbers if plan.role == COORDINATE]
+        if not pair and self.automatic:
+            free = [plan for plan in numbers if plan.role == AUTOMATIC]
+            pair = [plan for plan in free if keys.is_latitude(plan.name)][:1]
+            pair += [plan for plan in free if keys.is_longitude(plan.name)][:1]
+        pair.sort(key=lambda plan: keys.is_longitude(plan.name) - keys.is_latitude(plan.name))
+        for latitude, longitude in (pair, pair[::-1]) if len(set(pair)) == 2 else ():
+            if keys.are_degrees(latitude.values, longitude.values):
+                latitude.use, longitude.use = Use.LATITUDE, Use.LONGITUDE
+                known = ~np.isnan(latitude.values + longitude.values)
+                off = known & ~keys.on_globe(latitude.values, longitude.values)
+                latitude.suspects = np.flatnonzero(off) if off.any() else None
+                latitude.values[off] = longitude.values[off] = np.nan
+                return
+            if latitude.role != COORDINATE:
+                return
+        for plan in pair:
+            plan.is_planar = plan.role == COORDINATE
+
+    def _examine_numbers(self) -> None:
+        plans = [plan for plan in self.using(Use.NUMBER) if plan.role != AS_IS]
+        lone = len(self.features) == 1
+        repeated = self.weights is not None and self.weights.max() > 1
+
+        def examine(plan: ColumnPlan) -> None:
+            ordered = np.sort(plan.values[~np.isnan(plan.values)])
+            may_be_key = plan.role == AUTOMATIC and not (lone or plan.variable.is_time)
+            if may_be_key and (reason := keys.why_key(plan.name, ordered, repeated)):
+                plan.leave_out(reason)
+            else:
+                plan.fences = fences(ordered)
+
+        parallel_map(examine, plans, 0.05) if len(self.table) > 10_000 else list(
+            map(examine, plans)
+        )
+        if len(numbers := self.using(Use.NUMBER)) >= MANY_COLUMNS:
+            with np.errstate(over="ignore", invalid="ignore"):
+                spreads = [np.nanstd(plan.values) for plan in numbers]
+            self.shares_unit = bool(0 < np.max(spreads) <= _SAME_UNIT * np.median(spreads) < np.inf)
+        for plan in numbers:
+            beyond = np.flatnonzero((plan.values < plan.fences[0]) | (plan.values > plan.fences[1]))
+            if self.shares_unit:  # then no value is out of scale
+                plan.fences = -np.inf, np.inf
+            elif len(beyond):
+                plan.suspects, plan.values[beyond] = beyond, np.nan
+
+    def _weigh_by_association(self) -> None:
+        """Gaps between a few levels would decide the clusters, so they count only as far as they
+        go with another column. Beside a position on the globe, the same holds for every column.
+        """
+        plans = self.using(Use.NUMBER, Use.CATEGORY, Use.CIRCLE, Use.LATITUDE, Use.LONGITUDE)
+        if len(plans) >= MANY_COLUMNS or self.using(Use.COUNT):
+            return
+        has_position = bool(self.using(Use.LATITUDE))
+        has_levels = [plan.use is Use.CATEGORY or _has_few_levels(plan.values) for plan in plans]
+        weighed = [
+            plan.role == AUTOMATIC
+            and (few or has_position)
+            and plan.use in (Use.NUMBER, Use.CATEGORY)
+            for plan, few in zip(plans, has_levels, strict=True)
+        ]
+        if all(has_levels) or not any(weighed):
+            return
+        levels = np.column_stack(parallel_map(_levels, plans, 0.02))
+        for plan, weigh, row in zip(plans, weighed, associations(levels), strict=True):
+            if weigh and row.max() < _LEAST_ASSOCIATION:
+                plan.leave_out(UNRELATED)
+            elif weigh:
+                plan.influence = min(1.0, row.max() / _FULL_ASSOCIATION)
+                plan.reasons.append(f"it goes with {plans[row.argmax()].name}")
+
+
+def _first_plan(variable: Variable, index: int, override: Override | None) -> ColumnPlan:
+    _, role, period = override or Override("", AUTOMATIC)
+    if variable.is_discrete and role not in CATEGORY_ROLES:
+        role = AUTOMATIC  # saved for a numeric column of the same name
+    usual = Use.CATEGORY if variable.is_discrete else Use.NUMBER
+    use = {LEAVE_OUT: Use.NONE, WEIGHT: Use.WEIGHT, WRAPS: Use.CIRCLE}.get(role, usual)
+    return ColumnPlan(variable, index, role, period, use)
+
+
+def _has_few_levels(values: Floats) -> bool:
+    # A long column usually shows at its start that it has many.
+    return all(
+        len(np.unique(part[~np.isnan(part)])) <= _FEW_LEVELS for part in (values[:99], values)
+    )
+
+
+def _levels(plan: ColumnPlan) -> Ints:
+    """Return each row's category, level or bin; -1 where it has none."""
+    known = plan.values[~np.isnan(plan.values)]
+    if plan.use is Use.CATEGORY or _has_few_levels(known):
+        edges = np.unique(known)
+    else:
+        edges = np.quantile(np.sort(known), np.arange(1, N_BINS) / N_BINS, method="lower")
+    return np.where(np.isnan(plan.values), -1, edges.searchsorted(plan.values)).astype(np.int16)

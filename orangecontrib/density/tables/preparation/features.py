@@ -1,0 +1,61 @@
+"""Read a table's features, whether they are dense or sparse."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from Orange.data import Table
+from scipy.sparse import csr_array, issparse
+
+from ...core.arrays import Floats, Ints
+from ...core.limits import check_table
+from ...core.parallel import CACHED_VALUES, blocks, parallel_map
+
+
+def dense_columns(table: Table, columns: Sequence[int] | Ints) -> Floats:
+    """Return a copy, stored by column. Infinite values are given as missing."""
+    check_table(len(table), len(columns))
+    matrix = table.X.tocsr() if issparse(table.X) else table.X
+    values = np.empty((len(table), len(columns)), order="F")
+
+    def read(rows: slice) -> None:
+        part = matrix[rows][:, columns]
+        part = part.toarray() if issparse(part) else part
+        values[rows] = np.where(np.isinf(part), np.nan, part)
+
+    parallel_map(read, blocks(len(table), CACHED_VALUES // max(1, len(columns))), 0.02)
+    return values
+
+
+def sparse_columns(table: Table, columns: Sequence[int] | Ints) -> csr_array:
+    """Return a copy that stores neither zeros nor missing values."""
+    values = csr_array(table.X, dtype=float)[:, np.asarray(columns, dtype=np.intp)]
+    values.sum_duplicates()
+    values.data[~np.isfinite(values.data)] = 0
+    values.eliminate_zeros()
+    return values
+
+
+def row_keys(table: Table) -> Ints:
+    """Return a 64-bit hash of each row's features, the same whether they are dense or sparse."""
+    matrix = table.X.tocsr() if issparse(table.X) else table.X
+    per_row = matrix.nnz // max(1, len(table)) if issparse(matrix) else matrix.shape[1]
+
+    def hash_rows(rows: slice) -> Ints:
+        part = matrix[rows]
+        if not issparse(part):
+            return _hashed(part, np.arange(part.shape[1])).sum(axis=1)
+        sums = np.append(0, _hashed(part.data, part.indices).cumsum())
+        return np.diff(sums[part.indptr])
+
+    parts = parallel_map(hash_rows, blocks(len(table), CACHED_VALUES // max(1, per_row)), 0.01)
+    return np.concatenate([np.empty(0, dtype=np.int64), *parts])
+
+
+def _hashed(values: Floats, columns: Ints) -> Ints:
+    """Scramble each value with its column; zeros give 0. Saved workflows hold these numbers."""
+    bits = np.where(np.isfinite(values), values, np.inf).astype(float).view(np.uint64)
+    bits += (columns.astype(np.uint64) + 1) * np.uint64(0x9E3779B97F4A7C15)
+    for _ in range(2):
+        bits ^= bits >> 32
+        bits *= np.uint64(0xD6E8FEB86659FD93)
+    return (bits ^ bits >> 32).view(np.int64) * (values != 0)

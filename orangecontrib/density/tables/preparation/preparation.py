@@ -1,0 +1,112 @@
+"""What was learned from the training table, so that any rows become coordinates alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from Orange.data import Domain, Table, Variable
+
+from ...core.arrays import Floats
+from ...core.limits import check_table
+from ...core.parallel import CACHED_VALUES, blocks, parallel_map
+from .columns import Numbers, on_circle, on_sphere
+from .features import dense_columns, sparse_columns
+from .reduction import Reduction, tf_idf
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """The features in `domain` come in the order of the fields that treat them."""
+
+    domain: Domain
+    numbers: Numbers
+    codes: tuple[Floats, ...]  # per categorical feature, a row of coordinates for each value
+    circles: Floats  # per feature that wraps, its period and the radius of its circle
+    globe_radius: float  # for a latitude and a longitude; 0 without them
+    idf: Floats  # per column of counts
+    count_unit: float
+    typical: Floats  # the mean coordinates of all but the counts, before any reduction
+    reduction: Reduction | None  # of the counts if there are any, or else of all the rest
+
+    @property
+    def n_plain(self) -> int:
+        """The number of features that are not counts."""
+        return len(self.domain.attributes) - len(self.idf)
+
+    @property
+    def position(self) -> tuple[Variable, ...]:
+        """The latitude and the longitude, if there are any."""
+        return self.domain.attributes[self.n_plain - 2 : self.n_plain] if self.globe_radius else ()
+
+    def select(self, table: Table) -> Table:
+        """Return a table whose features are those in use."""
+        features = self.domain.attributes
+        return table if table.domain.attributes == features else table.transform(self.domain)
+
+    def apply(self, table: Table) -> Floats:
+        """Return coordinates, with NaN for what is missing. A reduction leaves no gaps."""
+        table = self.select(table)
+        plain = self.encode(dense_columns(table, np.arange(self.n_plain)))
+        if self.reduction is None:
+            return plain
+        known = np.count_nonzero(~np.isnan(plain), axis=1) > 0
+        plain = self.with_typical(plain)
+        if len(self.idf):
+            counts = sparse_columns(table, self.n_plain + np.arange(len(self.idf)))
+            known |= np.diff(counts.indptr) > 0
+            reduced = self.reduction.apply(tf_idf(counts, self.count_unit, self.idf))
+            return np.where(known[:, None], np.hstack([plain, reduced]), np.nan)
+        return np.where(known[:, None], self.reduction.apply(plain), np.nan)
+
+    def with_typical(self, encoded: Floats) -> Floats:
+        """Fill gaps with the training table's means."""
+        gaps = np.isnan(encoded)
+        return np.where(gaps, self.typical, encoded) if gaps.any() else encoded
+
+    def encode(self, raw: Floats) -> Floats:
+        """Turn the values of all features but the counts into coordinates."""
+        width = self._encode_block(raw[:0]).shape[1]
+        check_table(len(raw), width)
+        encoded = np.empty((len(raw), width))
+
+        def encode_rows(rows: slice) -> None:
+            encoded[rows] = self._encode_block(raw[rows])
+
+        parallel_map(encode_rows, blocks(len(raw), CACHED_VALUES // max(1, width)), 0.02)
+        return encoded
+
+    def _encode_block(self, raw: Floats) -> Floats:
+        n_numbers = len(self.numbers.low)
+        parts, others = [self.numbers.apply(raw[:, :n_numbers])], iter(raw.T[n_numbers:])
+        for codes in self.codes:
+            found = next(others)
+            part = codes[np.nan_to_num(found).astype(np.intp)]
+            parts.append(np.where(np.isnan(found)[:, None], np.nan, part))
+        parts += [on_circle(next(others), period, radius) for period, radius in self.circles]
+        if self.globe_radius:
+            parts.append(on_sphere(next(others), next(others), self.globe_radius))
+        return np.hstack(parts)
+
+    @property
+    def axis_names(self) -> list[str]:
+        """Name each coordinate."""
+        features, n_numbers = self.domain.attributes, len(self.numbers.low)
+        names = [variable.name for variable in features[:n_numbers]]
+        for variable, codes in zip(features[n_numbers:], self.codes, strict=False):
+            values = np.nan_to_num(codes).argmax(axis=0)
+            names += [f"{variable.name} = {variable.values[i]}" for i in values]
+        for variable in features[n_numbers + len(self.codes) :][: len(self.circles)]:
+            names += [f"{variable.name} (cosine)", f"{variable.name} (sine)"]
+        names += [f"Globe {axis}" for axis in "xyz" if self.globe_radius]
+        if self.reduction is None:
+            return names
+        axes = [f"Principal axis {i + 1}" for i in range(len(self.reduction.offset))]
+        return names + axes if len(self.idf) else axes
+
+    def numeric_feature(self, axis: int) -> Variable | None:
+        """Return the feature that a coordinate is a scaled copy of."""
+        is_reduced = self.reduction is not None and not len(self.idf)
+        return None if is_reduced or axis >= len(self.numbers.low) else self.domain.attributes[axis]
+
+    def restore(self, axis: int, values: Floats) -> Floats:
+        """Return a coordinate in its feature's own unit, if it has one."""
+        return values if self.numeric_feature(axis) is None else self.numbers.restore(axis, values)

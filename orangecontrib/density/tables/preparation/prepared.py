@@ -1,0 +1,55 @@
+"""Prepare a training table: the one way in for every widget."""
+
+from typing import NamedTuple
+
+import numpy as np
+from Orange.data import Table
+
+from ...core.arrays import Floats
+from ...core.limits import InputError
+from .account import Account
+from .examine import Examination
+from .learn import learn, scale_of
+from .options import FeatureOptions
+from .plan import Use
+from .preparation import Preparation
+
+
+class NoFeaturesError(InputError):
+    """Carries the account, so that the user can still overrule what left every column out."""
+
+    def __init__(self, account: Account) -> None:
+        advice = account.warnings or (
+            "Move a column with values to the features, or see Columns for why each was left out.",
+        )
+        super().__init__(" ".join(["The data has no usable features.", *advice]))
+        self.account = account
+
+
+class Prepared(NamedTuple):
+    preparation: Preparation
+    account: Account
+    coordinates: Floats  # NaN for gaps, and throughout the rows that get no cluster
+    completeness: Floats  # per row, the share of its features that are known
+    weights: Floats | None
+
+
+def prepare(table: Table, options: FeatureOptions) -> Prepared:
+    """Learn from the table's features. The class and the metas are never used."""
+    found = Examination(table, options)
+    scale = scale_of(found, options)
+    if not found.features:
+        raise NoFeaturesError(Account.of(found, None, scale))
+    preparation = learn(found, options)
+    coordinates = preparation.apply(table)
+    coordinates[found.totals if found.weights is None else found.totals | (found.weights == 0)] = (
+        np.nan
+    )
+    is_clustered, n_gaps = ~np.isnan(coordinates).all(axis=1), np.zeros(len(table))
+    for plan in found.features:
+        if plan.use is not Use.COUNT:
+            gaps = np.isnan(plan.values) & is_clustered
+            plan.n_missing, n_gaps = int(np.count_nonzero(gaps)), n_gaps + gaps
+    completeness = 1 - n_gaps / len(found.features)
+    account = Account.of(found, preparation, scale)
+    return Prepared(preparation, account, coordinates, completeness, found.weights)

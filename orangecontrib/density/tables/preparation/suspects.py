@@ -1,0 +1,78 @@
+"""Find values that are no measurements: mistyped ones, codes for "unknown", and totals."""
+
+import re
+
+import numpy as np
+
+from ...core.arrays import Bools, Floats
+
+_MOST_TYPOS = 0.02  # share of the values
+_LEAST_VALUES = 12
+_LEAST_GAP = 0.6  # times the range of the values on the near side
+_LEAST_STEPS = 6  # on a scale of few values, a gap is also this many of its steps
+_TAIL = 20  # values whose spacing tells how long the tail is
+_TAIL_SPACINGS = 6  # even a power law leaves so wide a gap only once in 200 columns
+_GROUP = 5  # this many different far values that lie close together are a cluster
+_CODE = re.compile(r"-?9{2,}8?(\.9+)?|-9(\.9+)?|-1")
+_TOTAL_ROUNDING = 1e-3
+
+
+def fences(ordered: Floats) -> tuple[float, float]:
+    """Return the limits beyond which these sorted values are suspect; infinite if none is."""
+    scale = max(-ordered[0], ordered[-1]) or 1  # against overflow
+    kept = ordered[_n_codes(ordered) : len(ordered) - _n_codes(ordered[::-1])]
+    for _ in range(2):  # a typo at one end widens the range and may hide one at the other
+        kept = kept[: len(kept) - _n_typos(kept, scale)]
+        kept = kept[_n_typos(kept[::-1], -scale) :]
+    below, above = ordered.searchsorted(kept[0]), ordered.searchsorted(kept[-1], "right")
+    return (
+        ordered[below - 1] / 2 + kept[0] / 2 if below else -np.inf,
+        ordered[above] / 2 + kept[-1] / 2 if above < len(ordered) else np.inf,
+    )
+
+
+def _n_codes(inward: Floats) -> int:
+    """Count the first value if it is a code such as -999, which may fill many rows."""
+    if not _CODE.fullmatch(f"{inward[0]:.12g}"):
+        return 0
+    count = int(np.count_nonzero(inward == inward[0]))
+    rest = inward[count:]
+    if len(rest) < _LEAST_VALUES or rest[0] == rest[-1]:
+        return 0
+    gap, span = abs(rest[0] - inward[0]), abs(rest[-1] - rest[0])
+    is_lone_negative = inward[0] <= -9 < 0 <= rest[0]
+    return count if gap > span or is_lone_negative else 0
+
+
+def _n_typos(ordered: Floats, scale: float) -> int:
+    """Count the last values if a gap parts them that no long tail would leave."""
+    if len(ordered) < _LEAST_VALUES:
+        return 0
+    most = max(2, int(_MOST_TYPOS * len(ordered)))
+    top = ordered[: -most - _TAIL - 2 : -1] / scale - ordered[0] / scale  # from the largest down
+    gaps, spans = top[:most] - top[1 : most + 1], top[1 : most + 1]
+    for count in np.flatnonzero((gaps > _LEAST_GAP * spans) & (spans > 0))[::-1] + 1:
+        gap, span = gaps[count - 1], spans[count - 1]
+        n_steps = np.count_nonzero(ordered[1:-count] != ordered[: -count - 1])
+        is_group = len(np.unique(top[:count])) >= _GROUP and top[0] - top[count - 1] < span
+        tail = top[count : count + min(_TAIL, len(ordered) // 3)]
+        tail = np.log(tail[tail > 0])
+        spacing = (tail[:-1] - tail[-1]).mean() if len(tail) > 1 else np.inf  # Hill's estimate
+        is_far = gap * n_steps > _LEAST_STEPS * span
+        if is_far and not is_group and np.log1p(gap / span) > _TAIL_SPACINGS * spacing:
+            return int(count)
+    return 0
+
+
+def totals_rows(values: Floats) -> Bools:
+    """Mark the rows in which most values are the sum of all the others in their column."""
+    if len(values) < 8:  # in a few rows it happens by chance
+        return np.zeros(len(values), dtype=bool)
+    n_sums, n_known = np.zeros((2, len(values)), dtype=np.int32)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for column in values.T:
+            total, present = np.nansum(column), ~np.isnan(column) & (column != 0)
+            if np.count_nonzero(present) > 3:
+                n_sums += np.abs(2 * column - total) < _TOTAL_ROUNDING * abs(total)
+            n_known += present
+    return (2 * n_sums > n_known) & (n_sums > 1)

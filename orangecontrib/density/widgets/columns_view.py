@@ -1,0 +1,205 @@
+"""The Columns window: what was done with each feature and why, and the user's own choice."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+from typing import Any
+
+from AnyQt.QtCore import QAbstractTableModel, QModelIndex, QSignalBlocker, Qt
+from AnyQt.QtGui import QFont, QPalette
+from AnyQt.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QTreeView,
+    QVBoxLayout,
+)
+from Orange.data import Variable
+from Orange.widgets import gui
+from Orange.widgets.widget import OWWidget
+
+from ..tables.preparation.account import Account, ColumnAccount
+from ..tables.preparation.options import AUTOMATIC, CATEGORY_ROLES, ROLES, WRAPS, Override
+
+_HEADERS = ("Column", "Your choice", "What was done", "Why")
+_ROWS_REPORTED = 60
+_ROLE_TIPS = (
+    "Use as it is: scale it, but trust every value.\n"
+    "Coordinate: for a latitude and a longitude, or an x and a y in one unit.\n"
+    "Wraps at a period: for hours (24) or angles (360).\n"
+    "Weight of the row: each row counts this many times."
+)
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, parent: QDialog) -> None:
+        super().__init__(parent)
+        self.columns: Sequence[ColumnAccount] = ()
+        self.overrides: dict[str, Override] = {}
+
+    def rowCount(self, parent: QModelIndex = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.columns)
+
+    def columnCount(self, parent: QModelIndex | None = None) -> int:
+        return len(_HEADERS)
+
+    def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
+        return _HEADERS[section] if role == Qt.DisplayRole else None
+
+    def texts(self, column: ColumnAccount) -> tuple[str, ...]:
+        override = self.overrides.get(column.variable.name)
+        choice = ROLES[override.role if override else AUTOMATIC]
+        return column.variable.name, choice, column.treatment, column.reason
+
+    def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
+        column = self.columns[index.row()]
+        if role == Qt.DisplayRole:
+            return self.texts(column)[index.column()]
+        if role == Qt.ToolTipRole:
+            return f"<p>{escape(self.texts(column)[index.column()])}</p>"
+        if role == Qt.DecorationRole and not index.column():
+            return gui.attributeIconDict[column.variable]
+        if role == Qt.ForegroundRole and not column.is_used:
+            return QApplication.palette().color(QPalette.Disabled, QPalette.Text)
+        if role == Qt.FontRole and column.variable.name in self.overrides:
+            font = QFont()
+            font.setBold(True)
+            return font
+        return None
+
+
+class ColumnsView(QDialog):
+    """Keeps the choices in the widget's `column_roles`, by name, and calls back after a change."""
+
+    def __init__(self, widget: OWWidget, changed: Callable[[], None]) -> None:
+        super().__init__(widget, windowTitle="Columns")
+        self._widget, self._changed = widget, changed
+        self.button = QPushButton("Columns…", autoDefault=False, clicked=self._open)
+        self.button.setToolTip("See what is done with each column and why, and overrule it.")
+        self.model = _Model(self)
+        self.model.overrides = {entry.column: entry for entry in self.overrides}
+        self.list = QTreeView(
+            rootIsDecorated=False,
+            uniformRowHeights=True,
+            alternatingRowColors=True,
+            selectionMode=QTreeView.ExtendedSelection,
+        )
+        self.list.setModel(self.model)
+        self.list.selectionModel().selectionChanged.connect(self._show_choice)
+        self.role = QComboBox(toolTip=_ROLE_TIPS, activated=self._choose)
+        self.role.addItems(ROLES.values())
+        self.period = QDoubleSpinBox(minimum=0.001, maximum=1e9, decimals=3, prefix="Period: ")
+        self.period.setKeyboardTracking(False)
+        self.period.valueChanged.connect(self._choose)
+        buttons = QDialogButtonBox(QDialogButtonBox.Reset | QDialogButtonBox.Close)
+        self.reset_button = buttons.button(QDialogButtonBox.Reset)
+        self.reset_button.setText("All Automatic")
+        self.reset_button.clicked.connect(lambda: self._store([]))
+        buttons.rejected.connect(self.close)
+
+        row, layout = QHBoxLayout(), QVBoxLayout(self)
+        for part in (QLabel("For the selected columns:"), self.role, self.period):
+            row.addWidget(part)
+        row.addStretch()
+        row.addWidget(buttons)
+        layout.addWidget(self.list)
+        layout.addLayout(row)
+        self.resize(900, 420)
+        self._show_choice()
+
+    @property
+    def overrides(self) -> tuple[Override, ...]:
+        return tuple(Override(*entry) for entry in self._widget.column_roles)
+
+    def show_features(self, features: Sequence[Variable]) -> None:
+        """List columns that are not prepared yet, or could not be."""
+        self._show([ColumnAccount(variable, "", "", True, False) for variable in features])
+
+    def show_account(self, account: Account) -> None:
+        self._show(account.columns)
+
+    def report(self) -> None:
+        """List the user's choices, and the columns that were treated in some special way."""
+        chosen = self.model.overrides
+        special = [column for column in self.model.columns if column.is_special]
+        special.sort(key=lambda column: column.variable.name not in chosen)
+        rows = [
+            list(map(escape, self.model.texts(c))) for c in special[: len(chosen) + _ROWS_REPORTED]
+        ]
+        if rows:
+            self._widget.report_table("Columns", [list(_HEADERS), *rows], header_rows=1)
+        if len(special) > len(rows):
+            self._widget.report_caption(f"{len(special) - len(rows):,} more are not listed.")
+
+    def keyPressEvent(self, event: Any) -> None:
+        if event.key() not in (Qt.Key_Enter, Qt.Key_Return):  # Enter only ends a typed period
+            super().keyPressEvent(event)
+
+    def _open(self) -> None:
+        self._fit_columns()
+        self.show()
+        self.raise_()
+
+    def _show(self, columns: Sequence[ColumnAccount]) -> None:
+        before = self.model.columns
+        if len(before) == len(columns) and all(
+            old.variable is new.variable for old, new in zip(before, columns, strict=True)
+        ):
+            self.model.columns = columns  # and the selection stays
+            self.list.viewport().update()
+        else:
+            self.model.beginResetModel()
+            self.model.columns = columns
+            self.model.endResetModel()
+            self._show_choice()
+        if self.isVisible():
+            self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        for position in range(len(_HEADERS) - 1):
+            width = self.list.sizeHintForColumn(position) + 16
+            self.list.setColumnWidth(position, min(max(width, 120), 300))
+
+    def _selected(self) -> list[Variable]:
+        rows = (
+            i
+            for part in self.list.selectionModel().selection()
+            for i in range(part.top(), part.bottom() + 1)
+        )
+        return [self.model.columns[row].variable for row in rows]
+
+    def _show_choice(self) -> None:
+        selected = self._selected()
+        self.role.setEnabled(bool(selected))
+        shown = self.model.overrides.get(
+            selected[0].name if selected else "", Override("", AUTOMATIC)
+        )
+        has_categories = any(variable.is_discrete for variable in selected)
+        for position, role in enumerate(ROLES):
+            self.role.model().item(position).setEnabled(
+                role in CATEGORY_ROLES or not has_categories
+            )
+        self.role.setCurrentIndex(list(ROLES).index(shown.role))
+        with QSignalBlocker(self.period):
+            self.period.setValue(shown.period)
+        self.period.setVisible(shown.role == WRAPS)
+        self.reset_button.setEnabled(bool(self.overrides))
+
+    def _choose(self) -> None:
+        role = list(ROLES)[self.role.currentIndex()]
+        names = dict.fromkeys(variable.name for variable in self._selected())
+        kept = [tuple(entry) for entry in self.overrides if entry.column not in names]
+        self._store(
+            kept + [(name, role, self.period.value()) for name in names if role != AUTOMATIC]
+        )
+
+    def _store(self, roles: list[Any]) -> None:
+        self._widget.column_roles = roles
+        self.model.overrides = {entry.column: entry for entry in self.overrides}
+        self._show_choice()
+        self.list.viewport().update()
+        self._changed()

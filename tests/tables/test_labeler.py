@@ -1,0 +1,155 @@
+"""New rows through Apply Domain, before and after saving."""
+
+import gc
+import io
+import pickle
+import weakref
+
+import numpy as np
+import pytest
+from Orange.classification import LogisticRegressionLearner
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
+from Orange.projection import PCA
+from scipy.spatial.distance import cdist
+
+from orangecontrib.density import SANBP, SNNDPC
+from orangecontrib.density.tables.clustering import fit_clustering
+from orangecontrib.density.tables.dataset import Dataset
+from orangecontrib.density.tables.preparation.options import FeatureOptions
+from tests.data import blobs
+from tests.widgets.driver import clusters_of, table_of
+
+HEART, IRIS = Table("heart_disease"), Table("iris")
+ROWS = blobs([200, 150, 100], 3, gap=7)[0] + 20
+OPTIONS = [
+    FeatureOptions(scaling, metric)
+    for scaling in ("auto", "range", "standard", "none")
+    for metric in ("euclidean", "manhattan", "cosine")
+]
+every_option = pytest.mark.parametrize("options", OPTIONS, ids=lambda o: f"{o.scaling}-{o.metric}")
+
+
+def clustered(table, options=OPTIONS[0]):
+    return fit_clustering(Dataset.from_table(table, options), SNNDPC(3))
+
+
+def contents(value):
+    """Return the arrays in a pickle, and the names that it needs from this package."""
+    arrays, names = [], set()
+
+    class Writer(pickle.Pickler):
+        def reducer_override(self, part):
+            if isinstance(part, np.ndarray) and part.dtype.kind == "f":
+                arrays.append(part)
+            return NotImplemented
+
+    class Reader(pickle.Unpickler):
+        def find_class(self, module, name):
+            if module.startswith("orangecontrib"):
+                names.add(f"{module}.{name}")
+            return super().find_class(module, name)
+
+    Writer(file := io.BytesIO()).dump(value)
+    Reader(io.BytesIO(file.getvalue())).load()
+    return arrays, names
+
+
+@every_option
+@pytest.mark.parametrize("copies", [1, 4])
+def test_three_saved_rows_hold_no_other_row(options, copies):
+    clustering = clustered(table_of(np.tile(ROWS, (copies, 1))), options)
+    points = clustering.dataset.points
+    arrays, names = contents(clustering.table[:3])
+    assert names == {"orangecontrib.density.tables.stored.restore"}
+    (places,) = [array for array in arrays if len(array) > 3 and array.ndim == 2]
+    assert len(places) <= len(ROWS) / 3
+    assert cdist(places, points.as_rows(points.values)).min() > 1e-6
+
+
+def test_a_model_trained_on_the_clusters_holds_no_row():
+    table = clustered(table_of(ROWS)).table
+    labelled = table.transform(Domain(table.domain.attributes, table.domain["Cluster"]))
+    model = LogisticRegressionLearner()(labelled)
+    del model.original_data  # Orange's own copy
+    assert max(len(array) for array in contents(model)[0] if array.ndim) <= len(ROWS) / 3
+
+
+@every_option
+def test_a_saved_table_labels_new_rows_as_the_unsaved_one(options):
+    domain, new = clustered(HEART[::2], options).table.domain, HEART[1::2]
+    restored = pickle.loads(pickle.dumps(domain))
+    assert np.array_equal(clusters_of(new.transform(restored)), clusters_of(new.transform(domain)))
+    assert pickle.dumps(restored["Cluster"].compute_value)  # and can be saved again
+
+
+@pytest.mark.parametrize("name", ["iris", "titanic"])
+def test_a_saved_table_still_knows_nearly_all_of_its_own_rows(name):
+    table = clustered(Table(name)).table
+    again = Table(name).transform(pickle.loads(pickle.dumps(table.domain)))
+    assert np.mean(clusters_of(again) == clusters_of(table)) > 0.97
+
+
+def test_the_output_keeps_no_neighbors_alive():
+    clustering = clustered(table_of(ROWS))
+    table, found = clustering.table, weakref.ref(clustering.dataset.points.known_neighbors)
+    del clustering
+    gc.collect()
+    assert found() is None
+    assert clusters_of(table_of(ROWS + 0.01).transform(table.domain)).min() == 0
+
+
+@pytest.mark.parametrize("change", ["absent", "renamed", "text", "categorical"])
+def test_a_table_without_one_of_the_columns_gets_no_clusters(change):
+    domain, kept, name = clustered(IRIS).table.domain, IRIS.domain.attributes[:3], "petal width"
+    other = {
+        "absent": Domain(kept),
+        "renamed": Domain([*kept, ContinuousVariable("Petal Width")]),
+        "text": Domain(kept, metas=[StringVariable(name)]),
+        "categorical": Domain([*kept, DiscreteVariable(name, ("0,2", "1,3"))]),
+    }[change]
+    assert set(clusters_of(IRIS.transform(other).transform(domain))) == {-1}
+
+
+def test_derived_columns_are_computed_for_new_rows():
+    clustering = clustered(PCA(n_components=2)(IRIS)(IRIS))
+    found = clusters_of(IRIS.transform(clustering.table.domain))
+    assert np.mean(found == clustering.row_labels) > 0.97
+    assert set(clusters_of(HEART.transform(clustering.table.domain))) == {-1}
+
+
+@pytest.mark.parametrize("scaling", ["auto", "range", "standard", "none"])
+@pytest.mark.parametrize("n_columns", [1, 2, 12])
+def test_far_rows_get_no_cluster_and_ordinary_ones_do(scaling, n_columns):
+    trained = clustered(table_of(blobs([150] * 3, n_columns)[0]), FeatureOptions(scaling))
+    domain, ordinary = trained.table.domain, blobs([700] * 3, n_columns, seed=1)[0]
+    assert np.mean(clusters_of(table_of(ordinary).transform(domain)) >= 0) > 0.99
+    far = ordinary[:10] + 150 * np.eye(n_columns)[-1]
+    assert set(clusters_of(table_of(far).transform(domain))) == {-1}
+
+
+def test_a_new_row_with_a_gap_goes_by_its_known_values():
+    rows, truth = blobs([100] * 3)
+    rows[:, 1] += 12 * truth
+    clustering = clustered(table_of(rows))
+    found = clusters_of(table_of([[np.nan, 24], [0, np.nan]]).transform(clustering.table.domain))
+    assert found.tolist() == clustering.row_labels[[-1, 0]].tolist()
+
+
+def test_a_single_instance_is_labelled():
+    table = clustered(IRIS).table
+    assert table.domain["Cluster"].compute_value(IRIS[60]) == clusters_of(table)[60]
+
+
+def test_a_table_of_nothing_but_noise_can_be_saved():
+    dataset = Dataset.from_table(IRIS[:2])
+    domain = pickle.loads(pickle.dumps(fit_clustering(dataset, SANBP()).table.domain))
+    assert set(clusters_of(IRIS.transform(domain))) == {-1}
+
+
+@every_option
+def test_the_estimator_names_its_metric_and_predicts_in_the_tables_units(options):
+    clustering, new = clustered(HEART[::2], options), HEART[1::2]
+    assert clustering.estimator.metric == options.metric
+    expected = clusters_of(new.transform(clustering.table.domain))
+    assert np.array_equal(clustering.estimator.predict(new.X), expected)
+    assert np.array_equal(clustering.estimator.predict(new), expected)
