@@ -8,8 +8,11 @@ from hypothesis import given, settings
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.validation import has_fit_parameter
 
 from orangecontrib import density
+from orangecontrib.density.core import limits
+from orangecontrib.density.core.points import Points
 from orangecontrib.density.core.progress import reporting
 from tests.data import awkward_rows, blobs, same_partition
 
@@ -102,3 +105,40 @@ def test_progress_rises_and_the_listener_can_cancel(kind):
 
     with pytest.raises(KeyboardInterrupt), reporting(cancel):
         kind().fit(rows)
+
+
+def test_weights_count_as_repeats_or_are_said_to_be_ignored(kind):
+    rows = blobs([70, 60, 50], gap=4)[0]
+    weights = np.random.default_rng(0).integers(0, 6, len(rows))
+    if not has_fit_parameter(kind(), "sample_weight"):
+        fitted = kind().fit_points(Points.from_rows(rows, weights=weights + 1.0))
+        assert "ignores weights" in fitted.notes_[0]
+        return
+    weighted, repeated = (
+        kind().fit(rows, sample_weight=weights),
+        kind().fit(rows.repeat(weights, 0)),
+    )
+    assert np.array_equal(weighted.labels_.repeat(weights), repeated.labels_)
+    shares = [kind().fit(rows, sample_weight=weights / unit).labels_ for unit in (7, 7000)]
+    assert np.array_equal(*shares)
+    assert len(kind().fit(rows, sample_weight=weights * 10**9).labels_) == len(rows)
+    with pytest.raises(ValueError, match=r"(?i)negative"):
+        kind().fit(rows, sample_weight=weights - 1)
+
+
+def test_a_far_row_gets_no_cluster(kind):
+    fitted = kind().fit(blobs([150, 150])[0])
+    assert set(fitted.predict([[6, 40], [-30, 0], [1e300, 0]])) == {-1}
+    new = blobs([500, 500], seed=1)[0]
+    nearest = fitted.labels_[cdist(new, blobs([150, 150])[0]).argmin(axis=1)]
+    assert np.mean(fitted.predict(new) == nearest) > 0.99
+
+
+def test_the_number_of_neighbors_that_a_refusal_names_is_accepted(kind, monkeypatch):
+    if not kind.takes("n_neighbors"):
+        pytest.skip("the method takes no number of neighbors")
+    monkeypatch.setattr(limits, "MAX_ARCS", 20_000)
+    rows = blobs([200, 200], gap=5)[0]
+    with pytest.raises(ValueError, match="at most 24 neighbors"):
+        kind(n_neighbors=60).fit(rows)
+    assert kind(n_neighbors=24).fit(rows).n_neighbors_ == 24

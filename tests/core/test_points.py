@@ -52,7 +52,7 @@ def test_extreme_magnitudes_keep_their_neighbors(factor):
     rows = blobs([40, 40])[0]
     points = Points.from_rows(rows * factor)
     assert np.array_equal(points.neighbors(4).indices, Points.from_rows(rows).neighbors(4).indices)
-    assert np.array_equal(points.locate(rows * factor), points.of_row)
+    assert np.array_equal(points.locate(rows * factor)[0], points.of_row)
     lengths = Points.from_rows(cdist(rows, rows) * factor, "precomputed").neighbors(4).distances
     assert lengths.max() / lengths.min() == pytest.approx(
         points.neighbors(4).distances.max() / points.neighbors(4).distances.min()

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from Orange.classification import LogisticRegressionLearner
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
+from Orange.preprocess import Normalize
 from Orange.projection import PCA
 from scipy.spatial.distance import cdist
 
@@ -114,7 +115,9 @@ def test_derived_columns_are_computed_for_new_rows():
     clustering = clustered(PCA(n_components=2)(IRIS)(IRIS))
     found = clusters_of(IRIS.transform(clustering.table.domain))
     assert np.mean(found == clustering.row_labels) > 0.97
-    assert set(clusters_of(HEART.transform(clustering.table.domain))) == {-1}
+    scaled = clustered(Normalize()(IRIS)).table.domain
+    assert set(clusters_of(IRIS.transform(scaled))) == {0, 1, 2}
+    assert set(clusters_of(IRIS[:, :3].transform(scaled))) == {-1}
 
 
 @pytest.mark.parametrize("scaling", ["auto", "range", "standard", "none"])

@@ -15,11 +15,11 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClusterMixin, clone
 from sklearn.utils import validation
 from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, has_fit_parameter
 
 from ..core.arrays import Floats, Ints
 from ..core.labels import NOISE, number_by_size
-from ..core.limits import InputError, check_table
+from ..core.limits import InputError, check_table, check_weights
 from ..core.new_rows import label_by_nearest_point
 from ..core.parallel import serial_blas
 from ..core.points import METRICS, Points
@@ -98,10 +98,17 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Cluster the rows of X, or with metric="precomputed" those of a distance matrix."""
+        return self._fit(X, None)
+
+    def _fit(self, X: ArrayLike, weights: Any) -> Self:
         self._validate_params()
-        self.fit_points(Points.from_rows(self._rows(X, reset=True), self.metric))
+        rows = self._rows(X, reset=True)
+        if weights is not None:
+            weights = _check_sample_weight(weights, rows, dtype=np.float64)
+            check_weights(weights)
+        self.fit_points(Points.from_rows(rows, self.metric, weights))
         for note in self.notes_:
-            warnings.warn(note, stacklevel=2)
+            warnings.warn(note, stacklevel=3)
         return self
 
     @serial_blas()
@@ -110,6 +117,8 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
         self._validate_params()
         self.points_ = points
         self.notes_: list[str] = []
+        if points.given_weights is not None and not has_fit_parameter(self, "sample_weight"):
+            self.notes_.append(f"{self.title} sees each distinct row once, and ignores weights.")
         self._analyze(points)
         self._analysis_notes = tuple(self.notes_)
         return self._finish()
@@ -176,3 +185,14 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
     def _more_tags(self) -> dict[str, bool]:
         """The same for scikit-learn 1.5, which Orange's installer has."""
         return dict.fromkeys(["pairwise", "requires_positive_X"], self.metric == "precomputed")
+
+
+class WeightedClusterer(DensityClusterer):
+    """A method in which repeated rows count, and so do the weights in `points.weights`."""
+
+    def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Cluster the rows of X, or with metric="precomputed" those of a distance matrix.
+
+        Whole weights count as so many copies of a row; others are scaled to a mean of 1.
+        """
+        return self._fit(X, sample_weight)

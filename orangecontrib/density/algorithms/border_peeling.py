@@ -13,14 +13,14 @@ from ..core.peeling.layers import peel
 from ..core.peeling.linking import link
 from ..core.points import Points
 from ..wording import counted, rows_where
-from .base import DensityClusterer, at_least
+from .base import DensityClusterer, WeightedClusterer, at_least
 from .docstrings import with_shared_entries
 from .steps import BLUE, RED, Frame, Step, links_to
 
 _FEW_POINTS = 10
 
 
-class PeelingClusterer(DensityClusterer):
+class PeelingClusterer(WeightedClusterer):
     """Peels the borders, joins the cores, and links the peeled points back to them."""
 
     n_peels: int | None
@@ -54,9 +54,11 @@ class PeelingClusterer(DensityClusterer):
             self.notes_.append(f"Peeling is unreliable with only {len(points)} distinct rows.")
 
     def _label(self, points: Points) -> Ints:
-        self.min_cluster_size_ = self.min_cluster_size or (10 if points.n_rows < 1000 else 30)
+        self.min_cluster_size_ = self.min_cluster_size or (
+            10 if points.weights.sum() < 1000 else 30
+        )
         components = self.peeling_.components
-        too_small = (np.bincount(components, points.counts) < self.min_cluster_size_)[components]
+        too_small = (np.bincount(components, points.weights) < self.min_cluster_size_)[components]
         self.noise_ = too_small[points.of_row]
         if too_small.all():
             self.notes_.append(

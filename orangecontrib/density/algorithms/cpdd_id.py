@@ -20,7 +20,7 @@ from ..core.parallel import parallel_map
 from ..core.points import Points
 from ..core.progress import tracked
 from ..wording import counted, rows_where
-from .base import at_least
+from .base import WeightedClusterer, at_least
 from .docstrings import with_shared_entries
 from .merge_clusterer import MergeClusterer
 
@@ -45,7 +45,7 @@ def similarity(n_mutual: int, listed_a: int, listed_b: int, size_a: int, size_b:
 
 
 @with_shared_entries
-class CPDDID(MergeClusterer):
+class CPDDID(MergeClusterer, WeightedClusterer):
     """Clustering by the detection of density peaks and the interaction degree between clusters.
 
     Time is about n log n in a few dimensions; memory is n times `n_neighbors`.
@@ -147,16 +147,16 @@ class CPDDID(MergeClusterer):
         """Return the cell of each point: the inliers that share their peak in every column."""
         inlier = _within_fences(points)
         self.outlier_ = ~inlier[points.of_row]
-        inliers, counts = np.flatnonzero(inlier), points.counts[inlier]
+        inliers, counts = np.flatnonzero(inlier), points.weights[inlier]
         columns = parallel_map(lambda column: column[inliers], list(points.values.T), 0.01)
         n_varying = max(1, sum(column.min() < column.max() for column in columns))
         factor = self.smoothing * 0.9 * float(counts.sum()) ** (-1 / (n_varying + 2))
 
         def split(column: Floats) -> tuple[DensityCurve, Ints]:
-            rows = column.repeat(counts)
-            low, high = _quartiles(rows)
-            spread = min(rows.std(), (high - low) / 8) if low < high else rows.std()  # Eq. 4
-            curve = density_curve(rows, factor * float(spread))
+            low, high = _quartiles(column, counts)
+            deviation = np.sqrt(np.cov(column, aweights=counts, ddof=0))
+            spread = min(deviation, (high - low) / 8) if low < high else deviation  # Eq. 4
+            curve = density_curve(column, counts, factor * float(spread))
             return curve.scaled(points.exponent), curve.nearest_peak(column)
 
         curves, peaks = zip(*parallel_map(split, columns, 0.05), strict=True)
@@ -173,10 +173,12 @@ class CPDDID(MergeClusterer):
         self.fragment_size_ = min(self.n_neighbors_, _MAX_FRAGMENT_SIZE) if size is None else size
         active = islands != NOISE
         n_points = np.bincount(islands[active])
-        n_rows = np.bincount(islands[active], points.counts[active])
-        large = (n_points > self.fragment_size_) | (_MAX_FRAGMENT_SHARE * n_rows > points.n_rows)
+        n_rows = np.bincount(islands[active], points.weights[active])
+        large = (n_points > self.fragment_size_) | (
+            _MAX_FRAGMENT_SHARE * n_rows > points.weights.sum()
+        )
         kept = active & large[islands] if large.any() else active
-        if (share := points.counts[active & ~kept].sum() / points.n_rows) > _MANY_ATTACHED:
+        if (share := points.weights[active & ~kept].sum() / points.weights.sum()) > _MANY_ATTACHED:
             self.notes_.append(
                 f"{share:.0%} of the rows lie in tiny isolated groups and just joined the "
                 "nearest cluster. Try more neighbors."
@@ -187,7 +189,7 @@ class CPDDID(MergeClusterer):
         """Stop before the least similarity falls the most; with no clear fall, at the islands."""
         least = self.least_similarity_[self.merge_stage_ == 1]
         n_islands = self.tree_.n_leaves - len(least)
-        most = min(_MAX_SUGGESTED, math.isqrt(self.points_.n_rows))
+        most = min(_MAX_SUGGESTED, math.isqrt(int(self.points_.weights.sum())))
         last = least[::-1][: max(0, most - n_islands + 1)]  # at n_islands, ..., most clusters
         drops = last[1:] / last[:-1]
         if not len(drops) or (n_islands > 1 and drops.max() <= _CLEAR_DROP):
@@ -209,8 +211,16 @@ class CPDDID(MergeClusterer):
         return "the two groups whose neighbors interact most" if by_similarity else None
 
 
-def _quartiles(values: Floats) -> Floats:
-    return np.quantile(np.sort(values), [0.25, 0.75])  # sorting first is faster than selecting
+def _quartiles(values: Floats, weights: Floats) -> list[float]:
+    """Return those of the values repeated by their weights, interpolated as numpy does."""
+    order = values.argsort()
+    ends = weights[order].cumsum()
+    quartiles = []
+    for share in (0.25, 0.75):
+        below, fraction = divmod(share * max(ends[-1] - 1, 0), 1)
+        around = ends.searchsorted([below, below + 1], "right").clip(max=len(ends) - 1)
+        quartiles.append(float(np.quantile(values[order[around]], fraction)))
+    return quartiles
 
 
 def _within_fences(points: Points) -> Bools:
@@ -218,7 +228,7 @@ def _within_fences(points: Points) -> Bools:
     inliers = np.arange(len(points))
     for column in tracked(points.values.T, points.values.shape[1], 0.02):
         values = column[inliers]
-        low, high = _quartiles(values.repeat(points.counts[inliers]))
+        low, high = _quartiles(values, points.weights[inliers])
         if margin := FENCE * (high - low):
             inliers = inliers[(low - margin <= values) & (values <= high + margin)]
     return np.bincount(inliers, minlength=len(points)) > 0

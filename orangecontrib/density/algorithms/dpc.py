@@ -15,6 +15,7 @@ from ..core.peaks.pairs import map_pairs, pair_distance_at
 from ..core.peaks.separation import find_peaks
 from ..core.points import Points
 from ..wording import rows_where
+from .base import WeightedClusterer
 from .density_peaks import DensityPeakClusterer
 from .docstrings import with_shared_entries
 from .steps import BLUE, Frame, Step, links_to
@@ -27,15 +28,16 @@ def cutoff_distance(points: Points, percent: float) -> float:
     """Return the distance that `percent` of the pairs of rows do not exceed; never 0."""
     if len(points) == 1:
         return 1.0
-    n_pairs = points.n_rows * (points.n_rows - 1) // 2
-    n_identical = int(points.counts @ (points.counts - 1)) // 2
-    position = min(n_pairs, int(n_pairs * percent / 100 + 0.5)) - 1
-    return pair_distance_at(points, max(0, position - n_identical)) or 1.0
+    n_rows, weights = points.weights.sum(), points.weights
+    n_pairs, n_different = n_rows * (n_rows - 1) / 2, (n_rows**2 - weights @ weights) / 2
+    position = np.floor(n_pairs * percent / 100 + 0.5) - 1 - (n_pairs - n_different)
+    last = n_different - max(1, 1e-9 * n_different)
+    return pair_distance_at(points, max(0, min(position, last))) or 1.0
 
 
 def kernel_density(points: Points, cutoff: float, kernel: str) -> Floats:
     """Sum the kernel over all other rows: exp(-(d / cutoff)^2), or 1 where d < cutoff."""
-    counts = points.counts.astype(float)
+    counts = points.weights
 
     def weigh(rows: slice, columns: slice, d: Floats) -> tuple[Floats, Floats]:
         if kernel == "cutoff":
@@ -46,7 +48,7 @@ def kernel_density(points: Points, cutoff: float, kernel: str) -> Floats:
             np.exp(np.maximum(d, _LEAST_EXPONENT, out=d), out=d)
         return d @ counts[columns], counts[rows] @ d
 
-    density = counts - 1
+    density = np.maximum(counts - 1, 0)
     for rows, columns, (to_rows, to_columns) in map_pairs(points, weigh):
         density[rows] += to_rows
         density[columns] += to_columns
@@ -55,7 +57,7 @@ def kernel_density(points: Points, cutoff: float, kernel: str) -> Floats:
 
 
 @with_shared_entries
-class DPC(DensityPeakClusterer):
+class DPC(DensityPeakClusterer, WeightedClusterer):
     """Centers are denser than their surroundings and far from any denser point.
 
     Every other point joins its nearest denser point. Time is quadratic, memory linear.

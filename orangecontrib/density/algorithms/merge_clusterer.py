@@ -110,7 +110,7 @@ class MergeClusterer(DensityClusterer):
         The largest leaf of each final cluster has that cluster's color.
         """
         leaves = self.point_leaves_
-        sizes = np.bincount(leaves, self.points_.counts)
+        sizes = np.bincount(leaves, self.points_.weights)
         cluster = np.empty(len(sizes), dtype=np.intp)
         cluster[leaves] = self.point_labels_
         by_size = np.argsort(-sizes, kind="stable")

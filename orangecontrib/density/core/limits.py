@@ -1,5 +1,7 @@
 """How much input is accepted. Each check runs before the memory is allocated."""
 
+from .arrays import Floats
+
 MAX_ROWS = 5_000_000
 MAX_CELLS = 250_000_000  # rows x columns: 2 GB for each copy
 MAX_ARCS = 250_000_000  # rows x neighbors: 3 GB of indices and distances
@@ -39,3 +41,8 @@ def check_pairwise(n_points: int) -> None:
             f"{MAX_PAIRWISE_ROWS:,} distinct rows; the data has {n_points:,}. "
             "Use a method based on neighbors, or a sample of the rows."
         )
+
+
+def check_weights(weights: Floats) -> None:
+    if weights.min() < 0 or not weights.any():
+        raise InputError("The weights of the rows cannot be negative, nor all zero or missing.")

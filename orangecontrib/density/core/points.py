@@ -1,6 +1,6 @@
 """Rows as points: distinct, sorted by value, and searchable."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -42,8 +42,15 @@ class Points:
         """Collapse finite rows, or with "precomputed" the rows of a distance matrix.
 
         Whole `weights` count as so many copies of a row. Others are scaled to a mean of 1.
+        A row of weight 0 is no point, and goes with the nearest one.
         """
         rows = np.asarray(rows, dtype=float)
+        if weights is not None and not weights.all():
+            kept = np.flatnonzero(weights)
+            part = rows[np.ix_(kept, kept)] if metric == "precomputed" else rows[kept]
+            points = cls.from_rows(part, metric, weights[kept])
+            points = replace(points, first_row=kept[points.first_row])
+            return replace(points, of_row=points.locate(rows)[0])
         formula: Metric
         magnitude = int(np.frexp(max(rows.max(), -rows.min()))[1])
         exponent = magnitude if abs(magnitude) > _SAFE_EXPONENT and metric != "cosine" else 0

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import compress
 from typing import Any, Self
 from uuid import uuid4
 
 import numpy as np
 from Orange.data import Domain, Instance, Table
+from scipy.sparse import issparse
 
 from ..core.arrays import Floats, Ints
 from ..core.gaps import fill_from
@@ -49,12 +51,13 @@ class Labeler:
     def absent_columns(self, table: Table) -> list[str]:
         """Name the features that a table lacks, or has as another type."""
         lacking = [var for var in self.preparation.domain.attributes if var not in table.domain]
-        # One that Orange derives, such as a principal component, may still be computed.
-        return [
-            variable.name
-            for variable in lacking
-            if variable.compute_value is None or np.isnan(table.get_column(variable)).all()
-        ]
+        absent = [variable for variable in lacking if variable.compute_value is None]
+        # Those that Orange derives, such as principal components, may still be computed.
+        if derived := [variable for variable in lacking if variable.compute_value is not None]:
+            values = table.transform(Domain(derived)).X
+            if not issparse(values):
+                absent += compress(derived, np.isnan(values).all(axis=0))
+        return [variable.name for variable in absent]
 
     def label(self, table: Table) -> Ints:
         labels = np.full(len(table), NOISE)

@@ -38,7 +38,7 @@ class DensityCurve:
         return DensityCurve(grid, self.density, peaks)
 
 
-def density_curve(values: Floats, bandwidth: float) -> DensityCurve:
+def density_curve(values: Floats, weights: Floats, bandwidth: float) -> DensityCurve:
     """Estimate the density with a Gaussian kernel. Constant values have one peak."""
     low, span = float(values.min()), float(np.ptp(values))
     if not span:
@@ -49,8 +49,8 @@ def density_curve(values: Floats, bandwidth: float) -> DensityCurve:
     position = (values - low) / span * n_steps
     node = np.minimum(position.astype(np.intp), n_steps - 1)
     upper_share = position - node
-    mass = np.bincount(node, 1 - upper_share, n_steps + 1)
-    mass += np.bincount(node + 1, upper_share, n_steps + 1)
+    mass = np.bincount(node, (1 - upper_share) * weights, n_steps + 1)
+    mass += np.bincount(node + 1, upper_share * weights, n_steps + 1)
 
     radius = math.ceil(min(_KERNEL_RADIUS * width, 1) * n_steps)
     kernel = np.exp(-0.5 * (np.arange(-radius, radius + 1) / (width * n_steps)) ** 2)

@@ -44,13 +44,13 @@ def map_pairs(
         yield from parallel_map(measure, tiles[batch], share)
 
 
-def pair_distance_at(points: Points, position: int) -> float:
+def pair_distance_at(points: Points, position: float) -> float:
     """Return the distance at a 0-based position among the sorted distances of all pairs of rows.
 
     Pairs of identical rows are not counted. A sample brackets the answer, and one pass over
     the pairs keeps only the distances inside the bracket.
     """
-    counts = points.counts.astype(float)
+    counts = points.weights
     share = position / ((counts.sum() ** 2 - counts @ counts) / 2)
     sample = _sample_distances(points)
     margin = 4 * np.sqrt(len(sample) * share) + 8
@@ -73,7 +73,7 @@ def _sample_distances(points: Points) -> Floats:
     def measure(pairs: np.ndarray) -> Floats:
         return points.distances(*pairs[:, pairs[0] != pairs[1]])
 
-    drawn = points.of_row[rng.integers(points.n_rows, size=(2, 20 * len(points)))]
+    drawn = rng.choice(len(points), (2, 20 * len(points)), p=points.weights / points.weights.sum())
     size = 1_000_000 // points.values.shape[1]
     parts = parallel_map(measure, [drawn[:, part] for part in blocks(drawn.shape[1], size)], 0.01)
     return np.sort(np.concatenate(parts))
@@ -87,7 +87,7 @@ def _distances_between(points: Points, low: float, high: float) -> tuple[float, 
         row, column = np.divmod(near, distances.shape[1])
         values, weights = (
             distances.take(near),
-            points.counts[rows][row] * points.counts[columns][column],
+            points.weights[rows][row] * points.weights[columns][column],
         )
         inside = values >= low
         # Keep each distance once: in rounded data, a large share of all pairs has the same one.

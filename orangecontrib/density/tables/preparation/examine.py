@@ -5,7 +5,7 @@ from Orange.data import Table, Variable
 from scipy.sparse import issparse
 
 from ...core.arrays import Bools, Floats, Ints
-from ...core.limits import InputError, check_table
+from ...core.limits import InputError, check_table, check_weights
 from ...core.parallel import parallel_map
 from . import categories, keys
 from .association import N_BINS, associations
@@ -122,8 +122,7 @@ class Examination:
         if not given:
             return None
         weights = np.prod(np.nan_to_num(given, posinf=0), axis=0)
-        if weights.min() < 0 or not weights.any():
-            raise InputError("Weights of rows cannot be negative, nor all zero or missing.")
+        check_weights(weights)
         for plan in self.using(Use.NUMBER, Use.CATEGORY, Use.CIRCLE):
             plan.values[weights == 0] = np.nan
         return weights
@@ -169,7 +168,7 @@ class Examination:
             if may_be_key and (reason := keys.why_key(plan.name, ordered, repeated)):
                 plan.leave_out(reason)
             else:
-                plan.fences = fences(ordered)
+                plan.fences = fences(ordered, len(plans))
 
         parallel_map(examine, plans, 0.05) if len(self.table) > 10_000 else list(
             map(examine, plans)

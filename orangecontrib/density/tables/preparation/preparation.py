@@ -1,5 +1,6 @@
 """What was learned from the training table, so that any rows become coordinates alike."""
 
+import operator
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,8 +40,10 @@ class Preparation:
 
     def select(self, table: Table) -> Table:
         """Return a table whose features are those in use."""
-        features = self.domain.attributes
-        return table if table.domain.attributes == features else table.transform(self.domain)
+        features, own = self.domain.attributes, table.domain.attributes
+        # Equal variables may still list their categories in another order.
+        is_same = len(features) == len(own) and all(map(operator.is_, features, own))
+        return table if is_same else table.transform(self.domain)
 
     def apply(self, table: Table) -> Floats:
         """Return coordinates, with NaN for what is missing. A reduction leaves no gaps."""

@@ -11,19 +11,19 @@ _LEAST_VALUES = 12
 _LEAST_GAP = 0.6  # times the range of the values on the near side
 _LEAST_STEPS = 6  # on a scale of few values, a gap is also this many of its steps
 _TAIL = 20  # values whose spacing tells how long the tail is
-_TAIL_SPACINGS = 6  # even a power law leaves so wide a gap only once in 200 columns
+_CHANCE = 0.01  # that even a power law leaves so wide a gap in some column of the table
 _GROUP = 5  # this many different far values that lie close together are a cluster
 _CODE = re.compile(r"-?9{2,}8?(\.9+)?|-9(\.9+)?|-1")
 _TOTAL_ROUNDING = 1e-3
 
 
-def fences(ordered: Floats) -> tuple[float, float]:
+def fences(ordered: Floats, n_columns: int) -> tuple[float, float]:
     """Return the limits beyond which these sorted values are suspect; infinite if none is."""
     scale = max(-ordered[0], ordered[-1]) or 1  # against overflow
     kept = ordered[_n_codes(ordered) : len(ordered) - _n_codes(ordered[::-1])]
     for _ in range(2):  # a typo at one end widens the range and may hide one at the other
-        kept = kept[: len(kept) - _n_typos(kept, scale)]
-        kept = kept[_n_typos(kept[::-1], -scale) :]
+        kept = kept[: len(kept) - _n_typos(kept, scale, n_columns)]
+        kept = kept[_n_typos(kept[::-1], -scale, n_columns) :]
     below, above = ordered.searchsorted(kept[0]), ordered.searchsorted(kept[-1], "right")
     return (
         ordered[below - 1] / 2 + kept[0] / 2 if below else -np.inf,
@@ -44,7 +44,7 @@ def _n_codes(inward: Floats) -> int:
     return count if gap > span or is_lone_negative else 0
 
 
-def _n_typos(ordered: Floats, scale: float) -> int:
+def _n_typos(ordered: Floats, scale: float, n_columns: int) -> int:
     """Count the last values if a gap parts them that no long tail would leave."""
     if len(ordered) < _LEAST_VALUES:
         return 0
@@ -59,7 +59,7 @@ def _n_typos(ordered: Floats, scale: float) -> int:
         tail = np.log(tail[tail > 0])
         spacing = (tail[:-1] - tail[-1]).mean() if len(tail) > 1 else np.inf  # Hill's estimate
         is_far = gap * n_steps > _LEAST_STEPS * span
-        if is_far and not is_group and np.log1p(gap / span) > _TAIL_SPACINGS * spacing:
+        if is_far and not is_group and np.log1p(gap / span) > np.log(n_columns / _CHANCE) * spacing:
             return int(count)
     return 0
 
