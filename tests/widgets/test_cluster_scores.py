@@ -6,6 +6,7 @@ from AnyQt.QtCore import QPoint, Qt
 from AnyQt.QtGui import QImage
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.distance import Euclidean
+from Orange.preprocess.transformation import Identity
 from Orange.widgets.tests.utils import simulate
 from Orange.widgets.unsupervised.owdbscan import OWDBSCAN
 from Orange.widgets.unsupervised.owhierarchicalclustering import OWHierarchicalClustering
@@ -272,3 +273,26 @@ def test_the_map_is_saved_as_an_image(ui, tmp_path):
     assert QImage(str(tmp_path / "map.png")).width() > 300
     SvgFormat.write(str(tmp_path / "map.svg"), graph)
     assert "Iris-setosa" in (tmp_path / "map.svg").read_text()
+
+
+def test_a_reference_that_was_a_feature_is_warned_of(drive):
+    iris = Table("iris")
+    clustered = drive(OWSNNDPC).send(iris.transform(Domain(iris.domain.variables))).output()
+    ui = drive(OWClusterScores, reference="column:iris").send(clustered, key=0)
+    assert "iris was a feature" in ui.messages
+    moved = Domain(iris.domain.attributes, iris.domain.class_var, clustered.domain.metas)
+    assert "iris was a feature" in ui.send(clustered.transform(moved), key=0).messages
+    assert not ui.send(drive(OWSNNDPC).send(iris).output(), key=0).messages
+
+
+@pytest.mark.parametrize("place", ["attributes", "class_vars", "metas"])
+@pytest.mark.parametrize("is_ours", [True, False])
+def test_a_renamed_cluster_column_is_found(drive, place, is_ours):
+    table = drive(OWSNNDPC, n_clusters=2, auto_n_clusters=False).send(Table("iris")).output()
+    source = table.domain["Cluster"]
+    segment = DiscreteVariable("Segment", ("large", "small"), compute_value=Identity(source))
+    segment.attributes.update(source.attributes if is_ours else {})
+    parts = {"attributes": list(table.domain.attributes), "class_vars": [], "metas": []}
+    parts[place].append(segment)
+    scores = drive(OWClusterScores).send(table.transform(Domain(**parts)), key=0).output("Scores")
+    assert scores.get_column("Clusters").tolist() == [2]

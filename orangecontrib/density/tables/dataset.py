@@ -17,7 +17,7 @@ from ..core.points import Points
 from ..wording import counted
 from .picture import Picture, picture_of
 from .preparation.account import Account
-from .preparation.features import row_keys
+from .preparation.features import row_keys, with_features
 from .preparation.options import DEFAULTS, FeatureOptions
 from .preparation.preparation import Preparation
 from .preparation.prepared import prepare
@@ -69,7 +69,7 @@ class Dataset:
         found = self.account.warnings
         if len(self.points) == 1 < len(self.rows):
             found = (*found, "All rows are identical.")
-        if n_unused := len(self.table) - len(self.rows):
+        if n_unused := len(self.table) - len(self.rows) - self.account.n_totals:
             rows = counted(n_unused, "row")
             found = (*found, f"No cluster for {rows} without any usable value or weight.")
         return found
@@ -98,7 +98,7 @@ class Dataset:
     def used_keys(self) -> tuple[Ints, Ints]:
         """The sorted hashes of only the features in use, and a row of the table for each."""
         assert self.preparation is not None
-        selected = self.preparation.select(self.table)
+        selected = with_features(self.table, self.preparation.domain)
         keys = self.row_keys if selected is self.table else row_keys(selected)
         order = keys.argsort()
         return keys[order], order

@@ -16,7 +16,7 @@ from ..core.gaps import fill_from
 from ..core.labels import NOISE
 from ..core.new_rows import Prototypes
 from .dataset import Dataset
-from .preparation.features import row_keys
+from .preparation.features import row_keys, with_features
 from .preparation.preparation import Preparation
 
 
@@ -63,7 +63,10 @@ class Labeler:
         labels = np.full(len(table), NOISE)
         if not len(table) or self.absent_columns(table):
             return labels
-        table, is_new = self.preparation.select(table), np.ones(len(table), dtype=bool)
+        table, is_new = (
+            with_features(table, self.preparation.domain),
+            np.ones(len(table), dtype=bool),
+        )
         if self._seen:
             keys, (seen, seen_labels) = row_keys(table), self._seen
             places = seen.searchsorted(keys).clip(max=len(seen) - 1)

@@ -39,12 +39,13 @@ class Account:
     columns: tuple[ColumnAccount, ...]
     summary: str
     warnings: tuple[str, ...]
+    n_totals: int = 0  # rows
 
     @classmethod
     def of(cls, found: Examination, preparation: Preparation | None, scale: str) -> Self:
         columns = tuple(_account(plan, scale) for plan in found.plans)
         summary = _summary(found, preparation, scale) if preparation else ""
-        return cls(columns, summary, _warnings(found))
+        return cls(columns, summary, _warnings(found), int(found.totals.sum()))
 
 
 def _account(plan: ColumnPlan, scale: str) -> ColumnAccount:

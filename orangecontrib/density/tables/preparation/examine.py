@@ -1,5 +1,7 @@
 """Decide what each column of a table is good for."""
 
+from itertools import compress
+
 import numpy as np
 from Orange.data import Table, Variable
 from scipy.sparse import issparse
@@ -73,39 +75,30 @@ class Examination:
 
     def _find_counts(self) -> None:
         """Word counts and baskets are mostly zeros, and must never be made dense."""
-        plans = [
-            plan
-            for plan in self.using(Use.NUMBER, Use.CATEGORY)
-            if plan.role == AUTOMATIC and categories.may_count(plan.variable)
-        ]
-        matrix = self.table.X
+        free = [plan for plan in self.using(Use.NUMBER, Use.CATEGORY) if plan.role == AUTOMATIC]
+        plans, matrix = [plan for plan in free if categories.may_count(plan.variable)], self.table.X
+        may_be_counts = self.automatic and len(plans) >= _LEAST_COUNT_COLUMNS
         if not issparse(matrix):
-            enough_zeros = 2 * np.count_nonzero(matrix) < matrix.size
-            if not (self.automatic and len(plans) >= _LEAST_COUNT_COLUMNS and enough_zeros):
+            is_half_empty = may_be_counts and 2 * np.count_nonzero(matrix) < matrix.size
+            if not is_half_empty or (matrix < 0).any():
                 return
         values = sparse_columns(self.table, [plan.index for plan in plans])
         n_present = np.bincount(values.indices, minlength=len(plans))
-        fits = 2 * n_present <= len(self.table)
-        fits |= np.bincount(values.indices[values.data != 1], minlength=len(plans)) == 0
-        is_wide, used = np.count_nonzero(n_present) >= MANY_COLUMNS, n_present > 0
-        n_others = len(self.using(Use.NUMBER, Use.CATEGORY)) - np.count_nonzero(fits)
-        n_others -= sum(plan.role != AUTOMATIC for plan in self.using(Use.NUMBER, Use.CATEGORY))
-        are_counts = (
-            self.automatic
-            and np.count_nonzero(used & fits) >= _LEAST_COUNT_COLUMNS
-            and n_present[used & fits].mean() <= (1 - _ZEROS) * len(self.table)
-            and (20 * n_others <= np.count_nonzero(used) if is_wide else n_others <= 1)
-            and (is_wide or np.array_equal(values.data, values.data.round().clip(0)))
-            and (issparse(matrix) or values.data.min() > 0)
-        )
-        for plan, count, is_count in zip(plans, n_present.tolist(), fits.tolist(), strict=True):
-            if not count and used.any():
-                plan.leave_out(CONSTANT)
-            elif are_counts and is_count:
+        is_flag = np.bincount(values.indices[values.data != 1], minlength=len(plans)) == 0
+        is_count = (n_present > 0) & (is_flag | (2 * n_present <= len(self.table)))
+        n_counts = np.count_nonzero(is_count)
+        n_others = int(len(free) - n_counts - np.count_nonzero(n_present == 0))
+        if (
+            may_be_counts
+            and n_counts >= _LEAST_COUNT_COLUMNS * max(1, n_others)
+            and n_present[is_count].mean() <= (1 - _ZEROS) * len(self.table)
+            # A few dozen columns with many zeros may as well be amounts.
+            and (n_counts >= MANY_COLUMNS or not (values.data[is_count[values.indices]] % 1).any())
+        ):
+            for plan in compress(plans, is_count):
                 plan.use = Use.COUNT
-        for plan in self.using(Use.NUMBER, Use.CATEGORY) if are_counts else ():
-            if plan.role == AUTOMATIC:
-                plan.leave_out("the other columns are sparse counts, and this one is not")
+        for plan in compress(plans, (n_present == 0) & n_present.any()):
+            plan.leave_out(CONSTANT)
 
     def _read_values(self) -> None:
         plans = self.using(Use.NUMBER, Use.CATEGORY, Use.CIRCLE, Use.WEIGHT)

@@ -3,12 +3,28 @@
 from collections.abc import Sequence
 
 import numpy as np
-from Orange.data import Table
+from Orange.data import Domain, Table, Variable
 from scipy.sparse import csr_array, issparse
 
 from ...core.arrays import Floats, Ints
 from ...core.limits import check_table
 from ...core.parallel import CACHED_VALUES, blocks, parallel_map
+
+
+def with_features(table: Table, domain: Domain) -> Table:
+    """Return a table with the domain's features. Orange's own way makes a sparse table dense."""
+    own, wanted = table.domain.attributes, domain.attributes
+    if len(own) == len(wanted) and all(map(_is_same, own, wanted)):
+        return table
+    position = {variable.name: index for index, variable in enumerate(own)}
+    if not all(v.name in position and _is_same(own[position[v.name]], v) for v in wanted):
+        return table.transform(domain)
+    return Table.from_numpy(domain, table.X[:, [position[variable.name] for variable in wanted]])
+
+
+def _is_same(own: Variable, wanted: Variable) -> bool:
+    # Equal variables may still list their categories in another order.
+    return own is wanted or (own == wanted and (not own.is_discrete or own.values == wanted.values))
 
 
 def dense_columns(table: Table, columns: Sequence[int] | Ints) -> Floats:

@@ -21,14 +21,14 @@ from .tails import (
     KNEES,
     N_QUANTILES,
     best_compression,
-    evens_out,
     has_long_tail,
+    is_no_small_group,
     is_squashed,
 )
 
 _FEW_COLUMNS = 3
 _CLIPPED_AT = 4  # standard deviations
-_BESIDE_COUNTS = 0.3  # the spread of another column beside counts, whose rows have length 1
+_BESIDE_COUNTS = 0.3  # the spread of all other columns beside counts, whose rows have length 1
 
 
 def scale_of(found: Examination, options: FeatureOptions) -> str:
@@ -43,8 +43,9 @@ def scale_of(found: Examination, options: FeatureOptions) -> str:
 
 def learn(found: Examination, options: FeatureOptions) -> Preparation:
     scale, counts = scale_of(found, options), found.using(Use.COUNT)
-    for plan in found.features[: -len(counts)] if counts else ():
-        plan.influence = _BESIDE_COUNTS
+    others = found.features[: -len(counts)] if counts else []
+    for plan in others:
+        plan.influence = _BESIDE_COUNTS / len(others) ** 0.5
     # Two different categories are as far apart as the two ends of a numeric range, or as two
     # values of a standardized column typically are.
     gap = 2**0.5 if found.automatic else 1.0
@@ -161,7 +162,7 @@ def _compression(
         )
     # In a few columns each one decides, so bend only a true tail, but bend it straight.
     origin, knee = best_compression(quantiles, origins, KNEES)
-    return (origin, knee) if evens_out(quantiles, origin, knee) else (0.0, 0.0)
+    return (origin, knee) if is_no_small_group(quantiles, origin, knee) else (0.0, 0.0)
 
 
 def _codes(plan: ColumnPlan, gap: float, one_hot: float) -> tuple[Floats, Floats]:

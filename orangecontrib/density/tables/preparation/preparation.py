@@ -1,6 +1,5 @@
 """What was learned from the training table, so that any rows become coordinates alike."""
 
-import operator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,7 @@ from ...core.arrays import Floats
 from ...core.limits import check_table
 from ...core.parallel import CACHED_VALUES, blocks, parallel_map
 from .columns import Numbers, on_circle, on_sphere
-from .features import dense_columns, sparse_columns
+from .features import dense_columns, sparse_columns, with_features
 from .reduction import Reduction, tf_idf
 
 
@@ -38,16 +37,9 @@ class Preparation:
         """The latitude and the longitude, if there are any."""
         return self.domain.attributes[self.n_plain - 2 : self.n_plain] if self.globe_radius else ()
 
-    def select(self, table: Table) -> Table:
-        """Return a table whose features are those in use."""
-        features, own = self.domain.attributes, table.domain.attributes
-        # Equal variables may still list their categories in another order.
-        is_same = len(features) == len(own) and all(map(operator.is_, features, own))
-        return table if is_same else table.transform(self.domain)
-
     def apply(self, table: Table) -> Floats:
         """Return coordinates, with NaN for what is missing. A reduction leaves no gaps."""
-        table = self.select(table)
+        table = with_features(table, self.domain)
         plain = self.encode(dense_columns(table, np.arange(self.n_plain)))
         if self.reduction is None:
             return plain

@@ -15,8 +15,8 @@ _KURTOSIS = 8  # a normal distribution has 3, and Laplace's 6
 KNEES, GENTLE_KNEES = (0.1, 0.25, 0.5), (0.5,)  # quantiles of the distance from the origin
 _LEAST_VALUES = 12  # different ones; fewer are levels, not amounts
 _SQUASHED = 6
-_GROUPS = 8
-_LEAST_GAIN = 0.04  # in log likelihood per row; an exponential or lognormal tail gains twice this
+# In log likelihood per row. A lognormal tail gains twice the first, and tiers twice the second.
+_TAIL_GAIN, _TIER_GAIN = 0.02, 0.5
 
 
 def has_long_tail(quantiles: Floats) -> bool:
@@ -52,21 +52,17 @@ def best_compression(
     return max(options, key=normality, default=(0.0, 0.0))
 
 
-def evens_out(quantiles: Floats, origin: float, knee: float) -> bool:
-    """Whether a few groups of equal spread fit better once compressed.
+def is_no_small_group(quantiles: Floats, origin: float, knee: float) -> bool:
+    """Whether the skew comes from a true tail or from tiers, and not from a group that lies apart.
 
-    If not, the skew comes from a small group that lies apart, and no tail needs compressing.
+    A tail fits a few normal groups better once compressed. Tiers come out equally wide.
     """
+    compressed = np.arcsinh((quantiles - origin) / knee)
+    log_slope = -np.log(np.hypot(quantiles - origin, knee)).mean()
 
-    def log_likelihood(values: Floats) -> float:
-        model = GaussianMixture(
-            _GROUPS,
-            covariance_type="tied",
-            init_params="k-means++",
-            random_state=0,
-        )
-        return float(model.fit(values[:, None]).score(values[:, None]))
+    def gain(n_groups: int, widths: str) -> float:
+        model = GaussianMixture(n_groups, covariance_type=widths, n_init=2, random_state=0)
+        before, after = (model.fit(v[:, None]).score(v[:, None]) for v in (quantiles, compressed))
+        return float(after + log_slope - before)
 
-    slopes = 1 / np.hypot(quantiles - origin, knee)
-    compressed = log_likelihood(np.arcsinh((quantiles - origin) / knee)) + np.log(slopes).mean()
-    return bool(compressed > log_likelihood(quantiles) + _LEAST_GAIN)
+    return gain(4, "full") > _TAIL_GAIN or gain(8, "tied") > _TIER_GAIN

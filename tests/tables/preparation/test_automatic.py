@@ -1,0 +1,303 @@
+"""Tables as analysts bring them, each kind from its own generator and on several draws."""
+
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from Orange.data import ContinuousVariable, Domain, Table
+from scipy.sparse import csr_matrix, diags
+from scipy.sparse import random as sparse_random
+from scipy.spatial.distance import pdist
+from scipy.stats import spearmanr
+from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics.pairwise import haversine_distances
+from sklearn.preprocessing import minmax_scale
+
+from benchmarks.labelled import labels_by, table_of
+from orangecontrib.density import AutoCluster
+from orangecontrib.density.core.limits import InputError
+from orangecontrib.density.core.shapes import SHAPES, make_shape
+from orangecontrib.density.tables.clustering import fit_clustering
+from orangecontrib.density.tables.dataset import Dataset
+from orangecontrib.density.tables.preparation.options import FeatureOptions, Override
+from tests.data import blobs
+from tests.widgets.driver import clusters_of
+
+GROUPS = np.arange(450) % 3
+CENTERS = np.array([[20, 50], [28, 50], [24, 58]])
+
+
+@pytest.fixture(params=range(3))
+def rng(request):
+    return np.random.default_rng(request.param)
+
+
+def three_groups(rng):
+    return pd.DataFrame(CENTERS[GROUPS] + rng.normal(size=(450, 2)), columns=["a", "b"])
+
+
+def prepared(frame, *overrides, scaling="auto"):
+    table = frame if isinstance(frame, Table) else table_of(pd.DataFrame(frame))
+    roles = tuple(Override(*override) for override in overrides)
+    return Dataset.from_table(table, FeatureOptions(scaling, overrides=roles))
+
+
+def coordinates(dataset):
+    return dataset.points.values[dataset.points.of_row]
+
+
+def used(dataset):
+    return [variable.name for variable in dataset.preparation.domain.attributes]
+
+
+def assert_finds(dataset, truth=GROUPS, least=0.9, rows=slice(None)):
+    found = labels_by(AutoCluster(), dataset)
+    assert found.max() == truth.max()
+    assert adjusted_rand_score(truth[rows], found[: len(truth)][rows]) >= least
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_clean_shapes_are_only_scaled_to_the_unit_range(shape):
+    rows = make_shape(shape, 800)[0]
+    assert coordinates(prepared(rows)) == pytest.approx(minmax_scale(rows), abs=1e-9)
+
+
+@pytest.mark.parametrize("sizes", [[900, 100], [990, 10], [500, 480, 20]])
+def test_a_small_far_group_is_neither_a_tail_nor_a_typo(sizes):
+    rows = blobs(sizes, 3, gap=25)[0]
+    assert coordinates(prepared(rows)) == pytest.approx(minmax_scale(rows), abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("value", "n_rows"), [(2400, 1), (-1e6, 2), (1e300, 1), (-999, 60), (9999, 25), (65535, 4)]
+)
+def test_typos_and_codes_are_named_and_squash_nothing(rng, value, n_rows):
+    frame = three_groups(rng)
+    frame.loc[: n_rows - 1, "a"] = value
+    dataset = prepared(frame)
+    assert_finds(dataset, rows=slice(n_rows, None))
+    assert "a (row" in dataset.warnings[0]
+    assert ("row 1)" if n_rows == 1 else "rows 1") in dataset.warnings[0]
+    assert dataset.picture.positions[:, 0].min() > 10
+    assert not prepared(frame, ("a", "as is")).warnings
+
+
+def test_a_negative_code_is_found_among_large_amounts(rng):
+    income = np.append(rng.lognormal(10, 0.4, 400), [-999] * 20)
+    assert "rows 401, 402" in prepared({"income": income, "age": rng.random(420)}).warnings[0]
+
+
+@pytest.mark.parametrize("source", ["normal", "exponential", "lognormal", "uniform"])
+@pytest.mark.parametrize("n_rows", [30, 1000])
+def test_ordinary_extremes_are_rarely_suspect(source, n_rows):
+    draw = getattr(np.random.default_rng(0), source)
+    assert sum(bool(prepared(draw(size=(n_rows, 4))).warnings) for _ in range(20)) <= 1
+
+
+@pytest.mark.parametrize("centered", [False, True])
+def test_a_totals_row_gets_no_cluster(rng, centered):
+    frame = three_groups(rng) - centered * CENTERS.mean(axis=0)
+    frame.loc[450] = frame.sum()
+    dataset = prepared(frame)
+    assert np.array_equal(coordinates(dataset), coordinates(prepared(frame[:450])))
+    assert dataset.warnings == ("No cluster for the totals in row 451.",)
+
+
+@pytest.mark.parametrize("lowest", ["amounts", "zeros", "refunds"])
+def test_tiers_of_skewed_amounts_show(rng, lowest):
+    tiers = np.repeat([0, 1, 2], [300, 120, 40])
+    spend = 15 * 12.0**tiers * rng.lognormal(0, 0.3, 460)
+    spend[:300] *= {"amounts": 1, "zeros": 0, "refunds": -1}[lowest]
+    assert_finds(prepared({"spend": spend, "days": rng.normal(300, 60, 460)}), tiers)
+
+
+@pytest.mark.parametrize("n_columns", [2, 3, 6])
+def test_one_long_tail_is_one_cloud(rng, n_columns):
+    dataset = prepared(rng.lognormal(5, 1.1, (500, n_columns)))
+    assert "compressed" in dataset.account.summary
+    assert not labels_by(AutoCluster(), dataset).any()
+
+
+@pytest.mark.parametrize("scaling", ["auto", "range", "standard", "none"])
+@pytest.mark.parametrize(("share", "n_columns"), [(0.02, 2), (0.3, 3), (0.1, 12)])
+def test_empty_cells_invent_no_clusters(rng, scaling, share, n_columns):
+    truth = np.arange(500) % 2
+    rows = rng.normal(size=(500, n_columns)) + 8 * truth[:, None]
+    rows[rng.random(rows.shape) < share] = np.nan
+    dataset = prepared(rows, scaling=scaling)
+    assert_finds(dataset, truth, rows=dataset.rows)
+
+
+def test_rows_with_empty_cells_get_less_confidence(rng):
+    frame = three_groups(rng)
+    frame.loc[:19, "b"] = np.nan
+    confidence = fit_clustering(prepared(frame), AutoCluster()).table.get_column("Confidence")
+    assert confidence[:20].max() <= 0.5 < np.median(confidence[20:])
+
+
+def test_row_numbers_and_keys_are_left_out_and_measurements_stay(rng):
+    frame = three_groups(rng)
+    keys = {
+        "n": np.arange(450) + 1,
+        "Feature 1": np.sort(rng.choice(700, 450, replace=False)),
+        "CustomerID": rng.integers(10**5, 10**5 + 300, 450),
+        "account_no": rng.choice(10**9, 450, replace=False),
+        "zip": rng.integers(10_000, 99_999, 450),
+    }
+    measurements = {
+        "salary": rng.choice(90_000, 450, replace=False),
+        "year": 1550 + np.arange(450),
+        "price index": rng.random(450),
+        "number of visits": rng.poisson(20, 450),
+        "paid": rng.integers(1000, size=450),
+    }
+    assert used(prepared(frame.assign(**keys, **measurements))) == ["a", "b", *measurements]
+    assert "n" in used(prepared(frame.assign(**keys), ("n", "as is")))
+    assert used(prepared({"n": keys["n"]})) == ["n"]
+
+
+@pytest.mark.parametrize("values", [["no", "yes"], list("NESW"), [1, 2, 3]])
+def test_an_unrelated_category_does_not_decide(rng, values):
+    assert_finds(prepared(three_groups(rng).assign(extra=rng.choice(values, 450))))
+
+
+def test_categories_that_go_together_count(rng):
+    kinds = {name: np.array(list("pqr"))[GROUPS] for name in ("plan", "device", "channel")}
+    assert_finds(prepared({"x": rng.normal(size=450), "y": rng.normal(size=450), **kinds}))
+
+
+@pytest.mark.parametrize("names", [("lat", "lon"), ("pickup_latitude", "Pickup Longitude")])
+@pytest.mark.parametrize(
+    "towns",
+    [[[-16, 180], [-16, 170], [-20, -170]], [[89.9, 0], [84, 100], [84, -80]]],
+    ids=["date line", "pole"],
+)
+def test_places_are_measured_on_the_globe(rng, names, towns):
+    north, east = np.radians(np.array(towns)[GROUPS]).T
+    x, y, z = [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+    x, y, z = rng.normal([x, y, z], 0.01)
+    angles = np.column_stack([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)])
+    frame = pd.DataFrame(np.degrees(angles), columns=names).assign(depth=rng.random(450))
+    dataset = prepared(frame)
+    assert_finds(dataset)
+    surface = haversine_distances(angles[:60])[np.triu_indices(60, 1)]
+    assert spearmanr(pdist(coordinates(dataset)[:60]), surface)[0] > 0.999999
+    assert dataset.picture.titles == names[::-1]
+
+
+def test_a_map_does_not_part_a_cluster_at_the_date_line(rng):
+    east = (rng.normal(180, 1, 200) + 180) % 360 - 180
+    picture = prepared({"lat": rng.normal(60, 1, 200), "lon": east}).picture
+    assert np.ptp(picture.positions[:, 0]) < 10
+    assert picture.map_aspect == pytest.approx(0.5, abs=0.02)
+
+
+def test_declared_coordinates_in_meters_keep_their_proportions(rng):
+    rows = rng.normal(size=(50, 2)) * [9000, 200] + 5e5
+    dataset = prepared(rows, ("0", "coordinate"), ("1", "coordinate"))
+    assert np.ptp(pdist(coordinates(dataset)) / pdist(rows)) < 1e-10
+
+
+@pytest.mark.parametrize("scaling", ["auto", "range"])
+def test_hours_wrap_when_declared(rng, scaling):
+    hours = (8 * GROUPS + rng.normal(0, 0.7, 450)) % 24
+    assert_finds(prepared({"hour": hours}, ("hour", "wraps", 24), scaling=scaling))
+
+
+@pytest.mark.parametrize("scaling", ["auto", "none"])
+def test_a_declared_logarithm_makes_equal_ratios_equal_steps(scaling):
+    dataset = prepared({"size": 10.0 ** np.arange(6)}, ("size", "logarithm"), scaling=scaling)
+    steps = np.diff(coordinates(dataset).ravel())
+    assert steps == pytest.approx(steps[-1], rel=1e-3)
+
+
+@pytest.mark.parametrize("given", ["column", "table"])
+def test_weights_make_the_density(rng, given):
+    price = np.arange(100.0, 340)
+    truth = (price.astype(int) - 100) // 80
+    weights = 1 + rng.poisson(150 * np.exp(-((price - 140 - 80 * truth) ** 2) / 200))
+    table = table_of(pd.DataFrame({"x": price}))
+    with table.unlocked():
+        table.set_weights(weights)
+    declared = prepared({"x": price, "count": weights}, ("count", "weight"))
+    dataset = declared if given == "column" else prepared(table)
+    assert np.array_equal(dataset.points.weights, weights)
+    assert_finds(dataset, truth, rows=weights > 5)
+    with pytest.raises(InputError, match="negative"):
+        prepared({"x": price, "count": weights - 2}, ("count", "weight"))
+
+
+def word_counts(rng, n_words, length):
+    topics = rng.dirichlet(np.full(n_words, 0.05), 3) + 1 / np.arange(1, n_words + 1) / 8
+    return rng.poisson(topics[GROUPS] * rng.lognormal(np.log(length), 0.4, (450, 1)))
+
+
+@pytest.mark.parametrize("kind", ["words", "baskets", "few baskets", "embeddings", "genes"])
+def test_wide_tables_are_weighted_and_reduced(rng, kind):
+    signal = rng.normal(size=(3, 300))[GROUPS]
+    rows = {
+        "words": lambda: word_counts(rng, 600, 25),
+        "baskets": lambda: word_counts(rng, 300, 8).clip(max=1),
+        "few baskets": lambda: (
+            1 * (rng.random((450, 60)) < 0.02 + 0.4 * (np.arange(60) % 3 == GROUPS[:, None]))
+        ),
+        "embeddings": lambda: (0.4 * signal + rng.normal(size=signal.shape)) / 17,
+        "genes": lambda: np.exp(rng.normal(0.4 * signal) + rng.normal(3, 2, 300)).round(),
+    }[kind]()
+    dataset = prepared(rows)
+    assert dataset.points.values.shape[1] <= 40
+    assert_finds(dataset, rows=dataset.rows)
+
+
+def test_sparse_counts_give_the_dense_result_in_any_row_order(rng):
+    rows, order = word_counts(rng, 600, 25), rng.permutation(450)
+    domain = Domain([ContinuousVariable(f"w{i}") for i in range(600)])
+    dense = prepared(Table.from_numpy(domain, rows))
+    sparse = prepared(Table.from_numpy(domain, csr_matrix(rows[order], dtype=float)))
+    assert np.array_equal(coordinates(sparse), coordinates(dense)[order])
+
+
+def test_a_sparse_table_too_large_to_make_dense_is_prepared():
+    domain = Domain([ContinuousVariable(f"w{i}") for i in range(30_000)])
+    counts = sparse_random(10_000, 30_000, 0.0005, "csr", random_state=np.random.default_rng(0))
+    counts = counts @ diags(np.arange(30_000) % 50.0)  # some words never occur
+    table = Table.from_numpy(domain, counts)
+    tracemalloc.start()
+    dataset = prepared(table)
+    assert len(dataset.used_keys[0]) == 10_000
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert dataset.points.values.shape[1] == 40
+    assert peak < 300e6  # dense, it would take 2.4 GB
+
+
+def test_dummies_beside_amounts_are_no_baskets(rng):
+    dummies = {f"d{i}": 1 * (rng.random(450) < 0.1) for i in range(30)}
+    frame = pd.DataFrame(dummies).assign(amount=three_groups(rng).a.round())
+    assert "amount" in used(prepared(frame))
+
+
+def messy(rng):
+    frame = three_groups(rng).assign(
+        id=np.arange(450),
+        spend=rng.lognormal(3 + GROUPS, 1),
+        plan=np.array(list("pqr"))[(GROUPS + (rng.random(450) < 0.2)) % 3],
+        hour=rng.random(450) * 24,
+    )
+    frame.loc[5, "a"], frame.loc[10:30, "b"], frame.loc[25:40, "plan"] = 9e5, np.nan, None
+    return frame
+
+
+def test_row_order_and_units_change_nothing_in_a_messy_table(rng):
+    frame, order = messy(rng), rng.permutation(450)
+    other = frame.assign(a=frame.a * 2.54, spend=frame.spend * 1000).iloc[order]
+    assert np.array_equal(coordinates(prepared(other)), coordinates(prepared(frame))[order])
+
+
+def test_new_rows_get_the_training_tables_treatment(rng):
+    trained = fit_clustering(prepared(messy(rng), ("hour", "wraps", 24)), AutoCluster(3)).table
+    new = table_of(messy(rng).drop(columns="id"))
+    found = clusters_of(new.transform(trained.domain))
+    assert found.min() == 0
+    assert np.mean(found == clusters_of(trained)) > 0.85
