@@ -95,6 +95,8 @@ class Examination:
             # A few dozen columns with many zeros may as well be amounts.
             and (n_counts >= MANY_COLUMNS or not (values.data[is_count[values.indices]] % 1).any())
         ):
+            if n_counts >= MANY_COLUMNS:  # then frequent words are counts too
+                is_count |= (n_present > 0) & (n_present < len(self.table))
             for plan in compress(plans, is_count):
                 plan.use = Use.COUNT
         for plan in compress(plans, (n_present == 0) & n_present.any()):
