@@ -43,11 +43,8 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
 
     Attributes
     ----------
-    labels_ : cluster of each row, numbered by falling size; -1 is noise.
-    n_clusters_ : number of clusters found.
     points_ : the distinct rows. Stages hold one entry per point; see `points_.of_row`.
     point_labels_ : cluster of each point.
-    notes_ : what the user should know about this result. `fit` also issues them as warnings.
     """
 
     #: The method's name as users see it.

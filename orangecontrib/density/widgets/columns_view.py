@@ -64,7 +64,7 @@ class _Model(QAbstractTableModel):
         if role == Qt.DecorationRole and not index.column():
             return gui.attributeIconDict[column.variable]
         if role == Qt.ForegroundRole and not column.is_used:
-            return QApplication.palette().color(QPalette.Disabled, QPalette.Text)
+            return QApplication.palette().color(QPalette.PlaceholderText)
         if role == Qt.FontRole and column.variable.name in self.overrides:
             font = QFont()
             font.setBold(True)

@@ -301,3 +301,31 @@ def test_new_rows_get_the_training_tables_treatment(rng):
     found = clusters_of(new.transform(trained.domain))
     assert found.min() == 0
     assert np.mean(found == clusters_of(trained)) > 0.85
+
+
+@pytest.mark.parametrize(
+    ("above", "cause"),
+    [
+        ("sep=,\n", "sep="),
+        ("Customers 2026,,\n,,\n", "title above its header"),
+        ("Customers 2026\nExported in March\n\n", "above its header"),
+    ],
+)
+def test_lines_above_the_header_are_named(tmp_path, above, cause):
+    frame = three_groups(np.random.default_rng(0)).assign(town=np.array(list("pqr"))[GROUPS])
+    (tmp_path / "saved.csv").write_text(above + frame.to_csv(index=False))
+    with pytest.raises(InputError, match=cause):
+        prepared(Table(str(tmp_path / "saved.csv")))
+
+
+def test_the_wrong_sheet_is_named(tmp_path):
+    notes = {"Field": list("abcde"), "Meaning": list("fghij"), "Unit": ["", "kg", "", "", ""]}
+    pd.DataFrame(notes).to_excel(tmp_path / "book.xlsx", index=False)
+    with pytest.raises(InputError, match="another sheet"):
+        prepared(Table(str(tmp_path / "book.xlsx")))
+
+
+def test_a_typo_is_found_above_a_few_high_earners(rng):
+    income = np.concatenate([rng.normal(5e4, 2e4, 2200), rng.normal(1.6e5, 3e3, 7), [666_000]])
+    dataset = prepared(pd.DataFrame(rng.normal(size=(2208, 15))).assign(income=income))
+    assert "income (row 2208)" in dataset.warnings[0]

@@ -8,7 +8,7 @@ from Orange.data import Variable
 
 from ...core.arrays import Ints
 from ...wording import counted, listed
-from .categories import MISREAD, TOO_MANY, layout_problem, look_alikes, numbers_in_text_metas
+from .categories import MISREAD, TOO_MANY, look_alikes, numbers_in_text_metas
 from .examine import CONSTANT, Examination
 from .options import AUTOMATIC, SCALINGS
 from .plan import ColumnPlan, Use
@@ -119,7 +119,7 @@ def _summary(found: Examination, preparation: Preparation, scale: str) -> str:
 
 
 def _warnings(found: Examination) -> tuple[str, ...]:
-    warnings = [problem] if (problem := layout_problem(found.table)) else []
+    warnings = []
     unused = found.using(Use.NONE)
     misread = [plan.name for plan in unused if plan.reasons == [MISREAD]]
     if misread := numbers_in_text_metas(found.table) + misread:

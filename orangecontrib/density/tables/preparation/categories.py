@@ -112,22 +112,24 @@ def numbers_in_text_metas(table: Table) -> list[str]:
 
 
 def layout_problem(table: Table) -> str | None:
-    """Name the likely cause if the file's first line was not its header."""
-    variables = (*table.domain.attributes, *table.domain.metas)
-    names = [variable.name for variable in variables[:_ROWS_SAMPLED]]
+    """Name the likely cause if a table without numbers looks like a misread file."""
+    features = table.domain.attributes
+    if any(variable.is_continuous for variable in features):
+        return None
+    texts = [variable for variable in table.domain.metas if variable.is_string]
+    names = [variable.name for variable in (*features, *texts)]
     if any(name.lower().startswith("sep=") for name in names):
         return 'The file starts with a "sep=" line. Delete it, or skip it in CSV File Import.'
-    has_numbers = any(variable.is_continuous for variable in table.domain.attributes)
-    if has_numbers or not names:
-        return None
-    if 2 * sum(bool(_UNNAMED.fullmatch(name)) for name in names) >= len(names):
+    has_misread = numbers_in_text_metas(table) or any(map(_holds_misread_numbers, features))
+    if has_misread and 2 * sum(bool(_UNNAMED.fullmatch(name)) for name in names) >= len(names):
         return (
-            "Most columns have no name, so the file may have a title above its header. "
+            "Most columns have no name, so the file probably has a title above its header. "
             "Delete those lines, or skip them in CSV File Import."
         )
-    if len(names) <= 2 and not table.domain.attributes:
+    varies = any(len(variable.values) > 1 for variable in features)
+    if texts and not varies and not has_misread:
         return (
-            "There is only text here. If the file is a workbook, choose another sheet in the File "
-            "widget; if it has a title above its header, delete that."
+            "The table holds only text. If the file is a workbook, choose another sheet in the "
+            "File widget; if it has lines above its header, delete them."
         )
     return None

@@ -202,7 +202,8 @@ class Examination:
                 plan.leave_out(UNRELATED)
             elif weigh:
                 plan.influence = min(1.0, row.max() / _FULL_ASSOCIATION)
-                plan.reasons.append(f"it goes with {plans[row.argmax()].name}")
+                degree = "" if plan.influence == 1 else "only partly "
+                plan.reasons.append(f"it goes {degree}with {plans[row.argmax()].name}")
 
 
 def _first_plan(variable: Variable, index: int, override: Override | None) -> ColumnPlan:

@@ -8,6 +8,7 @@ from Orange.data import Table
 from ...core.arrays import Floats
 from ...core.limits import InputError
 from .account import Account
+from .categories import layout_problem
 from .examine import Examination
 from .learn import learn, scale_of
 from .options import FeatureOptions
@@ -18,9 +19,11 @@ from .preparation import Preparation
 class NoFeaturesError(InputError):
     """Carries the account, so that the user can still overrule what left every column out."""
 
-    def __init__(self, account: Account) -> None:
-        advice = account.warnings or (
+    def __init__(self, account: Account, cause: str | None) -> None:
+        advice = (cause,) if cause else account.warnings
+        advice = advice or (
             "Move a column with values to the features, or see Columns for why each was left out.",
+            "If the file has lines above its header, delete them.",
         )
         super().__init__(" ".join(["The data has no usable features.", *advice]))
         self.account = account
@@ -38,8 +41,10 @@ def prepare(table: Table, options: FeatureOptions) -> Prepared:
     """Learn from the table's features. The class and the metas are never used."""
     found = Examination(table, options)
     scale = scale_of(found, options)
-    if not found.features:
-        raise NoFeaturesError(Account.of(found, None, scale))
+    # What is left of a misread file would give clusters that mean nothing.
+    problem = layout_problem(table) if not options.overrides else None
+    if not found.features or (problem and found.automatic):
+        raise NoFeaturesError(Account.of(found, None, scale), problem)
     preparation = learn(found, options)
     coordinates = preparation.apply(table)
     coordinates[found.totals if found.weights is None else found.totals | (found.weights == 0)] = (

@@ -10,7 +10,7 @@ _MOST_TYPOS = 0.02  # share of the values
 _LEAST_VALUES = 12
 _LEAST_GAP = 0.6  # times the range of the values on the near side
 _LEAST_STEPS = 6  # on a scale of few values, a gap is also this many of its steps
-_TAIL = 20  # values whose spacing tells how long the tail is
+_TAIL = 20  # at least so many values tell how long the tail is
 _CHANCE = 0.01  # that even a power law leaves so wide a gap in some column of the table
 _GROUP = 5  # this many different far values that lie close together are a cluster
 _CODE = re.compile(r"-?9{2,}8?(\.9+)?|-9(\.9+)?|-1")
@@ -49,13 +49,14 @@ def _n_typos(ordered: Floats, scale: float, n_columns: int) -> int:
     if len(ordered) < _LEAST_VALUES:
         return 0
     most = max(2, int(_MOST_TYPOS * len(ordered)))
-    top = ordered[: -most - _TAIL - 2 : -1] / scale - ordered[0] / scale  # from the largest down
+    n_tail = min(max(_TAIL, len(ordered) // 20), len(ordered) // 3)
+    top = ordered[: -most - n_tail - 2 : -1] / scale - ordered[0] / scale  # from the largest down
     gaps, spans = top[:most] - top[1 : most + 1], top[1 : most + 1]
     for count in np.flatnonzero((gaps > _LEAST_GAP * spans) & (spans > 0))[::-1] + 1:
         gap, span = gaps[count - 1], spans[count - 1]
         n_steps = np.count_nonzero(ordered[1:-count] != ordered[: -count - 1])
         is_group = len(np.unique(top[:count])) >= _GROUP and top[0] - top[count - 1] < span
-        tail = top[count : count + min(_TAIL, len(ordered) // 3)]
+        tail = top[count : count + n_tail]
         tail = np.log(tail[tail > 0])
         spacing = (tail[:-1] - tail[-1]).mean() if len(tail) > 1 else np.inf  # Hill's estimate
         is_far = gap * n_steps > _LEAST_STEPS * span
