@@ -122,7 +122,7 @@ def _numbers(found: Examination, scale: str) -> tuple[Numbers, Floats]:
     if scale in ("range", "none"):
         center, divisor = (
             np.where(knee > 0, bottom, 0),
-            np.where(knee > 0, top - bottom, 1) / influence,
+            np.where((knee > 0) & (top > bottom), top - bottom, 1) / influence,
         )
     elif together.any():
         divisor[together] = np.sqrt(np.mean(divisor[together] ** 2))
