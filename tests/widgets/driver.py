@@ -74,17 +74,30 @@ class Driver:
             QApplication.processEvents()
         return plot.vb.mapViewToScene(QPointF(x, y))
 
-    def click(self, plot, x, y):
-        self.drag(plot, (x, y))
+    def point_at(self, plot, x, y):
+        figure = self.widget.figure
+        where = QPointF(figure.mapFromScene(self.scene_position(plot, x, y)))
+        on_screen = QPointF(figure.viewport().mapToGlobal(where.toPoint()))
+        self.qtbot.wait(15)
+        move = QMouseEvent(QEvent.MouseMove, where, on_screen, *[Qt.NoButton] * 2, Qt.NoModifier)
+        QApplication.sendEvent(figure.viewport(), move)
 
-    def drag(self, plot, start, *stops):
+    def pick(self, setting, text):
+        """Choose the axes or the color of the plots."""
+        combo = self.widget.panel.combos[setting]
+        combo.activated.emit(combo.findText(text))
+
+    def click(self, plot, x, y, keys=Qt.NoModifier):
+        self.drag(plot, (x, y), keys=keys)
+
+    def drag(self, plot, start, *stops, keys=Qt.NoModifier):
         """Press at `start`, move through `stops` and release, in the plot's own coordinates."""
         figure = self.widget.figure
         path = [figure.mapFromScene(self.scene_position(plot, *xy)) for xy in (start, *stops)]
 
         def mouse(kind, where, button, held):
             on_screen = QPointF(figure.viewport().mapToGlobal(where))
-            event = QMouseEvent(kind, QPointF(where), on_screen, button, held, Qt.NoModifier)
+            event = QMouseEvent(kind, QPointF(where), on_screen, button, held, keys)
             QApplication.sendEvent(figure.viewport(), event)
             self.qtbot.wait(15)  # pyqtgraph drops moves that come too fast
 

@@ -51,13 +51,17 @@ def test_labels_spread_from_the_centers_and_never_change(name):
 
 
 @pytest.mark.parametrize("name", ["CPDDID", "MCMNN"])
-def test_each_merge_frame_is_a_cut_of_the_tree(name):
+def test_each_merge_frame_is_a_cut_of_the_tree_with_the_next_pair_stressed(name):
     estimator, merges = frames(name, "Merging", n_clusters=2, n_neighbors=5)
     for frame in merges:
         members = frame.labels >= 0
-        cut = estimator.relabel(n_clusters=len(set(frame.labels[members]))).point_labels_
-        assert same_partition(frame.labels[members], cut[members])
-    assert np.array_equal(merges[-1].labels[members], estimator.point_labels_[members])
+        count = len(set(frame.labels[members]))
+        before, after = (estimator.relabel(n_clusters=n).point_labels_ for n in (count, count - 1))
+        assert same_partition(frame.labels[members], before[members])
+        joined = np.where(frame.stressed, frame.labels.max() + 1, frame.labels)
+        assert same_partition(joined[members], after[members])
+    others = members & ~frame.stressed
+    assert np.array_equal(frame.labels[others], estimator.point_labels_[others])
 
 
 def test_each_peel_shows_its_layer():

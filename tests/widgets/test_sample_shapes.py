@@ -19,7 +19,9 @@ def test_every_shape_is_sent_and_drawn(ui):
         assert table.name == name
         assert np.array_equal(table.X, rows)
         assert np.array_equal(np.nan_to_num(table.Y, nan=-1), labels)
-        assert np.array_equal(ui.widget.plot.dots.labels, labels)
+        assert np.array_equal(
+            ui.widget.plot.dots.labels, labels[ui.widget.panel.dataset.point_rows]
+        )
         assert ui.widget.caption.text() == shape.description
 
 
@@ -35,7 +37,7 @@ def test_typed_values_give_the_same_sample_after_reopening(ui, drive):
 def test_tooltip_and_report(ui):
     table = ui.output()
     position = ui.show().scene_position(ui.widget.plot, *table.X[4])
-    assert f"Row 5<br>{table[4].get_class()}" in ui.widget.figure.tooltip_at(position)
+    assert f"Row 5<br>Group: {table[4].get_class()}" in ui.widget.figure.tooltip_at(position)
     ui.widget.create_report_html()
     assert "Moons" in ui.widget.report_html
     assert "<img" in ui.widget.report_html

@@ -24,7 +24,7 @@ from ..core.new_rows import label_by_nearest_point
 from ..core.parallel import serial_blas
 from ..core.points import METRICS, Points
 from ..wording import counted
-from .steps import Frame, Step
+from .steps import Focus, Frame, Step
 from .sweep import recommend_neighbors
 
 # Orange's installer has scikit-learn 1.5, where this is still a method.
@@ -80,6 +80,10 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
     def row_results(self) -> dict[str, np.ndarray]:
         """Return what the fit knows of each row beside its cluster, by column name."""
         return {}
+
+    def focus_on(self, point: int) -> Focus:
+        """Return what the method saw around a point."""
+        return Focus(point)
 
     def steps(self) -> list[Step]:
         """Retell the fit step by step."""

@@ -86,7 +86,8 @@ class PeelingClusterer(WeightedClusterer):
 
         def peeled(number: int) -> Frame:
             outer = np.where(layer == number, RED, NOISE)
-            return Frame(roles=np.where(is_core | (layer > number), BLUE, outer))
+            roles = np.where(is_core | (layer > number), BLUE, outer)
+            return Frame(roles=roles, names=["Remaining", "This peel"], gray="Peeled before")
 
         def linked_back(number: int) -> Frame:
             shown = is_core | (layer >= number)

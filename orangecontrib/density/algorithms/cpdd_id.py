@@ -1,7 +1,7 @@
 """CPDD-ID: cells between the density peaks of each column, merged by their interaction degree."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -23,6 +23,7 @@ from ..wording import counted, rows_where
 from .base import WeightedClusterer, at_least
 from .docstrings import with_shared_entries
 from .merge_clusterer import MergeClusterer
+from .steps import BLUE, RED, Frame, Step
 
 FENCE = 1.5  # interquartile ranges
 _MAX_FRAGMENT_SIZE = 10
@@ -201,6 +202,20 @@ class CPDDID(MergeClusterer, WeightedClusterer):
 
     def row_results(self) -> dict[str, np.ndarray]:
         return super().row_results() | {"Outlier": self.outlier_}
+
+    def _steps(self) -> Iterator[Step]:
+        cuts, outlier = (
+            [curve.cuts for curve in self.curves_],
+            self.outlier_[self.points_.first_row],
+        )
+        caption = (
+            "Each feature is cut halfway between the peaks of its density, which makes "
+            f"{counted(sum(map(len, cuts)), 'cut')}. They show on an axis that is a feature."
+        )
+        roles = np.where(outlier, RED, BLUE)
+        frame = Frame(roles=roles, cuts=cuts, names=["Within the fences", "Outliers"])
+        yield Step("Cuts", caption, lambda: frame)
+        yield from super()._steps()
 
     def _sub_cluster_caption(self) -> str:
         found = counted(self.tree_.n_leaves, "sub-cluster")

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -16,7 +17,7 @@ from ..core.peaks.decision import Peaks, inherit_labels, parents_toward
 from ..core.points import Points
 from ..wording import counted
 from .base import DensityClusterer, at_least
-from .steps import BLUE, Frame, Step, links_to
+from .steps import BLUE, Focus, Frame, Step, links_to
 
 _WAVES_SHOWN = 12
 
@@ -67,6 +68,12 @@ class DensityPeakClusterer(DensityClusterer):
     def row_results(self) -> dict[str, np.ndarray]:
         return {"Density": self.density_, "Separation": self.separation_}
 
+    def focus_on(self, point: int) -> Focus:
+        return replace(self._neighborhood(point), parent=int(self.peaks_.parents[point]))
+
+    def _neighborhood(self, point: int) -> Focus:
+        return Focus(point, self.neighbor_table().indices[point])
+
     def _analyze(self, points: Points) -> None:
         self.peaks_ = self._find_peaks(points)
         self.density_ = self.peaks_.density[points.of_row]
@@ -104,22 +111,23 @@ class DensityPeakClusterer(DensityClusterer):
     def _steps(self) -> Iterator[Step]:
         points, peaks, labels = self.points_, self.peaks_, self.point_labels_
         centers = self.center_points_
-        yield self._neighbor_step()
+        yield from self._neighbor_steps()
         shades = np.empty(len(points))
         shades[peaks.order] = np.linspace(1, 0, len(points))
         caption = "Each point gets a density, shown from yellow (sparsest) to blue (densest)."
-        yield Step("Density", caption, partial(Frame, shades=shades))
+        shaded = partial(Frame, shades=shades, ends=("Sparsest", "Densest"))
+        yield Step("Density", caption, shaded)
         caption = (
             "Each point links to its closest denser point, so only local peaks have long links."
         )
-        yield Step("Links", caption, lambda: Frame(shades=shades, links=links_to(peaks.parents)))
+        yield Step("Links", caption, lambda: shaded(links=links_to(peaks.parents)))
         if not len(centers):
             return
 
         waves = self.assignment_waves()
 
         def labelled_by(wave: int) -> Frame:
-            return Frame(np.where(waves <= wave, labels, NOISE), marked=centers)
+            return Frame(np.where(waves <= wave, labels, NOISE), marked=centers, gray="Waiting")
 
         caption = "The centers are points that are both dense and far from any denser point."
         if self.centers is not None:
@@ -134,8 +142,8 @@ class DensityPeakClusterer(DensityClusterer):
                 )
                 yield Step(f"Assignment, {share:.0%}", caption, partial(labelled_by, wave))
 
-    def _neighbor_step(self) -> Step:
+    def _neighbor_steps(self) -> Iterator[Step]:
         heads, blue = self.neighbor_table().indices, np.full(len(self.points_), BLUE)
         caption = f"Each point looks at its {counted(heads.shape[1], 'nearest neighbor')}"
         caption += " and itself." if heads.shape[1] < self.n_neighbors_ else "."
-        return Step("Neighbors", caption, lambda: Frame(roles=blue, links=links_to(heads)))
+        yield Step("Neighbors", caption, lambda: Frame(roles=blue, links=links_to(heads)))

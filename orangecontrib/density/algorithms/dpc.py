@@ -1,6 +1,7 @@
 """Density peaks clustering (Rodriguez and Laio, 2014)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -18,7 +19,7 @@ from ..wording import rows_where
 from .base import WeightedClusterer
 from .density_peaks import DensityPeakClusterer
 from .docstrings import with_shared_entries
-from .steps import BLUE, Frame, Step, links_to
+from .steps import BLUE, Focus, Frame, Step, focus_within
 
 _FIRST_LOOK = 10  # neighbors checked for a denser point; affects speed only
 _LEAST_EXPONENT = -700.0  # exp is many times slower where it underflows
@@ -155,12 +156,20 @@ class DPC(DensityPeakClusterer, WeightedClusterer):
     def row_results(self) -> dict[str, np.ndarray]:
         return super().row_results() | ({} if self.halo_ is None else {"Halo": self.halo_})
 
-    def _neighbor_step(self) -> Step:
-        points, top = self.points_, self.peaks_.order[:1]
-        near = points.distances(top, np.arange(len(points))[None])[0] < self._cutoff
-        caption = (
-            f"A point's neighbors lie within the cutoff distance, {self.cutoff_:.3g}; "
-            "these are the neighbors of the densest point."
-        )
-        roles, spokes = np.where(near, BLUE, NOISE), links_to(top.repeat(len(points)), near)
-        return Step("Neighbors", caption, lambda: Frame(roles=roles, links=spokes, marked=top))
+    def _neighborhood(self, point: int) -> Focus:
+        return focus_within(self.points_, point, self._cutoff)
+
+    def _neighbor_steps(self) -> Iterator[Step]:
+        def around(focus: Focus) -> Frame:
+            roles = np.full(len(self.points_), NOISE)
+            roles[focus.neighbors] = BLUE
+            return Frame(roles=roles, focus=focus, names=["Within the cutoff distance"])
+
+        order = self.peaks_.order
+        for kind, point in (("dense", order[0]), ("sparse", order[9 * len(order) // 10])):
+            focus = self._neighborhood(int(point))
+            caption = (
+                f"A point's neighbors lie within the cutoff distance, {self.cutoff_:.3g}. "
+                f"This one has {self.points_.counts[focus.neighbors].sum():,}."
+            )
+            yield Step(f"A {kind} point", caption, partial(around, focus))

@@ -126,7 +126,7 @@ class MCMNN(MergeClusterer):
     def _steps(self) -> Iterator[Step]:
         roles = np.where(self.center_[self.points_.first_row], BLUE, NOISE)
         caption = "A blue point is a center: each of its nearest neighbors lists it in return."
-        yield Step("Centers", caption, lambda: Frame(roles=roles))
+        yield Step("Centers", caption, lambda: Frame(roles=roles, names=["Centers"], gray="Others"))
         yield from super()._steps()
 
     def _sub_cluster_caption(self) -> str:

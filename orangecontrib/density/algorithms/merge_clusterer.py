@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -84,7 +85,12 @@ class MergeClusterer(DensityClusterer):
         attached = self.attached_[points.first_row]
 
         def groups(count: int) -> Frame:
-            return Frame(np.where(attached, NOISE, self._lasting_colors(tree.cut(count))[leaves]))
+            labels = np.where(attached, NOISE, self._lasting_colors(tree.cut(count))[leaves])
+            return Frame(labels, gray="In no sub-cluster")
+
+        def about_to_merge(count: int) -> Frame:
+            is_newest = tree.cut(count) == count - 1
+            return replace(groups(count + 1), stressed=is_newest[leaves] & ~attached)
 
         yield Step("Sub-clusters", self._sub_cluster_caption(), partial(groups, tree.n_leaves))
 
@@ -97,8 +103,9 @@ class MergeClusterer(DensityClusterer):
                 pair = self._merge_reason(tree.n_leaves - count - 1) or "the two nearest groups"
                 first = f"After {counted(before - count - 1, 'merge')} not shown, the next"
                 subject = first if before - count > 1 else "The next merge"
-                caption = f"{subject} joins {pair}, leaving {counted(count, 'group')}."
-                yield Step(f"Merging to {count:,}", caption, partial(groups, count))
+                left = counted(count, "group")
+                caption = f"{subject} joins {pair}, shown in full color, leaving {left}."
+                yield Step(f"Merging to {count:,}", caption, partial(about_to_merge, count))
                 before = count
         if attached.any():
             caption = "The gray points were in no sub-cluster; each now joins the nearest one."

@@ -3,7 +3,7 @@
 Equation numbers are those of the DPC-SNNACC paper, which restates the method.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -13,7 +13,7 @@ from ..core.arrays import Floats, Ints
 from ..core.graph.mutual import mutual_arcs
 from ..core.graph.shared_neighbors import shared_neighbors
 from ..core.graph.spreading import spread_labels, spread_parents
-from ..core.labels import depths
+from ..core.labels import NOISE, depths
 from ..core.neighbors import Neighbors, arc_matrix
 from ..core.peaks.decision import Peaks, center_labels
 from ..core.peaks.separation import Cost, find_peaks
@@ -22,6 +22,7 @@ from ..core.points import Points
 from .base import at_least
 from .density_peaks import DensityPeakClusterer
 from .docstrings import with_shared_entries
+from .steps import BLUE, GREEN, RED, Frame, Step
 
 
 @with_shared_entries
@@ -104,6 +105,28 @@ class SNNDPC(DensityPeakClusterer):
 
     def neighbor_table(self) -> Neighbors:
         return self.points_.neighbors(self.n_neighbors_ - 1)
+
+    def _neighbor_steps(self) -> Iterator[Step]:
+        yield from super()._neighbor_steps()
+        lists, first = self.points_.neighbors(self.n_neighbors_, True).indices, self.peaks_.order[0]
+        mutual = [other for other in lists[first, 1:] if first in lists[other]]
+        if not mutual:
+            return
+        pair = np.array([first, mutual[-1]])
+        shared, roles = np.intersect1d(*lists[pair]), np.full(len(lists), NOISE)
+        roles[lists[pair]], roles[shared] = [[BLUE], [RED]], GREEN
+        caption = (
+            f"The two large points list each other, and share {len(shared)} of their "
+            f"{lists.shape[1]} neighbors. The more and the closer, the more similar the pair."
+        )
+        frame = Frame(
+            roles=roles,
+            names=["Neighbors of one", "Neighbors of the other", "Shared"],
+            links=np.column_stack([pair.repeat(lists.shape[1]), lists[pair].ravel()]),
+            marked=pair,
+            close_up=lists[pair].ravel(),
+        )
+        yield Step("Shared neighbors", caption, lambda: frame)
 
     def assignment_waves(self) -> Ints:
         steps = depths(spread_parents(self._inevitable, self.center_points_))

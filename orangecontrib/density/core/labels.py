@@ -1,6 +1,7 @@
 """Operations on cluster labels. NOISE also marks points that have no label yet."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from .arrays import Floats, Ints
 from .points import Points
@@ -33,6 +34,22 @@ def number_by_size(labels: Ints, weights: Floats) -> Ints:
     numbers = np.full(len(sizes) + 1, NOISE)  # the spare last entry is the one NOISE indexes
     numbers[np.lexsort((first, -sizes))] = np.arange(len(sizes))
     return numbers[labels]
+
+
+def successors(before: Ints, after: Ints, weights: Floats) -> Ints:
+    """Pair earlier clusters with later ones, those that share most first. NOISE is no partner."""
+    both = (before != NOISE) & (after != NOISE)
+    shape = (before.max() + 1, after.max() + 1)
+    shared = csr_array((weights[both], (before[both], after[both])), shape=shape)
+    shared.sum_duplicates()
+    pairs = shared.tocoo()
+    order = np.argsort(-pairs.data, kind="stable")
+    heirs, taken = np.full(shape[0], NOISE), set()
+    for old, new in zip(pairs.row[order].tolist(), pairs.col[order].tolist(), strict=True):
+        if heirs[old] == NOISE and new not in taken:
+            heirs[old] = new
+            taken.add(new)
+    return heirs
 
 
 def attach_to_nearest(points: Points, labels: Ints) -> Ints:

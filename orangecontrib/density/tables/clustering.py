@@ -1,6 +1,6 @@
 """A fitted estimator together with its data, and the tables that come of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Generic, Self, TypeVar
 
@@ -12,8 +12,9 @@ from scipy.sparse import csr_matrix, hstack, issparse
 
 from ..algorithms.base import DensityClusterer
 from ..algorithms.density_peaks import DensityPeakClusterer
+from ..algorithms.steps import Focus
 from ..core.arrays import Floats, Ints
-from ..core.labels import NOISE
+from ..core.labels import NOISE, successors
 from ..wording import counted, listed
 from .dataset import Dataset
 from .labeler import Labeler
@@ -93,6 +94,9 @@ class Clustering(Generic[Method]):
         name, *other_names = get_unique_names(source.domain, list(columns))
         cluster = DiscreteVariable(name, self.names, compute_value=self.labeler)
         cluster.attributes["method"] = self.title
+        if not np.array_equal(self.colors, usual_colors(len(self.names))):
+            shades = (f"#{bytes(rgb).hex()}" for rgb in self.colors.tolist())
+            cluster.attributes["colors"] = dict(zip(self.names, shades, strict=False))
         variables = [cluster, *map(_variable, other_names, self.row_results.values())]
         values = [self.dataset.spread(column, np.nan) for column in columns.values()]
         return with_metas(source, variables, np.column_stack(values))
@@ -105,12 +109,33 @@ class Clustering(Generic[Method]):
         return results
 
     def describe(self, point: int) -> list[str]:
-        """Return lines that name a point's row and its cluster."""
-        label = self.labels[point]
+        """Return lines on a point's row, its cluster and what else the method knows of it."""
+        label, row = self.labels[point], self.dataset.points.first_row[point]
         return [
             *self.dataset.describe(point),
+            "",
             "Noise" if label == NOISE else f"Cluster {self.names[label]}",
+            *(f"{name}: {_text(values[row])}" for name, values in self.row_results.items()),
         ]
+
+    def focus_on(self, point: int) -> Focus:
+        return self.estimator.focus_on(point)
+
+    def colored_like(self, previous: "Clustering | None") -> Self:
+        """Let each cluster keep the color of the one with the same center, or else most rows."""
+        if not (previous and previous.dataset is self.dataset and previous.names and self.names):
+            return self
+        weights = self.dataset.points.counts.astype(float)
+        centers = np.intersect1d(self.estimator.center_points_, previous.estimator.center_points_)
+        weights[centers] += weights.sum()
+        heirs = successors(previous.labels, self.labels, weights)
+        kept = previous.colors[np.flatnonzero(heirs != NOISE)]
+        usual, codes = usual_colors(len(self.names)), [1 << 16, 1 << 8, 1]
+        # Past a few hundred, colors repeat anyway.
+        unused = np.vstack([usual[~np.isin(usual @ codes, kept @ codes)], usual])
+        colors, is_new = usual.copy(), ~np.isin(np.arange(len(usual)), heirs)
+        colors[heirs[heirs != NOISE]], colors[is_new] = kept, unused[: is_new.sum()]
+        return replace(self, colors=colors)
 
 
 class PeakClustering(Clustering[DensityPeakClusterer]):
@@ -140,13 +165,19 @@ def fit_clustering(
         before = previous.estimator.get_params()
         changed = {k: v for k, v in estimator.get_params().items() if v != before[k]}
         if changed.keys() <= estimator.last_stage_params:
-            return kind.proposed_by(dataset, previous.estimator.relabel(**changed), method)
-    return kind.proposed_by(dataset, estimator.fit_points(dataset.points), method)
+            relabeled = previous.estimator.relabel(**changed)
+            return kind.proposed_by(dataset, relabeled, method).colored_like(previous)
+    fitted = estimator.fit_points(dataset.points)
+    return kind.proposed_by(dataset, fitted, method).colored_like(previous)
 
 
 def usual_colors(n_values: int) -> np.ndarray:
     """Return the RGB rows that Orange gives to the values of a column."""
     return LimitedDiscretePalette(max(1, n_values)).palette[:n_values]
+
+
+def _text(value: Any) -> str:
+    return ("No", "Yes")[int(value)] if value.dtype == bool else f"{value:.6g}"
 
 
 def _variable(name: str, column: np.ndarray) -> Variable:

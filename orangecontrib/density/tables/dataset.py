@@ -23,6 +23,7 @@ from .preparation.preparation import Preparation
 from .preparation.prepared import prepare
 
 _DISTANCES = Account((), "Distances are used as given.", ())
+_FEATURES_DESCRIBED = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,14 +110,16 @@ class Dataset:
         return hashlib.sha256(np.sort(self.row_keys).data).hexdigest()
 
     def describe(self, point: int) -> list[str]:
-        """Return lines that name a point's row: its number, its names and its class."""
+        """Return lines that name a point's row: its number, names, class and first features."""
         row, domain = int(self.point_rows[point]), self.table.domain
         copies = int(self.points.counts[point]) - 1
         title = f"Row {row + 1:,}" + (f" and {counted(copies, 'identical row')}" if copies else "")
         names = [variable for variable in domain.metas if variable.is_string][:2]
         instance = self.table[row]
-        shown = (*names, *domain.class_vars[:1])
-        return [title, *(f"{var.name}: {str(instance[var])[:80]}" for var in shown)]
+        shown = (*names, *domain.class_vars[:1], *domain.attributes[:_FEATURES_DESCRIBED])
+        lines = [title, *(f"{var.name}: {str(instance[var])[:80]}" for var in shown)]
+        n_more = len(domain.attributes) - _FEATURES_DESCRIBED
+        return lines + [f"and {counted(n_more, 'more feature')}"] * (n_more > 0)
 
 
 def _check_same_rows(table: Table, items: Table) -> None:

@@ -15,21 +15,27 @@ from .preparation.prepared import prepare
 _BY_ROWS = "rows:"
 
 
+def data_key(dataset: Dataset) -> str:
+    """Return a hash of the table in any order of its rows, or of the distance matrix."""
+    if dataset.preparation is None:
+        return _points_hash(dataset.points)
+    return _BY_ROWS + dataset.fingerprint
+
+
 def saved_picks(dataset: Dataset, points: Ints) -> tuple[list[int], str]:
-    """Return a hash of each picked row's features, and one of the table in any order.
+    """Return a hash of each picked row's features, and the data's key.
 
     A distance matrix has no features, so there the picks are point numbers.
     """
-    if dataset.preparation is None:
-        return points.tolist(), _points_hash(dataset.points)
-    return dataset.row_keys[dataset.point_rows[points]].tolist(), _BY_ROWS + dataset.fingerprint
+    picks = points if dataset.preparation is None else dataset.row_keys[dataset.point_rows[points]]
+    return picks.tolist(), data_key(dataset)
 
 
 def restored_picks(dataset: Dataset, picks: list[int], picked_on: str) -> Ints | None:
     """Return the picked points, or None if they were picked on other data."""
     if dataset.preparation is None:
-        return np.array(picks, dtype=np.intp) if picked_on == _points_hash(dataset.points) else None
-    if picked_on == _BY_ROWS + dataset.fingerprint:
+        return np.array(picks, dtype=np.intp) if picked_on == data_key(dataset) else None
+    if picked_on == data_key(dataset):
         keys = np.array(picks, dtype=np.int64)
     elif picked_on.startswith(_BY_ROWS) or (rows := _first_rows(dataset, picks, picked_on)) is None:
         return None

@@ -7,34 +7,49 @@ from Orange.data import Table, Variable
 
 from ..core.arrays import Floats, Ints
 from ..core.points import Points
+from ..core.progress import checkpoint
 from ..core.projection import landmark_scaling, principal_components
 from .preparation.preparation import Preparation
 
 _MOST_STRETCH = 3.0  # of a map near a pole
+_EXTREME_UNIT = 1e30  # a plot cannot keep the proportions of axes beyond this
+_JITTER = 0.2
+_TSNE_POINTS = 3_000
+_PERPLEXITY = 30
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """Where to draw each point, and what the two axes show."""
+    """Where to draw each point, what the two axes show, and what the picture distorts."""
 
-    positions: Floats
+    positions: Floats  # NaN hides a point
     titles: tuple[str, str]
     variables: tuple[Variable | None, Variable | None] = (None, None)
-    map_aspect: float | None = None  # on a map, a degree of longitude over one of latitude
+    aspect: float | None = None  # the drawn length of 1 along x over that along y; None is free
+    units: Floats | None = None  # how far a distance of 1 reaches along each axis, if evenly
+    is_map: bool = False
+    caveat: str = ""
 
 
 def picture_of(
     table: Table, rows: Ints, points: Points, preparation: Preparation | None
 ) -> Picture:
-    """`rows` has a row of the table for each point."""
+    """Keep the distances between points as well as two axes can. `rows` has a row for each."""
     if preparation is None:
-        return Picture(landmark_scaling(points), ("MDS axis 1", "MDS axis 2"))
+        caveat = "The distances are flattened to two axes, so some look shorter than they are."
+        titles = ("MDS axis 1", "MDS axis 2")
+        return Picture(landmark_scaling(points), titles, aspect=1, units=np.ones(2), caveat=caveat)
     values, features = points.as_rows(points.values), preparation.domain.attributes
     if preparation.position and preparation.reduction is None:
-        return _map(values[:, -3:], *preparation.position)
+        return _map(values[:, -3:], preparation.position, is_all=len(features) == 2)
     if len(features) > 2 or any(codes.shape[1] > 1 for codes in preparation.codes):
+        positions, share = principal_components(points.values)
+        caveat = (
+            f"These two axes show {share:.0%} of the variance, "
+            "so clusters that overlap here may lie apart."
+        )
         titles = ("Principal component 1", "Principal component 2")
-        return Picture(principal_components(points.values), titles)
+        return Picture(positions, titles, aspect=1, units=np.ones(2), caveat=caveat)
 
     def column(axis: int) -> Floats:
         """In the user's own unit; a missing or suspect value is drawn where it was filled in."""
@@ -49,18 +64,71 @@ def picture_of(
         spread = np.random.default_rng(0).random(len(points))
         titles = (features[0].name, "Random spread")
         return Picture(np.column_stack([column(0), spread]), titles, (features[0], None))
+    positions = np.column_stack([column(0), column(1)])
     titles = (features[0].name, features[1].name)
-    return Picture(np.column_stack([column(0), column(1)]), titles, features)
+    if (units := _units(points, preparation)) is None:
+        caveat = "Distances in this picture are not those that the method measures."
+        return Picture(positions, titles, features, caveat=caveat)
+    aspect = float(units[1] / units[0])
+    caveat = "The axes are scaled as the method sees them." * (aspect != 1)
+    return Picture(positions, titles, features, aspect, units, caveat=caveat)
 
 
-def _map(places: Floats, latitude: Variable, longitude: Variable) -> Picture:
-    x, y, z = places.T
+def _units(points: Points, preparation: Preparation) -> Floats | None:
+    numbers = preparation.numbers
+    if len(numbers.low) < 2 or numbers.knee.any() or points.is_angular or points.exponent:
+        return None
+    units = np.where(numbers.half_range > 0, numbers.half_range * (2 * numbers.deviation), 1)
+    return units if np.all((units > 1 / _EXTREME_UNIT) & (units < _EXTREME_UNIT)) else None
+
+
+def _map(places: Floats, position: tuple[Variable, ...], is_all: bool) -> Picture:
+    (x, y, z), (latitude, longitude) = places.T, position
     east, north = np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
     # Cut the globe where it is emptiest, so that the date line parts no cluster.
     ordered = np.sort(east)
     west_edge = ordered[np.diff(ordered, prepend=ordered[-1] - 360).argmax()]
     east = np.where(east < west_edge, east + 360, east)
-    aspect = max(float(np.cos(np.radians(np.median(north)))), 1 / _MOST_STRETCH)
     return Picture(
-        np.column_stack([east, north]), (longitude.name, latitude.name), map_aspect=aspect
+        np.column_stack([east, north]),
+        (longitude.name, latitude.name),
+        aspect=max(float(np.cos(np.radians(np.median(north)))), 1 / _MOST_STRETCH),
+        is_map=True,
+        caveat="" if is_all else "The map shows only the place; the other features count too.",
     )
+
+
+def column_picture(table: Table, rows: Ints, x: Variable, y: Variable) -> Picture:
+    """Two columns as they are. Categories are jittered, and rows with a gap are hidden."""
+    positions = np.column_stack([table.get_column(variable)[rows] for variable in (x, y)])
+    jitter = np.random.default_rng(0).uniform(-_JITTER, _JITTER, positions.shape)
+    positions = positions + jitter * [x.is_discrete, y.is_discrete]
+    hidden = ~np.isfinite(positions).all(axis=1)
+    positions[hidden] = np.nan
+    caveat = "Each axis fills the plot, so distances are not those that the method measures."
+    caveat += " Rows with a missing value are not drawn." * bool(hidden.any())
+    return Picture(positions, (x.name, y.name), (x, y), caveat=caveat)
+
+
+def tsne_picture(points: Points) -> Picture:
+    """Lay out a sample by t-SNE, and draw each other point beside its nearest sampled one."""
+    from openTSNE import TSNE, affinity, nearest_neighbors  # kept out of Orange's start-up
+
+    rng, everyone = np.random.default_rng(0), np.arange(len(points))
+    sample = np.sort(rng.permutation(len(points))[:_TSNE_POINTS])
+    placed = landmark_scaling(points, sample)
+    if len(sample) > 3:
+        graph = points.neighbors_of(sample, min(3 * _PERPLEXITY, len(sample) - 1), sample)
+        lists = sample.searchsorted(graph.indices), graph.distances / graph.distances.max()
+        affinities = affinity.PerplexityBasedNN(
+            knn_index=nearest_neighbors.PrecomputedNeighbors(*lists), perplexity=graph.k / 3
+        )
+        start = 1e-4 * (placed / (placed.std() or 1) + rng.normal(0, 0.01, placed.shape))
+        tsne = TSNE(n_iter=300, callbacks=lambda *_: checkpoint(), callbacks_every_iters=25)
+        placed = np.array(tsne.fit(affinities=affinities, initialization=start))
+    caveat = "t-SNE keeps neighbors together, but sizes, gaps and densities mean little."
+    if len(sample) < len(points):
+        placed = placed[sample.searchsorted(points.nearest(everyone, among=sample).indices[:, 0])]
+        placed += rng.normal(0, 0.005 * np.ptp(placed), placed.shape)
+        caveat += f" It placed {len(sample):,} rows; the others lie beside their nearest."
+    return Picture(placed, ("t-SNE 1", "t-SNE 2"), aspect=1, caveat=caveat)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError
 from typing import Any
 
+from AnyQt.QtCore import pyqtSignal as Signal
 from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
 from Orange.widgets.widget import Msg, OWWidget
 
@@ -14,7 +15,7 @@ from ..core.progress import reporting
 log = logging.getLogger(__name__)
 
 
-def _work_with_progress(work: Callable[[], Any], state: TaskState) -> Any:
+def work_with_progress(work: Callable[[], Any], state: TaskState) -> Any:
     def report(done: float) -> None:
         if state.is_interruption_requested():
             raise CancelledError
@@ -27,6 +28,8 @@ def _work_with_progress(work: Callable[[], Any], state: TaskState) -> Any:
 class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
     """`run(work)` ends in `on_done(result)`, or in a message and `clear()`."""
 
+    closing = Signal()  # for other work that must end with the widget
+
     class Error(OWWidget.Error):
         failed = Msg("{}")
 
@@ -38,7 +41,7 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         """Cancel the work in progress and start this. `work` must not touch the widget."""
         self.Error.failed.clear()
         self.show_status("Working…")
-        self.start(_work_with_progress, work)
+        self.start(work_with_progress, work)
         # As the widget's child, every task would keep its result alive until the widget goes.
         self.task.setParent(None)
 
@@ -62,5 +65,6 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.show_status(message)
 
     def onDeleteWidget(self) -> None:
+        self.closing.emit()
         self.shutdown()
         super().onDeleteWidget()

@@ -15,14 +15,21 @@ def _summarize(clustering: Clustering) -> PartialSummary:
     return PartialSummary(str(len(clustering.names)), escape(details))
 
 
-class DataOutputs:
+class RowOutputs:
+    data = Output("Data", Table, default=True)
+    selected_data = Output("Selected Data", Table)
+
+    def send_rows(self, annotated: Table | None, selected: Table | None) -> None:
+        self.data.send(annotated)
+        self.selected_data.send(selected)
+
+
+class DataOutputs(RowOutputs):
     """Subclasses declare `clustering`, because its type decides what it can be linked to."""
 
-    data = Output("Data", Table, default=True)
     clustering: Output
 
     def send(self, clustering: Clustering | None) -> None:
-        self.data.send(clustering.table if clustering else None)
         self.clustering.send(clustering)
 
 

@@ -241,7 +241,7 @@ class OWClusterScores(BackgroundWidget):
         )
         rows = [[escape(text) for text in row] for row in self.view.texts()]
         self.report_table("Scores", rows, header_rows=1, header_columns=1)
-        self.report_plot()
+        self.report_raw(self.figure.html())
         self.report_caption(escape(f"{self.current.origin}. {_details(self.current)}"))
         self.columns.report()
 

@@ -4,9 +4,9 @@ from html import escape
 
 import numpy as np
 from AnyQt.QtCore import Qt, QTimer
-from AnyQt.QtWidgets import QListWidget
+from AnyQt.QtWidgets import QListWidget, QShortcut
 from Orange.widgets import gui
-from Orange.widgets.settings import Setting
+from Orange.widgets.settings import Setting, SettingProvider
 from Orange.widgets.widget import Input
 
 from ..algorithms.steps import Step
@@ -14,8 +14,10 @@ from ..tables.clustering import Clustering
 from . import icon_path
 from .background import BackgroundWidget
 from .controls import form_box, plain_label, spin
-from .plots.cluster_plots import FramePlot
-from .plots.plot import WINDOW_SIZE, Figure
+from .outputs import RowOutputs
+from .plots.frame_plot import FramePlot
+from .plots.panel import PlotPanel
+from .plots.plot import WINDOW_SIZE
 
 
 class OWClusterSteps(BackgroundWidget):
@@ -28,9 +30,12 @@ class OWClusterSteps(BackgroundWidget):
     class Inputs:
         clustering = Input("Clustering", Clustering)
 
+    Outputs = RowOutputs
+
     method: str = Setting("", schema_only=True)  # the one that `position` belongs to
     position: int = Setting(0, schema_only=True)
     seconds: float = Setting(1.0)
+    panel = SettingProvider(PlotPanel)
 
     graph_name = "figure"
     settings_version = 1
@@ -58,8 +63,15 @@ class OWClusterSteps(BackgroundWidget):
         self.caption.setStyleSheet("font-weight: bold")
         # Room for two lines keeps the plot still while the captions change.
         self.caption.setMinimumHeight(2 * self.caption.fontMetrics().lineSpacing())
-        self.figure, self.plot = Figure(self.mainArea), FramePlot()
-        self.figure.add(self.plot)
+        self.panel = PlotPanel(self, self.mainArea, self._redraw, self._send_rows, own_color="")
+        self.figure, self.plot = self.panel.figure, FramePlot()
+        self.panel.add(self.plot)
+        # The list keeps the focus, so that the arrow keys work whatever was clicked last.
+        for part in (self.back, self.play, self.next, self.figure):
+            part.setFocusPolicy(Qt.NoFocus)
+        self.step_list.setFocus()
+        QShortcut(Qt.Key_Left, self, lambda: self.go(-1))
+        QShortcut(Qt.Key_Right, self, lambda: self.go(1))
         self.resize(*WINDOW_SIZE)
         self.clear()
 
@@ -77,20 +89,32 @@ class OWClusterSteps(BackgroundWidget):
     def clear(self) -> None:
         self.steps = []
         self.step_list.clear()
-        self.plot.show_clustering(None)
-        self.caption.setText("Connect an algorithm, such as SNN-DPC, MC-MNN or SANBP.")
+        self.panel.show_clustering(None)
+        self._send_rows()
+        self.caption.setText("Connect an algorithm, such as Auto Cluster, SNN-DPC or SANBP.")
         self._update_buttons()
 
     def show_status(self, text: str) -> None:
         self.caption.setText(text)
 
     def on_done(self, steps: list[Step]) -> None:
+        self.panel.show_clustering(self.clustering)
+        self._send_rows()
         self.steps = steps
         self.step_list.addItems(f"{number}. {step.title}" for number, step in enumerate(steps, 1))
         self.step_list.setCurrentRow(min(self.position, len(steps) - 1))
 
     def go(self, change: int) -> None:
         self.step_list.setCurrentRow(np.clip(self.position + change, 0, len(self.steps) - 1))
+
+    def _redraw(self) -> None:
+        if self.steps:
+            self._show_step(self.position)
+        else:
+            self.plot.show_clustering(None)
+
+    def _send_rows(self) -> None:
+        self.Outputs.send_rows(*self.panel.tables())
 
     def _show_step(self, position: int) -> None:
         if self.clustering and 0 <= position < len(self.steps):
@@ -124,5 +148,5 @@ class OWClusterSteps(BackgroundWidget):
         if self.clustering and self.steps:
             step = f"{self.position + 1} of {len(self.steps)}"
             self.report_items([("Method", escape(self.clustering.title)), ("Step", step)])
-            self.report_plot()
+            self.report_raw(self.figure.html())
             self.report_caption(escape(self.caption.text()))

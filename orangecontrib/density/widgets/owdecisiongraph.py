@@ -19,7 +19,7 @@ from .result import ResultWidget
 
 _HOW_TO = (
     "Centers lie at the upper right: crowded, and far from any denser point.\n\n"
-    "Click a point to add or remove it, or drag the dashed lines."
+    "Click a point to add or remove it, or drag the dashed lines. Dragging elsewhere selects rows."
 )
 
 
@@ -69,7 +69,7 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
             ("log_separation", "Separation"),
             ("log_decision", "Decision values"),
         ):
-            gui.checkBox(box, self, setting, label, callback=self._redraw)
+            gui.checkBox(box, self, setting, label, callback=self.redraw)
         plain_label(gui.vBox(self.controlArea, "How to Choose")).setText(_HOW_TO)
         gui.rubber(self.controlArea)
 
@@ -78,7 +78,7 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
         self.arrange(self.decision_plot, self.cluster_plot, self.ranking_plot)
         for plot in self.plots:
             plot.on_point_click(self.toggle)
-        self._redraw()
+        self.redraw()
 
     @Inputs.clustering
     def set_clustering(self, clustering: PeakClustering | None) -> None:
@@ -142,7 +142,8 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
         if stale or self.choice == "proposed":
             self.run(lambda: proposed)
         else:
-            self.run(lambda: _with_centers(proposed, centers))
+            shown = self.clustering or proposed
+            self.run(lambda: _with_centers(proposed, centers).colored_like(shown).prepared())
 
     def show_clustering(self, clustering: Clustering[DensityPeakClusterer] | None) -> None:
         super().show_clustering(clustering)
@@ -157,17 +158,14 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
         source = "chosen here" if clustering.estimator.centers is not None else "as proposed"
         return {"Centers": source, **super().facts(clustering)}
 
-    def _redraw(self) -> None:
+    def redraw(self) -> None:
         self.decision_plot.log_axes = (self.log_density, self.log_separation)
         self.ranking_plot.log_axis = self.log_decision
-        for plot in self.plots:
-            plot.show_clustering(self.clustering)
+        super().redraw()
 
 
 def _with_centers(proposed: PeakClustering, centers: Ints) -> PeakClustering:
     # In the method's own order, so that the order of the clicks does not matter.
     rows = proposed.dataset.points.first_row[proposed.estimator.order_centers(centers)]
     estimator = proposed.estimator.relabel(centers=rows.tolist())
-    return proposed.proposed_by(
-        proposed.dataset, estimator, f"{proposed.method} by hand"
-    ).prepared()
+    return proposed.proposed_by(proposed.dataset, estimator, f"{proposed.method} by hand")

@@ -1,29 +1,32 @@
 """The Sample Shapes widget."""
 
+from dataclasses import replace
 from functools import partial
 
 from AnyQt.QtCore import QSize
-from Orange.data import Table
 from Orange.widgets import gui
-from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Output
+from Orange.widgets.settings import Setting, SettingProvider
 
-from ..core.arrays import Ints
-from ..core.labels import NOISE
 from ..core.shapes import MIN_ROWS, SHAPES, USUAL_NOISE, make_shape
+from ..tables.dataset import Dataset
+from ..tables.preparation.options import FeatureOptions
 from ..tables.samples import sample_table
 from . import icon_path
 from .background import BackgroundWidget
 from .controls import form_box, named_combo, plain_label, spin
-from .plots.plot import Figure
+from .outputs import RowOutputs
+from .plots.coloring import by_column
+from .plots.panel import PlotPanel
 from .plots.points_plot import PointsPlot
 
 MAX_ROWS = 2_000_000
 
 
-def _generate(shape: str, n_rows: int, noise: float, seed: int) -> tuple[Table, Ints]:
-    rows, labels = make_shape(shape, n_rows, noise, seed)
-    return sample_table(shape, rows, labels), labels
+def _generate(shape: str, n_rows: int, noise: float, seed: int) -> Dataset:
+    table = sample_table(shape, *make_shape(shape, n_rows, noise, seed))
+    dataset = Dataset.from_table(table, FeatureOptions("none"))
+    _ = dataset.picture  # off the GUI thread
+    return dataset
 
 
 class OWSampleShapes(BackgroundWidget):
@@ -33,13 +36,13 @@ class OWSampleShapes(BackgroundWidget):
     priority = 300
     keywords = "sample shapes, synthetic, generate, toy, moons, spirals, rings, blobs"
 
-    class Outputs:
-        data = Output("Data", Table)
+    Outputs = RowOutputs
 
     shape: str = Setting("Moons")
     n_rows: int = Setting(600)
     noise: float = Setting(USUAL_NOISE)
     seed: int = Setting(0)
+    panel = SettingProvider(PlotPanel)
 
     graph_name = "figure"
     settings_version = 1
@@ -60,10 +63,9 @@ class OWSampleShapes(BackgroundWidget):
         gui.rubber(self.controlArea)
 
         self.caption = plain_label(gui.vBox(self.mainArea, margin=4))
-        self.figure = Figure(self.mainArea)
-        self.plot = PointsPlot(x_title="x", y_title="y")
-        self.plot.setAspectLocked()
-        self.figure.add(self.plot)
+        self.panel = PlotPanel(self, self.mainArea, self._redraw, self._send_rows, "Group")
+        self.figure, self.plot = self.panel.figure, PointsPlot()
+        self.panel.add(self.plot)
         self._regenerate()
 
     def sizeHint(self) -> QSize:
@@ -72,17 +74,29 @@ class OWSampleShapes(BackgroundWidget):
     def _regenerate(self) -> None:
         self.run(partial(_generate, self.shape, self.n_rows, self.noise, self.seed))
 
-    def on_done(self, result: tuple[Table, Ints]) -> None:
-        table, labels = result
-        groups = {NOISE: "No group", **dict(enumerate(table.domain.class_var.values))}
+    def on_done(self, dataset: Dataset) -> None:
+        table = dataset.table
+        groups = by_column(
+            table.domain.class_var, table.Y[dataset.point_rows], dataset.points.counts
+        )
         self.caption.setText(SHAPES[self.shape].description)
-        self.plot.show_points(table.X, labels)
-        self.plot.describe = lambda row: [f"Row {row + 1:,}", groups[labels[row]]]
-        self.Outputs.data.send(table)
+        self.panel.show_rows(dataset, table, replace(groups, title="", gray="No group"))
+        self._send_rows()
 
     def clear(self) -> None:
-        self.plot.clear_points()
-        self.Outputs.data.send(None)
+        self.panel.show_rows(None, None)
+        self._send_rows()
+
+    def _redraw(self) -> None:
+        picture, coloring = self.panel.graph.picture, self.panel.graph.coloring
+        if picture and coloring:
+            self.plot.show_picture(picture)
+            self.plot.show_points(picture.positions, coloring)
+        else:
+            self.plot.clear_points()
+
+    def _send_rows(self) -> None:
+        self.Outputs.send_rows(*self.panel.tables())
 
     def send_report(self) -> None:
         self.report_items(
@@ -93,5 +107,5 @@ class OWSampleShapes(BackgroundWidget):
                 ("Seed", self.seed),
             ]
         )
-        self.report_plot()
+        self.report_raw(self.figure.html())
         self.report_caption(self.caption.text())

@@ -4,6 +4,7 @@ from html import escape
 from typing import Any, Generic
 
 from Orange.widgets import gui
+from Orange.widgets.settings import SettingProvider
 from Orange.widgets.widget import Msg, OWWidget
 
 from ..tables.clustering import Clustering, Method
@@ -11,7 +12,8 @@ from .background import BackgroundWidget
 from .controls import plain_label
 from .outputs import ClusterOutputs
 from .plots.cluster_plots import ClusterPlot
-from .plots.plot import WINDOW_SIZE, Figure
+from .plots.panel import PlotPanel
+from .plots.plot import WINDOW_SIZE
 
 
 class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
@@ -25,6 +27,8 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
     class Warning(OWWidget.Warning):
         notes = Msg("{}")
 
+    panel = SettingProvider(PlotPanel)
+
     graph_name = "figure"
     settings_version = 1
     waiting_text = "Connect a table to see its clusters."
@@ -36,7 +40,8 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
         self.headline, self.details = plain_label(box), plain_label(box)
         self.headline.setStyleSheet("font-weight: bold")
         self.headline.setText(self.waiting_text)
-        self.figure = Figure(self.mainArea)
+        self.panel = PlotPanel(self, self.mainArea, self.redraw, self._send_rows)
+        self.figure = self.panel.figure
         self.cluster_plot = ClusterPlot()
         self.plots: list[Any] = []
         self.resize(*WINDOW_SIZE)
@@ -44,9 +49,11 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
     def arrange(self, large: Any, *small: Any) -> None:
         """Put one plot on the left and the others in a column on its right."""
         self.plots = [large, *small]
-        self.figure.add(large, rows=max(1, len(small)))
+        self.panel.add(large, rows=max(1, len(small)))
+        if len(small) > 1:
+            large.setPreferredWidth(540)
         for row, plot in enumerate(small):
-            self.figure.add(plot, row, 1)
+            self.panel.add(plot, row, 1)
 
     def facts(self, clustering: Clustering[Method]) -> dict[str, str]:
         """Return the values that were used or found, for the summary and the report."""
@@ -74,9 +81,16 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
             self.details.setText(" ".join([*facts, clustering.dataset.account.summary]))
             if notes := self.notes(clustering):
                 self.Warning.notes("\n".join(notes))
-        for plot in self.plots:
-            plot.show_clustering(clustering)
+        self.panel.show_clustering(clustering)
+        self._send_rows()
         self.Outputs.send(clustering)
+
+    def redraw(self) -> None:
+        for plot in self.plots:
+            plot.show_clustering(self.clustering)
+
+    def _send_rows(self) -> None:
+        self.Outputs.send_rows(*self.panel.tables())
 
     def notes(self, clustering: Clustering[Method]) -> list[str]:
         return [*clustering.dataset.warnings, *clustering.estimator.notes_]
@@ -93,4 +107,4 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
             "Notes": " ".join(self.notes(clustering)),
         }
         self.report_items([(name, escape(text)) for name, text in items.items() if text])
-        self.report_plot()
+        self.report_raw(self.figure.html())

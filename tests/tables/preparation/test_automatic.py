@@ -190,7 +190,7 @@ def test_a_map_does_not_part_a_cluster_at_the_date_line(rng):
     east = (rng.normal(180, 1, 200) + 180) % 360 - 180
     picture = prepared({"lat": rng.normal(60, 1, 200), "lon": east}).picture
     assert np.ptp(picture.positions[:, 0]) < 10
-    assert picture.map_aspect == pytest.approx(0.5, abs=0.02)
+    assert picture.aspect == pytest.approx(0.5, abs=0.02)
 
 
 def test_declared_coordinates_in_meters_keep_their_proportions(rng):

@@ -5,6 +5,7 @@ import numpy as np
 from ...algorithms.border_peeling import PeelingClusterer
 from ...tables.clustering import Clustering
 from .cluster_plots import ClusterPlot
+from .coloring import by_shade
 from .plot import BLUE, Plot
 
 
@@ -28,13 +29,10 @@ class LayerPlot(ClusterPlot):
     """The points, shaded from the first peel to the cores."""
 
     def __init__(self) -> None:
-        super().__init__("Layers: outer (yellow) to core (blue)")
+        super().__init__("Layers")
 
     def _draw_at(self, positions: np.ndarray, clustering: Clustering[PeelingClusterer]) -> None:
         layer, n_peels = clustering.estimator.peeling_.layer, clustering.estimator.n_peels_
         depth = np.where(layer == 0, n_peels, layer - 1)
-        self.show_shades(positions, depth / max(1, n_peels))
-
-    def _describe(self, dot: int) -> list[str]:
-        layer = self.clustering.estimator.peeling_.layer[dot] if self.clustering else 0
-        return [*super()._describe(dot), f"Peel {layer}" if layer else "Core"]
+        shades = depth / max(1, n_peels)
+        self.show_points(positions, by_shade(shades, "", ("First peel", "Core")))

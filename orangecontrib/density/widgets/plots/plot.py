@@ -11,6 +11,7 @@ from AnyQt.QtGui import QColor, QFont, QFontMetrics, QPainter, QPalette
 from AnyQt.QtWidgets import QSizePolicy, QToolTip, QWidget
 from Orange.data import Variable
 from Orange.widgets.visualize.utils.plotutils import AxisItem, GraphicsView, PlotItem
+from orangewidget.report.report import get_html_img
 
 # Mid tones, which read on light and on dark backgrounds.
 BLUE, ORANGE, GREEN, GRAY = (QColor(name) for name in ("#3A8FD0", "#E8801A", "#3FA66B", "#909090"))
@@ -28,7 +29,7 @@ class Axis(AxisItem):
     """An axis that can be limited to whole numbers, and whose log ticks stay readable."""
 
     whole = False
-    is_longitude = False
+    is_map = False
     variable: Variable | None = None
 
     def __init__(self, orientation: str) -> None:
@@ -49,8 +50,8 @@ class Axis(AxisItem):
             return [names.get(round(value), "")[:16] for value in values]
         if self.variable is not None and self.variable.is_time:
             return [self.variable.str_val(value)[:16] for value in values]
-        if self.is_longitude:  # a map may run on past the date line
-            values = [value - 360 * (value > 180) for value in values]
+        if self.is_map and self.orientation == "bottom":  # it may run on past the date line
+            values = [180 - (180 - value) % 360 for value in values]
         return list(super().tickStrings(values, scale, spacing))
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
@@ -59,6 +60,8 @@ class Axis(AxisItem):
             digits = (1,) if high - low > 2.5 else (1, 2, 5)
             decades = range(math.floor(low), math.ceil(high), 1 + int(high - low) // 7)
             return [(1, [decade + math.log10(digit) for decade in decades for digit in digits])]
+        if self.is_map and self.orientation == "left":
+            return [(step, [v for v in ticks if abs(v) <= 90]) for step, ticks in levels]
         if self.whole and not self.logMode:
             return [(max(1, step), [v for v in ticks if v == round(v)]) for step, ticks in levels]
         return levels
@@ -70,8 +73,11 @@ class Axis(AxisItem):
 class Plot(PlotItem):
     """One plot. A subclass answers `tooltip` to describe what is under the mouse."""
 
-    def __init__(self, title: str = "", x_title: str = "", y_title: str = "") -> None:
-        super().__init__(axisItems={side: Axis(side) for side in ("left", "bottom")})
+    def __init__(
+        self, title: str = "", x_title: str = "", y_title: str = "", view_box: Any = None
+    ) -> None:
+        axes = {side: Axis(side) for side in ("left", "bottom")}
+        super().__init__(axisItems=axes, viewBox=view_box)
         self.setMenuEnabled(False)
         self.setMouseEnabled(False, False)
         self.hideButtons()
@@ -167,8 +173,12 @@ class Figure(GraphicsView):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.grid = pg.GraphicsLayout()
-        self.setCentralItem(self.grid)
+        self.page = pg.GraphicsLayout()  # has room for a legend below the grid
+        self.grid = self.page.addLayout()
+        self.page.setContentsMargins(6, 6, 10, 6)
+        self.page.setSpacing(0)
+        self.grid.setContentsMargins(0, 0, 0, 0)
+        self.setCentralItem(self.page)
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
         parent.layout().addWidget(self)
 
@@ -182,6 +192,11 @@ class Figure(GraphicsView):
     def add(self, plot: Plot, row: int = 0, column: int = 0, rows: int = 1) -> None:
         plot.setPreferredSize(400, 300)  # equal shares, whatever the titles
         self.grid.addItem(plot, row, column, rows)
+
+    def html(self) -> str:
+        """Return the image for a report, shrunk to the page if need be."""
+        source = get_html_img(self).partition(" src=")[2]
+        return f'<img width="{self.width()}" style="max-width: 100%" src={source}'
 
     def tooltip_at(self, position: QPointF) -> str:
         """Return the tooltip for a position in the scene, as HTML."""

@@ -1,51 +1,184 @@
-"""The data as dots in their clusters' colors."""
+"""A plot of dots, which the user selects, pans and zooms as in Orange's own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from AnyQt.QtCore import QPointF
+import pyqtgraph as pg
+from AnyQt.QtCore import QPointF, QRectF, Qt
+from Orange.widgets.utils.plot import PANNING
+from Orange.widgets.visualize.utils.plotutils import InteractiveViewBox
 
-from ...core.arrays import Floats, Ints
-from ...tables.clustering import usual_colors
-from .dots import Dots, dot_colors, shade_colors
+from ...algorithms.steps import Focus
+from ...core.arrays import Bools, Floats, Ints
+from ...tables.picture import Picture
+from .coloring import Coloring
+from .dots import Dots
+from .legend import MOST_ENTRIES, Legend
+from .link import Link
+from .overlays import Spotlight, Tags
 from .plot import Plot
 
-_N_SHADES = 48
+_MOST_TAGS = 60
+_TAG_SAMPLE = 20_000
+_MOST_SPOKES = 200
+
+
+class _ViewBox(InteractiveViewBox):
+    keys = Qt.NoModifier  # of the latest drag
+
+    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+        self.keys = event.modifiers()
+        self.setMouseMode(self.PanMode if self.graph.state == PANNING else self.RectMode)
+        super().mouseDragEvent(event, axis)
+
+    def mouseClickEvent(self, event: Any) -> None:
+        if event.button() == Qt.LeftButton:
+            event.accept()
+            self.graph.click(event.scenePos(), event.modifiers())
+        else:
+            super().mouseClickEvent(event)
+
+    def suggestPadding(self, _: int) -> float:
+        return 0.02 * any(self.autoRangeEnabled())
 
 
 class PointsPlot(Plot):
+    """Dot i is point i, unless `points` lists the points that have a dot."""
+
     def __init__(self, title: str = "", x_title: str = "", y_title: str = "") -> None:
-        super().__init__(title, x_title, y_title)
-        self.dots = Dots()
+        super().__init__(title, x_title, y_title, _ViewBox(self))
+        self.dots, self.tags, self.pointer = Dots(), Tags(), Spotlight()
         self.addItem(self.dots)
-        self.allow_zoom()
-        self.describe: Callable[[int], Sequence[str]] = lambda _: ()  # a dot's tooltip
-        self._positions: Floats | None = None
+        self.addItem(self.tags, ignoreBounds=True)
+        self.addItem(self.pointer, ignoreBounds=True)
+        self.setMouseEnabled(True, True)
+        self.key = Legend(lambda points, keys: self.link.select(points, keys))
+        self.layout.addItem(self.key, 4, 0, 1, 2)
+        self.positions: Floats = np.empty((0, 2))
+        self.points: Ints | None = None
+        self.picture: Picture | None = None
+        self.link = Link()
+
+    def join(self, link: Link) -> None:
+        self.link = link
+        link.groups_changed.connect(self._show_groups)
+        link.pointed.connect(self._show_pointed)
+        link.zoom_reset.connect(self.reset_zoom)
+
+    def show_picture(self, picture: Picture) -> None:
+        """Set up the axes for `picture.positions`."""
+        if picture is not self.picture:
+            self.picture = picture
+            self.set_titles(*picture.titles)
+            for side, variable in zip(("bottom", "left"), picture.variables, strict=True):
+                self.getAxis(side).is_map = picture.is_map
+                self.getAxis(side).show_values_of(variable)
+            self.setAspectLocked(picture.aspect is not None, picture.aspect or 1)
 
     def show_points(
         self,
         positions: Floats,
-        labels: Ints,
+        coloring: Coloring,
         marked: Ints | None = None,
-        colors: np.ndarray | None = None,
+        stressed: Bools | None = None,
     ) -> None:
-        """Draw an n x 2 array; -1 labels are gray. The same array again keeps the zoom."""
-        if positions is not self._positions:
-            self._positions = positions
+        """Draw an n x 2 array. The same array again keeps the zoom."""
+        if positions is not self.positions:
+            self.positions = positions
             self.dots.set_positions(positions)
-            self.enableAutoRange()
-        if colors is None:
-            colors = dot_colors(usual_colors(int(labels.max(initial=-1)) + 1))
-        self.dots.set_labels(labels, colors, marked)
-
-    def show_shades(self, positions: Floats, shades: Floats) -> None:
-        """Color the points from yellow at 0 to blue at 1."""
-        levels = (shades * (_N_SHADES - 1)).round().astype(int)
-        self.show_points(positions, levels, colors=shade_colors(_N_SHADES))
+            self.vb.init_history()
+            self.reset_zoom()
+        self.dots.set_labels(coloring.labels, coloring.colors, marked, stressed)
+        self._show_groups()
+        # The window has one legend for the colors that its plots share.
+        self.key.show_coloring(None if coloring is self.link.coloring else coloring)
+        self._tag(coloring)
 
     def clear_points(self) -> None:
-        self.show_points(np.empty((0, 2)), np.empty(0, dtype=int))
+        self.show_points(np.empty((0, 2)), Coloring(np.empty(0, dtype=int)))
+        self.picture = None
+        self.setAspectLocked(False)
+        self.setRange(xRange=(0, 1), yRange=(0, 1))
+
+    def reset_zoom(self) -> None:
+        self.enableAutoRange()
+
+    def _tag(self, coloring: Coloring) -> None:
+        """If the legend has no room, name the largest groups at the member nearest their middle."""
+        names, places = [], []
+        if self.picture and len(coloring.names) > MOST_ENTRIES:
+            step = 1 + len(self.positions) // _TAG_SAMPLE
+            positions = self.positions[::step]
+            labels = np.where(np.isnan(positions[:, 0]), -1, coloring.labels[::step])
+            sizes = np.bincount(labels + 1)[1:]
+            for label in np.argsort(-sizes, kind="stable")[: min(_MOST_TAGS, np.sum(sizes > 0))]:
+                members = positions[labels == label]
+                offsets = np.abs(members - np.median(members, axis=0))
+                names.append(coloring.names[label][:20])
+                places.append(members[(offsets / (offsets.max(axis=0) + 1e-300)).sum(1).argmin()])
+        self.tags.set_names(names, np.reshape(places, (-1, 2)))
+
+    # Orange's view box reads `state`, and calls the two methods that follow.
+    @property
+    def state(self) -> int:
+        return int(self.link.state)
+
+    def select_by_rectangle(self, area: QRectF) -> None:
+        self._select(self.dots.within(area), self.vb.keys)
+
+    def unselect_all(self) -> None:
+        self._select(np.empty(0, dtype=int), Qt.NoModifier)
+
+    def click(self, position: QPointF, keys: Any) -> None:
+        dot = self.dots.at(position)
+        self._select(np.array([] if dot is None else [dot], dtype=int), keys)
+
+    def _select(self, dots: Ints, keys: Any) -> None:
+        if len(self.link.groups):
+            self.link.select(dots if self.points is None else self.points[dots], keys)
+
+    def _show_groups(self) -> None:
+        groups = self.link.groups
+        if len(groups) and self.points is not None:
+            groups = groups.take(self.points, mode="clip")  # the plot may be about to be redrawn
+        fits = len(groups) == len(self.positions)
+        self.dots.set_groups(groups if fits else np.zeros(len(self.positions), dtype=int))
+
+    def point_under(self, position: QPointF) -> int | None:
+        dot = self.dots.at(position)
+        return dot if dot is None or self.points is None else int(self.points[dot])
 
     def tooltip(self, position: QPointF) -> Sequence[str]:
-        dot = self.dots.at(position)
-        return () if dot is None else self.describe(dot)
+        point = self.point_under(position)
+        return () if point is None else self.link.describe(point)
+
+    def hoverEvent(self, event: Any) -> None:
+        is_inside = not event.isExit() and self.vb.sceneBoundingRect().contains(event.scenePos())
+        pointing = is_inside and event.buttons() == Qt.NoButton
+        self.link.point_at(self.point_under(event.scenePos()) if pointing else None)
+
+    def _show_pointed(self, focus: Focus | None) -> None:
+        self.shine(self.pointer, focus)
+
+    def shine(self, spotlight: Spotlight, focus: Focus | None) -> None:
+        if focus is None or not len(self.positions):
+            spotlight.shine()
+            return
+
+        def placed(points: Any) -> Floats:
+            dots = points if self.points is None else np.isin(self.points, points)
+            return self.positions[dots]
+
+        point, outline = placed([focus.point]), np.empty((0, 2))
+        if self.picture and self.picture.units is not None:
+            outline = point + focus.outline * self.picture.units
+        neighbors = focus.neighbors[:: 1 + len(focus.neighbors) // _MOST_SPOKES]
+        parent = placed([focus.parent] if focus.parent not in (None, focus.point) else [])
+        spotlight.shine(point, placed(neighbors), parent, outline)
+
+
+def drag_hint() -> pg.TextItem:
+    """Return what Orange's view box shows during a drag."""
+    keys = "Ctrl or ⌘: append to group. Shift: add group. Alt: remove."
+    return pg.TextItem(keys, "k", fill=(240, 240, 240, 230))

@@ -1,0 +1,224 @@
+"""A figure of linked plots, with a bar that chooses their axes and color, and the mouse's job."""
+
+from collections.abc import Callable
+from functools import partial
+from operator import is_
+from typing import Any
+
+import numpy as np
+from AnyQt.QtCore import QObject
+from AnyQt.QtWidgets import QComboBox, QLabel
+from Orange.data import Domain, Table, Variable
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils.concurrent import ConcurrentMixin
+from Orange.widgets.utils.plot import SELECT, OWPlotGUI
+from orangewidget.utils.combobox import ComboBoxSearch
+
+from ...algorithms.steps import Focus
+from ...tables.clustering import Clustering
+from ...tables.dataset import Dataset
+from ...tables.picture import Picture, column_picture, tsne_picture
+from ...tables.selection import restored_selection, saved_selection, selected_tables
+from ..background import BackgroundWidget, work_with_progress
+from .coloring import Coloring, by_cluster, by_column
+from .legend import Legend
+from .link import Link
+from .plot import Figure, Plot
+from .points_plot import PointsPlot, drag_hint
+
+#: An axis or the color is automatic (""), or COLUMN followed by a column's name.
+TSNE, COLUMN = "t-sne", "column:"
+
+
+class _TSNE(QObject, ConcurrentMixin):
+    """Works beside the widget, whose outputs need not wait for a picture."""
+
+    def __init__(self, done: Callable[[], None]) -> None:
+        QObject.__init__(self)
+        ConcurrentMixin.__init__(self)
+        self._done = done
+        self.forget()
+
+    def forget(self) -> None:
+        self.cancel()
+        self.picture: Picture | None = None
+        self.status = ""
+
+    def request(self, dataset: Dataset) -> None:
+        if not (self.picture or self.status):
+            self.status = "Working on t-SNE…"
+            self.start(work_with_progress, partial(tsne_picture, dataset.points))
+            self.task.setParent(None)
+
+    def on_done(self, picture: Picture) -> None:
+        self.picture = picture
+        self._done()
+
+    def on_exception(self, error: Exception) -> None:
+        self.status = f"t-SNE failed on this data ({error})."
+        self._done()
+
+
+class PlotPanel(gui.OWComponent):
+    """A widget declares `panel = SettingProvider(PlotPanel)`.
+
+    `redraw` must draw the plots again from `graph.picture` and `graph.coloring`.
+    """
+
+    x_axis: str = Setting("", schema_only=True)
+    y_axis: str = Setting("", schema_only=True)
+    color: str = Setting("", schema_only=True)
+    selection: str = Setting("", schema_only=True)
+
+    def __init__(
+        self,
+        widget: BackgroundWidget,
+        area: Any,
+        redraw: Callable[[], None],
+        selected: Callable[[], None],
+        own_color: str = "Cluster",
+    ) -> None:
+        """`own_color` names the usual colors; without any, there is no choice of color."""
+        super().__init__(widget)
+        self._redraw, self._own_color = redraw, own_color
+        self.dataset: Dataset | None = None
+        self.table: Any = None
+        self._coloring: Coloring | None = None
+        self._columns: dict[str, Variable] = {}
+        self._drawn: tuple[Variable, ...] = ()
+        self._tsne = _TSNE(self._refresh)
+        widget.closing.connect(self._tsne.shutdown)
+        self.graph = Link()  # Orange's buttons look for this name
+        self.graph.selected.connect(self._save_selection)
+        self.graph.selected.connect(selected)
+
+        self.bar = gui.hBox(area, spacing=4)
+        self.combos: dict[str, QComboBox] = {}
+        tip = "Automatic keeps distances as true as two axes can; t-SNE suits many columns."
+        self._add_combo("x_axis", "Axes:", f"{tip}\nOr choose any two columns.")
+        self._add_combo("y_axis", "", "The vertical axis.")
+        if own_color:
+            self._add_combo("color", "Color:", "What the colors of the points show.")
+        gui.rubber(self.bar)
+        box = OWPlotGUI(self).box_zoom_select(None)
+        self.bar.layout().addWidget(box.layout().itemAt(0).widget())
+        self.graph.state = SELECT
+
+        self.figure, self.legend = Figure(area), Legend(self.graph.select)
+        self.figure.page.addItem(self.legend, 1, 0)
+        self._list_choices()
+
+    def _add_combo(self, setting: str, label: str, tooltip: str) -> None:
+        combo = self.combos[setting] = ComboBoxSearch(
+            toolTip=tooltip,
+            sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
+            minimumContentsLength=8,
+            maximumWidth=170,
+        )
+        combo.activated.connect(lambda index: self._choose(setting, combo.itemData(index)))
+        if label:
+            self.bar.layout().addWidget(QLabel(label))
+        self.bar.layout().addWidget(combo, 9)
+
+    def add(self, plot: Plot, row: int = 0, column: int = 0, rows: int = 1) -> None:
+        self.figure.add(plot, row, column, rows)
+        if isinstance(plot, PointsPlot):
+            plot.join(self.graph)
+            if not hasattr(plot.scene(), "drag_tooltip"):
+                plot.vb.setDragTooltip(drag_hint())
+
+    def show_clustering(self, clustering: Clustering | None) -> None:
+        if clustering is None:
+            self.show_rows(None, None)
+        else:
+            coloring = by_cluster(clustering) if self._own_color else None
+            shown = clustering.dataset, clustering.table, coloring
+            self.show_rows(*shown, clustering.describe, clustering.focus_on)
+
+    def show_rows(
+        self,
+        dataset: Dataset | None,
+        table: Table | None,
+        coloring: Coloring | None = None,
+        describe: Callable[[int], list[str]] | None = None,
+        focus_on: Callable[[int], Focus] = Focus,
+    ) -> None:
+        """`table` is the dataset's own, or that with more columns."""
+        link, is_new = self.graph, dataset is not self.dataset
+        self.dataset, self.table, self._coloring = dataset, table, coloring
+        link.point_at(None)
+        link.describe = describe or (dataset.describe if dataset else lambda _: [])
+        link.focus_on = focus_on
+        if is_new:
+            self._tsne.forget()
+            self._drawn = ()
+            nothing = np.empty(0, dtype=int)
+            link.set_groups(restored_selection(dataset, self.selection) if dataset else nothing)
+        domain = Domain([]) if table is None else table.domain
+        columns = (*domain.class_vars, *domain.metas, *domain.attributes)
+        before = list(self._columns)
+        self._columns = {COLUMN + v.name: v for v in columns if v.is_primitive()}
+        if list(self._columns) != before:
+            self._list_choices()
+        self._refresh()
+
+    def tables(self) -> tuple[Table | None, Table | None]:
+        """Return the Data and Selected Data outputs."""
+        if self.dataset is None:
+            return None, None
+        return selected_tables(self.dataset, self.table, self.graph.groups)
+
+    def _list_choices(self) -> None:
+        """A choice that this data lacks is kept for the data that has it."""
+        own = {"x_axis": {"": "Automatic", TSNE: "t-SNE"}, "color": {"": self._own_color}}
+        for setting, combo in self.combos.items():
+            names = {key: variable.name for key, variable in self._columns.items()}
+            if setting == "color":
+                names.pop(COLUMN + self._own_color, None)
+            combo.clear()
+            for key, name in (own.get(setting, {}) | names).items():
+                combo.addItem(name, key)
+            combo.setCurrentIndex(max(0, combo.findData(getattr(self, setting))))
+        self.combos["y_axis"].setVisible(self.x_axis in self._columns)
+
+    def _choose(self, setting: str, key: str) -> None:
+        setattr(self, setting, key)
+        if setting == "x_axis" and key in self._columns and self.y_axis not in self._columns:
+            keys = list(self._columns)
+            self.y_axis = keys[(keys.index(key) + 1) % len(keys)]
+        self._list_choices()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        link, dataset, note = self.graph, self.dataset, ""
+        if dataset is None:
+            link.picture = link.coloring = None
+        else:
+            link.picture, link.coloring = self._picture(dataset), self._coloring
+            if self._own_color and (variable := self._columns.get(self.color)) is not None:
+                values = self.table.get_column(variable)[dataset.point_rows]
+                link.coloring = by_column(variable, values, dataset.points.counts)
+            is_waiting = self.x_axis == TSNE and self._tsne.picture is None
+            note = self._tsne.status if is_waiting else link.picture.caveat
+        self.legend.show_coloring(link.coloring, note)
+        self._redraw()
+
+    def _picture(self, dataset: Dataset) -> Picture:
+        before, self._drawn = self._drawn, ()
+        if self.x_axis == TSNE:
+            self._tsne.request(dataset)
+            return self._tsne.picture or dataset.picture
+        if self.x_axis not in self._columns:
+            return dataset.picture
+        self._drawn = tuple(
+            self._columns[self.combos[s].currentData()] for s in ("x_axis", "y_axis")
+        )
+        # The same picture keeps the zoom. A method's own columns are new in every result.
+        if before and self.graph.picture and all(map(is_, before, self._drawn)):
+            return self.graph.picture
+        return column_picture(self.table, dataset.point_rows, *self._drawn)
+
+    def _save_selection(self) -> None:
+        if self.dataset:
+            self.selection = saved_selection(self.dataset, self.graph.groups)
