@@ -94,7 +94,7 @@ def test_an_example_runs_and_our_settings_are_saved_without_pickles(qapp, path):
         (2, "Auto Cluster", "3 clusters of 300, 300 and 300 rows"),
         (3, "Decision Graph", "5 clusters"),
         (4, "Auto Cluster", "3 clusters of 300, 150 and 150 rows"),
-        (5, "Auto Cluster", "2 clusters of 112 and 101 rows"),
+        (5, "Auto Cluster", "4 clusters of 73, 61, 49 and 30 rows"),
         (6, "SANBP", "3 clusters"),
     ],
 )

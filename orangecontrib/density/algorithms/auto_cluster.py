@@ -1,58 +1,77 @@
 """Auto Cluster: clusters of any shape and their number, with no parameter to set."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy import ndimage
 
-from ..core.arrays import Floats, Ints
-from ..core.auto.bottlenecks import closeness
-from ..core.auto.choice import CLEAR_SUPPORT, Choice
-from ..core.auto.proposals import Proposal, ShapeView
-from ..core.auto.sample import Sample
-from ..core.labels import NOISE, roots
-from ..core.peaks.decision import falling_order
+from ..core.arrays import Ints
+from ..core.auto.alternatives import shortlist, with_count
+from ..core.auto.confidence import confidence_and_background
+from ..core.auto.judge import CLEAR_SUPPORT, Judge
+from ..core.auto.pool import Family
+from ..core.labels import NOISE, number_by_size
 from ..core.points import Points
 from ..wording import counted, rows_where
-from .base import DensityClusterer, at_least
+from .base import WeightedClusterer, at_least
+from .docstrings import with_shared_entries
+from .steps import Frame, Step
 
-SAMPLE_SIZE = 15_000  # a group of 0.5% keeps 75 points, well above the widest neighborhood
-MAX_ALTERNATIVES = 5
-_LEAST_SUPPORT = 0.05  # for an alternative to be worth a look
-_WALK_STEPS = 3  # reaches about one patch beyond a row's own neighbors
-_BACKGROUND_SPACING = 2.5  # times the cluster's median: in the plane, a sixth of its density
+_FAMILIES = {
+    Family.K_MEANS: ("k-means", "k-means gives each point to the nearest center."),
+    Family.GAUSSIAN: ("Gaussians", "Gaussian mixtures let clusters differ in size and direction."),
+    Family.LINKAGE: ("Gaps", "Single linkage parts the points at the widest gaps."),
+    Family.BOTTLENECK: ("Bottlenecks", "Normalized cuts part the points where few are neighbors."),
+    Family.SPECTRAL: ("Diffusion", "Spectral clustering joins what a random walk connects."),
+}
 
 
 @dataclass(frozen=True)
 class Alternative:
-    """One good clustering: its number of clusters, and the evidence for it from 0 to 1."""
+    """One good clustering: its number of clusters, and its expected ARI with the true groups."""
 
     n_clusters: int
     support: float
 
 
-class AutoCluster(DensityClusterer):
-    """Propose clusterings at several scales, and choose the best supported one.
+@with_shared_entries
+class AutoCluster(WeightedClusterer):
+    """Make a pool of clusterings by several methods, and take the best supported one.
+
+    A sample of at most 10,000 points stands in for a larger table, so time grows slowly.
 
     Parameters
     ----------
-    n_clusters : the number of clusters; None takes it from `alternative`.
-    alternative : which entry of `alternatives_` to use.
-    mark_noise : label the rows of `background_` as noise.
-    metric : "euclidean", "manhattan", "cosine" or "precomputed".
+    n_clusters : int or None, default=None
+        The number of clusters. None takes it from `alternative`.
+    alternative : int, default=0
+        Which entry of `alternatives_` to use.
+    mark_noise : bool, default=False
+        Whether the rows of `background_` are labeled as noise.
+    {metric}
 
     Attributes
     ----------
-    alternatives_ : a few good clusterings with different counts, the best first.
-    structure_ : "clear", "weak" or "none"; it describes the first alternative.
-    confidence_ : per row, from 0 to 1, how firmly its surroundings belong to its cluster.
-    background_ : per row, whether it lies in space much sparser than its cluster.
+    {results}
+    support_ : float
+        The expected adjusted Rand index of these clusters with the true groups, from 0 to 1.
+    alternatives_ : tuple of Alternative
+        Up to five clusterings that differ in count and in substance, the best supported first.
+    structure_ : {{"clear", "weak", "none"}}
+        Describes the first alternative. With "none", the others only cut one cloud into segments.
+    confidence_ : ndarray of shape (n_samples,)
+        From 0 to 1, how firmly each row's surroundings belong to its cluster.
+    background_ : ndarray of shape (n_samples,)
+        Whether a row lies in space much sparser than its cluster.
+    judge_ : Judge
+        Gives the support of any other labels of `points_`.
     """
 
     title = "Auto Cluster"
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        **DensityClusterer._parameter_constraints,
+        **WeightedClusterer._parameter_constraints,
         "n_clusters": [at_least(1), None],
         "alternative": [at_least(0)],
         "mark_noise": ["boolean"],
@@ -73,40 +92,26 @@ class AutoCluster(DensityClusterer):
         self.metric = metric
 
     def _analyze(self, points: Points) -> None:
-        self._sample = Sample.of(points, SAMPLE_SIZE)
-        self._choice = Choice(self._sample) if len(points) > 1 else None
-        best, *others = self._choice.ranked() if self._choice else [Proposal(np.array([0]), 1.0)]
-        by_count = {best.n_clusters: best}
-        for proposal in others:
-            if proposal.support >= _LEAST_SUPPORT and len(by_count) < MAX_ALTERNATIVES:
-                by_count.setdefault(proposal.n_clusters, proposal)
-        self._listed = by_count
-        self.suggested_n_clusters_ = best.n_clusters
+        self.judge_ = Judge.of(points)
+        listed = shortlist(self.judge_)
+        self._listed = {choice.n_clusters: choice for choice, _ in listed}
         self.alternatives_ = tuple(
-            Alternative(count, proposal.support) for count, proposal in by_count.items()
+            Alternative(choice.n_clusters, support) for choice, support in listed
         )
+        best = self.alternatives_[0]
+        self.suggested_n_clusters_ = best.n_clusters
         if best.n_clusters == 1:
             self.structure_ = "none"
         else:
             self.structure_ = "clear" if best.support >= CLEAR_SUPPORT else "weak"
 
     def _label(self, points: Points) -> Ints:
-        count, sample, choice = self._count(len(points)), self._sample, self._choice
-        if not choice:
-            self.confidence_: Floats = np.ones(points.n_rows)
-            self.background_ = np.zeros(points.n_rows, dtype=bool)
-            return np.array([0])
-        sampled = self._listed[count].labels if count in self._listed else choice.with_count(count)
-        labels = sampled[sample.nearest]
-        if sampled.max() + 1 < count:
-            labels = _split_patches(sample, choice.shapes, count)
-        sparseness = _sparseness(sample, choice.shapes, labels)
-        background = sparseness > 1
-        # Falls with the density in the plane, and is a half where the background begins.
-        belonging = np.minimum(0.5**0.5 / sparseness, 1) ** 2
-        self.confidence_ = (belonging * _staying(sample, choice.shapes, labels))[points.of_row]
-        self.background_ = background[points.of_row]
-        return np.where(background, NOISE, labels) if self.mark_noise else labels
+        count = self._count(len(points))
+        choice = self._listed.get(count) or with_count(self.judge_, count)
+        self.support_ = self.judge_.support(choice.labels)
+        confidence, background = confidence_and_background(choice.sample, choice.labels)
+        self.confidence_, self.background_ = confidence[points.of_row], background[points.of_row]
+        return np.where(background, NOISE, choice.labels) if self.mark_noise else choice.labels
 
     @property
     def shows_best(self) -> bool:
@@ -116,7 +121,25 @@ class AutoCluster(DensityClusterer):
         verdict = {"Structure": self.structure_}
         if not self.shows_best:
             verdict = {"Best supported": counted(self.suggested_n_clusters_, "cluster")}
-        return verdict | {"Sparse background": rows_where(self.background_)}
+        support = f"{self.support_:.0%}"
+        return verdict | {"Support": support, "Sparse background": rows_where(self.background_)}
+
+    def _steps(self) -> Iterator[Step]:
+        if not (evidence := self.judge_.evidence):
+            return
+        pool = evidence.pool
+        for family, (title, idea) in _FAMILIES.items():
+            if len(own := np.flatnonzero(pool.votes[:, family])):
+                best = own[evidence.supports[own].argmax()]
+                labels = pool.labelings[best][self.judge_.sample.nearest]
+                caption = (
+                    f"{idea} Of the pool's {counted(len(pool), 'clustering')}, {len(own)} came "
+                    f"this way. The best of them has {counted(pool.counts[best], 'cluster')} and "
+                    f"a support of {self.judge_.support(labels):.0%}."
+                )
+                yield Step(
+                    title, caption, partial(Frame, number_by_size(labels, self.points_.weights))
+                )
 
     def row_results(self) -> dict[str, np.ndarray]:
         return {"Confidence": self.confidence_, "Background": self.background_}
@@ -128,38 +151,3 @@ class AutoCluster(DensityClusterer):
             self.notes_.append("The data has no such alternative; using the best clustering.")
             return self.alternatives_[0].n_clusters
         return self._usable(self.n_clusters, n_points, "clusters")
-
-
-def _split_patches(sample: Sample, shapes: ShapeView, count: int) -> Ints:
-    """For more clusters than there are patches, break the longest links toward the peaks."""
-    peaks = shapes.patches.peaks
-    parents, lengths = sample.chosen[sample.nearest], sample.distance.copy()
-    parents[sample.chosen] = sample.chosen[peaks.parents]
-    lengths[sample.chosen] = peaks.separation
-    lengths[sample.chosen[shapes.patches.tops]] = np.inf
-    broken = falling_order(lengths)[:count]
-    parents[broken] = broken
-    return np.unique(roots(parents), return_inverse=True)[1]
-
-
-def _staying(sample: Sample, shapes: ShapeView, labels: Ints) -> Floats:
-    """The chance that a short random walk among neighbors never leaves the point's cluster."""
-    heads, own = shapes.near.indices, labels[sample.chosen]
-    steps = closeness(shapes.near) * sample.mass[heads]
-    # Stepping to another copy of a repeated row stays in the cluster.
-    repeats = sample.mass - 1
-    total = repeats + steps.sum(axis=1)
-    steps *= own[heads] == own[:, None]
-    stays = np.ones(len(own))
-    for _ in range(_WALK_STEPS):
-        stays = (repeats * stays + (steps * stays[heads]).sum(axis=1)) / total
-    return stays[sample.nearest]
-
-
-def _sparseness(sample: Sample, shapes: ShapeView, labels: Ints) -> Floats:
-    """The spacing around each point, in units of where its cluster's background begins."""
-    landscape = shapes.landscape
-    stretch = np.maximum(sample.distance / landscape.radius[sample.nearest], 1)
-    spacing = landscape.spacing[sample.nearest] * stretch
-    typical = ndimage.median(spacing, labels, np.arange(labels.max() + 1))
-    return spacing / (_BACKGROUND_SPACING * typical[labels])

@@ -1,1 +1,1 @@
-"""Auto Cluster's stages: proposals at several scales, and the choice among them."""
+"""Auto Cluster's stages: a sample, a pool of clusterings of it, their measures, and the judge."""

@@ -19,12 +19,12 @@ from ..points import Points
 _CHANCE_CUT = 0.1
 # Cuts below this share of the arcs are all gaps, and the ratio between two of them is noise.
 _CLEAN_CUT = 0.0005
-_WITHIN_PATCH = 0.5  # the cut value that stands for splitting a patch
+_WITHIN_BASIN = 0.5  # the cut value that stands for splitting a basin
 _NEGLIGIBLE = 1e-30
 
 
 @dataclass(frozen=True, eq=False)
-class Patches:
+class Basins:
     """Small groups that are safe to keep whole: the points that climb to the same peak."""
 
     labels: Ints
@@ -32,15 +32,15 @@ class Patches:
     peaks: Peaks
 
     @classmethod
-    def of(cls, points: Points, graph: Neighbors, mass: Floats, reach: int) -> Self:
-        """Link each point to a denser one among its `reach` nearest."""
-        near = graph[:, : 2 * reach]
+    def of(cls, points: Points, graph: Neighbors, mass: Floats, k: int) -> Self:
+        """Link each point to a denser one among its `k` nearest."""
+        near = graph[:, : 2 * k]
         within = mass + mass[near.indices].sum(axis=1)
         log_density = np.log(within) - 2 * np.log(near.distances.mean(axis=1))
-        # On a lattice, ties broken by position would chain all points into one patch.
+        # On a lattice, ties broken by position would chain all points into one basin.
         log_density += 1e-9 * np.random.default_rng(0).random(len(points))
         peaks = find_peaks(points, graph, log_density)
-        climbs = peaks.separation <= graph.distances[:, reach - 1]
+        climbs = peaks.separation <= graph.distances[:, k - 1]
         parents = np.where(climbs, peaks.parents, np.arange(len(points)))
         tops, labels = np.unique(roots(parents), return_inverse=True)
         return cls(labels, tops, peaks)
@@ -53,7 +53,7 @@ def closeness(graph: Neighbors) -> Floats:
     return np.maximum(np.exp(-2 * squared), _NEGLIGIBLE)
 
 
-def _flow(graph: Neighbors, mass: Floats) -> Floats:
+def flow(graph: Neighbors, mass: Floats) -> Floats:
     """Closeness times the density at both ends, so that sparse bridges carry little."""
     spacing = graph.distances.mean(axis=1)
     density = mass * (np.median(spacing) / spacing).clip(_NEGLIGIBLE, 1 / _NEGLIGIBLE) ** 2
@@ -63,19 +63,20 @@ def _flow(graph: Neighbors, mass: Floats) -> Floats:
 class _NormalizedCuts(Merger):
     """Merges by falling normalized cut, then joins what no arc connects, the nearest first."""
 
-    def __init__(self, graph: Neighbors, mass: Floats, patches: Patches) -> None:
-        of_point, sizes = patches.labels, np.bincount(patches.labels, mass)
+    def __init__(self, graph: Neighbors, mass: Floats, basins: Basins) -> None:
+        of_point, sizes = basins.labels, np.bincount(basins.labels, mass)
         ends = np.repeat(of_point, graph.k), of_point[graph.indices].ravel()
-        one_way = coo_array((_flow(graph, mass).ravel(), ends), shape=(len(sizes),) * 2).tocsr()
-        flow = one_way + one_way.T
-        arcs = triu(flow, 1)
-        uphill = of_point[patches.peaks.parents[patches.tops]]
+        one_way = coo_array((flow(graph, mass).ravel(), ends), shape=(len(sizes),) * 2).tocsr()
+        both_ways = one_way + one_way.T
+        arcs = triu(both_ways, 1)
+        uphill = of_point[basins.peaks.parents[basins.tops]]
         lower = np.flatnonzero(uphill != np.arange(len(sizes)))
         super().__init__(sizes, np.append(arcs.row, lower), np.append(arcs.col, uphill[lower]))
         cuts, gaps = np.zeros(self.n_contacts), np.full(self.n_contacts, np.inf)
         cuts[self.sides(arcs.row, arcs.col) >> 1] = arcs.data
-        gaps[self.sides(lower, uphill[lower]) >> 1] = patches.peaks.separation[patches.tops[lower]]
-        self.cuts, self.gaps, self.volumes = cuts.tolist(), gaps.tolist(), flow.sum(axis=1).tolist()
+        gaps[self.sides(lower, uphill[lower]) >> 1] = basins.peaks.separation[basins.tops[lower]]
+        self.cuts, self.gaps = cuts.tolist(), gaps.tolist()
+        self.volumes = both_ways.sum(axis=1).tolist()
 
     def _best_offer(self, group: int) -> Offer | None:
         cuts, volumes, sizes = self.cuts, self.volumes, self.sizes
@@ -99,13 +100,18 @@ class _NormalizedCuts(Merger):
 
 @dataclass(frozen=True, eq=False)
 class Bottlenecks:
-    """The merge tree of the patches at one scale."""
+    """The merge tree of the basins at one scale."""
 
+    basins: Basins
     tree: MergeTree
     jumps: Floats  # for 2, 3, ... clusters: the log ratio of the next cut to the last one made
 
     @classmethod
-    def of(cls, graph: Neighbors, mass: Floats, patches: Patches) -> Self:
-        tree, offers = _NormalizedCuts(graph, mass, patches).run()
-        cuts = np.minimum.accumulate([_WITHIN_PATCH, *(value for _, value, _ in offers)])
-        return cls(tree, np.diff(np.log(cuts[::-1] + _CLEAN_CUT)))
+    def of(cls, graph: Neighbors, mass: Floats, basins: Basins) -> Self:
+        tree, offers = _NormalizedCuts(graph, mass, basins).run()
+        cuts = np.minimum.accumulate([_WITHIN_BASIN, *(value for _, value, _ in offers)])
+        return cls(basins, tree, np.diff(np.log(cuts[::-1] + _CLEAN_CUT)))
+
+    def cut(self, n_clusters: int) -> Ints:
+        """Return that many clusters, or the basins if they are fewer."""
+        return self.tree.cut(n_clusters)[self.basins.labels]

@@ -1,119 +1,182 @@
-"""Compact clusters: Gaussian mixtures on the principal axes of a weighted sample."""
+"""Clusters around centers: Ward's tree, k-means and Gaussian mixtures, on weighted points.
+
+A pool needs about a hundred short fits from given starts, which scikit-learn's would spend on
+checking their input. Its mixtures also take no weights.
+"""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
-from scipy.special import softmax
-from sklearn.cluster import KMeans
-from sklearn.utils.extmath import randomized_svd
+from scipy.sparse import csc_array
+from scipy.spatial.distance import pdist, squareform
 
 from ..arrays import Floats, Ints
-from ..parallel import blocks
-from ..progress import checkpoint, tracked
+from ..merging.merge_tree import MergeTree
 from .sample import priority_sample
 
-_MAX_AXES = 20  # more would leave a cluster of a small table with too few rows per axis
-FITTED_POINTS = 2_000  # enough to place a dozen centers
-_POINTS_PER_CLUSTER = 100  # places a center to a tenth of the cluster's spread
-MAX_CENTERS = 150  # clusters; bounds the memory and the time of a round
-_MAX_ROUNDS = 60
-_SETTLED = 0.0001  # the share of the mass that still moves in a round
-# A cluster's covariance is the mean of its own and the common one, with this share of a sphere.
-_SPHERE = 0.1
+MAX_CENTERS = 200  # clusters; bounds the memory and the time of whatever needs their centers
+_WARD_CELLS = 800  # its time grows with their square
+_FITTED_POINTS = 1_500  # enough to place thirty centers
+_POINTS_PER_CLUSTER = 50
+_GAUSSIAN_AXES = 20  # more would leave a cluster of a small table with too few rows per axis
+_ROUNDS = 12
+_SETTLED = 0.002  # the share of the mass that still moves in a round
 
 
-def _terms(values: Floats) -> Floats:
-    """Return the products of pairs of (1, x1, x2, ...).
-
-    Moments and log densities of Gaussians are linear in these, so a round is two matrix products.
-    """
-    padded = np.column_stack([np.ones(len(values)), values])
-    first, second = np.triu_indices(padded.shape[1])
-    return padded[:, first] * padded[:, second]
+def cluster_sizes(labels: Ints, weights: Floats) -> Floats:
+    return np.bincount(labels, weights).astype(float, copy=False)
 
 
-def _fit_gaussians(term_sums: Floats, n_axes: int) -> Floats:
-    """From each cluster's weighted sums of `_terms`, return their factors in its log density."""
-    first, second = np.triu_indices(n_axes + 1)
-    moments = np.empty((len(term_sums), n_axes + 1, n_axes + 1))
-    moments[:, first, second] = moments[:, second, first] = term_sums
-    sizes = moments[:, :1, :1] + 1e-300
-    means = moments[:, 1:, :1] / sizes
-    scatter = moments[:, 1:, 1:] - means * moments[:, :1, 1:]
-    common = scatter.sum(axis=0)
-    sphere = (np.trace(common) / n_axes + 1e-10) * np.eye(n_axes)
-    blend = (1 - _SPHERE) * (scatter / sizes + common) / 2 + _SPHERE * sphere
-    centering = np.concatenate([-means, np.broadcast_to(np.eye(n_axes), blend.shape)], axis=2)
-    form = centering.transpose(0, 2, 1) @ np.linalg.solve(blend, centering)
-    factors = form[:, first, second] * np.where(first == second, -0.5, -1)
-    factors[:, 0] += np.log(sizes.ravel()) - np.linalg.slogdet(blend)[1] / 2
-    return factors
+def cluster_sums(labels: Ints, weights: Floats, values: Floats) -> Floats:
+    """Return the weighted sum of each cluster's values."""
+    return csc_array((weights, labels, np.arange(len(labels) + 1))) @ values
+
+
+def cluster_means(labels: Ints, weights: Floats, values: Floats) -> Floats:
+    return cluster_sums(labels, weights, values) / np.bincount(labels, weights)[:, None]
+
+
+def nearest_center(values: Floats, centers: Floats) -> Ints:
+    closeness = values @ centers.T
+    closeness -= (centers**2).sum(axis=1) / 2
+    return closeness.argmax(axis=1)
+
+
+def k_means(values: Floats, weights: Floats, centers: Floats) -> Ints:
+    """Run Lloyd's rounds from the given centers. One that loses all its points stays in place."""
+    fitted, weights = _fitted(weights, len(centers))
+    some, centers, labels = values[fitted], centers.copy(), np.full(len(fitted), -1)
+    for _ in range(_ROUNDS):
+        before, labels = labels, nearest_center(some, centers)
+        if weights @ (labels != before) < _SETTLED:
+            break
+        sizes = np.bincount(labels, weights)
+        held = np.flatnonzero(sizes)
+        centers[held] = cluster_sums(labels, weights, some)[held] / sizes[held, None]
+    return nearest_center(values, centers)
+
+
+def _fitted(weights: Floats, n_clusters: int) -> tuple[Ints, Floats]:
+    chosen, mass = priority_sample(weights, max(_FITTED_POINTS, _POINTS_PER_CLUSTER * n_clusters))
+    return chosen, mass / mass.sum()
 
 
 @dataclass(frozen=True, eq=False)
-class Axes:
-    """Weighted points on their leading principal axes, with a total variance of 1."""
+class Ward:
+    """Ward's tree of small cells of points. Its cuts start k-means with a center in every group."""
 
     values: Floats
-    weights: Floats  # sum to 1
+    weights: Floats
+    cells: Ints
+    tree: MergeTree
+    jumps: Floats  # for 2, 3, ... clusters: the log ratio of the last merge undone to the next
 
     @classmethod
-    def of(cls, values: Floats, mass: Floats) -> Self:
-        weights = mass / mass.sum()
-        fitted, share = priority_sample(weights, FITTED_POINTS)
-        mean = weights @ values
-        weighted = (values[fitted] - mean) * np.sqrt(share)[:, None]
-        _, spreads, directions = randomized_svd(weighted, _MAX_AXES, n_iter=3, random_state=0)
-        used = directions[spreads > 1e-6 * spreads[0]] / (np.linalg.norm(spreads) or 1)
-        parts = blocks(len(values), FITTED_POINTS)
-        placed = [(values[part] - mean) @ used.T for part in tracked(parts, len(parts), 0.01)]
-        return cls(np.vstack(placed), weights)
+    def of(cls, values: Floats, weights: Floats) -> Self:
+        seeds = values[priority_sample(weights, _WARD_CELLS)[0]]
+        cells = np.unique(nearest_center(values, seeds), return_inverse=True)[1]
+        tree, costs = _ward(cluster_means(cells, weights, values), cluster_sizes(cells, weights))
+        # Among the first merges, costs jump by chance.
+        jumps = -np.diff(np.log(costs[::-1][:MAX_CENTERS] + 1e-9))
+        return cls(values, weights, cells, tree, jumps)
 
-    @property
-    def variances(self) -> Floats:
-        return self.weights @ self.values**2
+    def cut(self, n_clusters: int) -> Ints:
+        centers = cluster_means(self.tree.cut(n_clusters)[self.cells], self.weights, self.values)
+        return k_means(self.values, self.weights, centers)
 
-    def k_means(self, n_clusters: int) -> Ints:
-        checkpoint()
-        fitted, weights = priority_sample(self.weights, FITTED_POINTS)
-        # Points that differ only by rounding, or beyond these axes, are one to k-means.
-        values = self.values[fitted].round(6)
-        model = KMeans(min(n_clusters, len(np.unique(values, axis=0))), n_init=4, random_state=0)
-        labels = model.fit(values, sample_weight=weights).predict(self.values)
-        return np.unique(labels, return_inverse=True)[1]
 
-    def refine(self, labels: Ints, max_rounds: int = _MAX_ROUNDS) -> Ints:
-        """Move the boundaries by expectation-maximization, unless that would lose a cluster."""
-        n_clusters = labels.max() + 1
-        if n_clusters > MAX_CENTERS:
-            return labels
-        size = max(FITTED_POINTS, _POINTS_PER_CLUSTER * n_clusters)
-        fitted, weights = priority_sample(self.weights, size)
-        terms, weights = _terms(self.values[fitted]), weights / weights.sum()
-        shares = np.eye(n_clusters)[:, labels[fitted]]
-        for _ in range(max_rounds):
-            checkpoint()
-            factors = _fit_gaussians(shares * weights @ terms, self.values.shape[1])
-            before, shares = shares, softmax(factors @ terms.T, axis=0)
-            if np.abs(shares - before).sum(axis=0) @ weights < 2 * _SETTLED:
+def _ward(centers: Floats, sizes: Floats) -> tuple[MergeTree, Floats]:
+    """Return the tree and its rising costs. Each round merges all mutually cheapest pairs."""
+    n_leaves = n_nodes = len(sizes)
+    nodes, floors = np.arange(n_leaves), np.zeros(n_leaves)
+    merges, costs = np.empty((n_leaves - 1, 2), dtype=np.intp), np.empty(n_leaves - 1)
+    while len(nodes) > 1:
+        table = squareform(pdist(centers, "sqeuclidean"))
+        table /= 1 / sizes + 1 / sizes[:, None]
+        np.fill_diagonal(table, np.inf)
+        partners, each = table.argmin(axis=1), np.arange(len(nodes))
+        kept = np.flatnonzero((partners[partners] == each) & (each < partners))
+        gone, made = partners[kept], n_nodes + np.arange(len(kept))
+        # Rounding must not put a merge before those of its parts.
+        floors[kept] = np.max([table[kept, gone], floors[kept], floors[gone]], axis=0)
+        costs[made - n_leaves], merges[made - n_leaves] = floors[kept], nodes[np.c_[kept, gone]]
+        sizes[kept] += sizes[gone]
+        centers[kept] += (centers[gone] - centers[kept]) * (sizes[gone] / sizes[kept])[:, None]
+        nodes[kept], n_nodes = made, n_nodes + len(kept)
+        centers, sizes, nodes, floors = (
+            np.delete(a, gone, 0) for a in (centers, sizes, nodes, floors)
+        )
+    order = np.argsort(costs, kind="stable")
+    renumbered = np.append(np.arange(n_leaves), n_leaves + np.argsort(order))
+    return MergeTree(n_leaves, np.sort(renumbered[merges[order]])), costs[order]
+
+
+@cache
+def _pairs(n_axes: int) -> tuple[Ints, ...]:
+    return np.triu_indices(n_axes + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussians:
+    """Gaussians on the leading axes.
+
+    Their moments and log densities are linear in the products of pairs of (1, x1, x2, ...),
+    so a round of expectation-maximization is two matrix products.
+    """
+
+    products: Floats
+    weights: Floats  # sum to 1
+    n_axes: int
+
+    @classmethod
+    def of(cls, axes: Floats, weights: Floats, n_axes: int = _GAUSSIAN_AXES) -> Self:
+        padded = np.column_stack([np.ones(len(axes)), axes[:, :n_axes]])
+        first, second = _pairs(padded.shape[1] - 1)
+        products = padded.take(first, axis=1) * padded.take(second, axis=1)
+        return cls(products, weights, padded.shape[1] - 1)
+
+    def moments(self, sums: Floats) -> tuple[Floats, Floats, Floats]:
+        """From each cluster's sums of the products, return its share, mean and scatter."""
+        first, second = _pairs(self.n_axes)
+        table = np.empty((len(sums), self.n_axes + 1, self.n_axes + 1))
+        table[:, first, second] = table[:, second, first] = sums
+        sizes = table[:, :1, :1] + 1e-30
+        means = table[:, 1:, :1] / sizes
+        return sizes, means, table[:, 1:, 1:] - means * table[:, :1, 1:]
+
+    def refine(self, labels: Ints, common: float) -> Ints:
+        """Move the boundaries. `common` is how far all clusters share one covariance, 0 to 1."""
+        fitted, weights = _fitted(self.weights, labels.max() + 1)
+        products = self.products[fitted] if len(fitted) < len(labels) else self.products
+        members = (labels[fitted] == np.arange(labels.max() + 1)[:, None]) * weights
+        for _ in range(_ROUNDS):
+            factors = self._log_density_factors(members @ products, common)
+            before, members = members, factors @ products.T
+            members -= members.max(axis=0)
+            np.exp(members.clip(-30, out=members), out=members)
+            members *= weights / members.sum(axis=0)
+            if np.abs(members - before).sum() < 2 * _SETTLED:
                 break
-        parts = (self.values[block] for block in blocks(len(labels), FITTED_POINTS))
-        refined = np.hstack([(_terms(part) @ factors.T).argmax(axis=1) for part in parts])
-        return refined if len(np.unique(refined)) == n_clusters else labels
+        return (self.products @ factors.T).argmax(axis=1)
 
-    def distances(self, labels: Ints) -> Floats:
-        """Return each cluster's root-mean-square distance to each point, without any pairs."""
-        members = np.eye(labels.max() + 1)[:, labels] * self.weights
-        members /= members.sum(axis=1, keepdims=True)
-        squared = cdist(members @ self.values, self.values, "sqeuclidean")
-        return np.sqrt(squared + (members * squared).sum(axis=1, keepdims=True))
-
-    def silhouette(self, labels: Ints) -> float:
-        distances = self.distances(labels)
-        each = np.arange(len(labels))
-        own = distances[labels, each]
-        distances[labels, each] = np.inf
-        other = distances.min(axis=0)
-        return float(self.weights @ ((other - own) / np.maximum(np.maximum(own, other), 1e-300)))
+    def _log_density_factors(self, sums: Floats, common: float) -> Floats:
+        sizes, means, scatter = self.moments(sums)
+        shared, identity = scatter.sum(axis=0), np.eye(self.n_axes)
+        # A little of a sphere keeps constant columns from collapsing a cluster.
+        shared += (0.2 * common * np.trace(shared) / self.n_axes + 1e-10) * identity
+        prior = self.n_axes / len(self.weights)  # a small cluster leans on the shared covariance
+        own = (scatter + prior * shared) / (sizes + prior)
+        covariance = (1 - common) * own + common * shared
+        precision = np.linalg.inv(covariance)
+        pulled = precision @ means
+        offsets = np.log(sizes) - means.transpose(0, 2, 1) @ pulled / 2
+        first, second = _pairs(self.n_axes - 1)
+        return np.column_stack(
+            [
+                offsets.ravel() - np.linalg.slogdet(covariance)[1] / 2,
+                pulled[:, :, 0],
+                precision[:, first, second] * np.where(first == second, -0.5, -1),
+            ]
+        )

@@ -1,0 +1,1 @@
+"""Generated scenes with known groups, and the command that fits the judge on them."""

@@ -1,0 +1,83 @@
+"""A scene as the judge meets it, with how right each clustering of the pool really is."""
+
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from orangecontrib.density.core.auto.judge import Evidence, sample_to_judge
+from orangecontrib.density.core.auto.pool import adjusted_rand
+from orangecontrib.density.core.parallel import serial_blas
+from orangecontrib.density.core.points import Points
+from orangecontrib.density.tables.dataset import Dataset
+from orangecontrib.density.tables.preparation.options import FeatureOptions
+
+from ..labelled import table_of
+from .drawing import Scene, one_of
+from .scenes import KINDS
+
+_MATRIX_SHARE, _MATRIX_ROWS = 0.05, 2_000
+
+
+@dataclass(frozen=True)
+class Case:
+    inputs: dict[str, np.ndarray]
+    agreements: np.ndarray
+    counts: np.ndarray
+    true_counts: list[int]
+    ari: np.ndarray
+    balanced_ari: np.ndarray  # as if all true groups were equally large
+    gathers_noise: np.ndarray  # whether some cluster is mostly noise
+
+
+@serial_blas()
+def generated_case(kind: str, number: int) -> Case:
+    """Draw a scene, and prepare it as a user might. Its seed is its kind and number."""
+    rng = np.random.default_rng([zlib.crc32(kind.encode()), number])
+    scene = {draw.__name__: draw for draw in KINDS}[kind](rng)
+    scaling = one_of(rng, *["auto"] * 7, "range", "standard", "none")
+    return case_of(scene, FeatureOptions(scaling), rng.random() < _MATRIX_SHARE)
+
+
+def case_of(scene: Scene, options: FeatureOptions, as_matrix: bool = False) -> Case:
+    dataset = Dataset.from_table(table_of(scene.table), options)
+    points = dataset.points
+    if as_matrix and points.n_rows <= _MATRIX_ROWS:
+        rows = points.values[points.of_row]
+        points = Points.from_rows(points.metric.pairwise(rows, rows), "precomputed")
+    sample = sample_to_judge(points)
+    evidence = Evidence.of(sample)
+    found = evidence.pool.labelings[:, sample.nearest[points.of_row]]
+    truths = [labels[dataset.rows] for labels in scene.labelings]
+    ari, balanced_ari = np.max([_rightness(truth, found) for truth in truths], axis=0)
+    return Case(
+        {name: values.astype(np.float32) for name, values in evidence.inputs.items()},
+        evidence.pool.agreements.astype(np.float32),
+        evidence.pool.counts,
+        [len(np.unique(truth[truth >= 0])) for truth in truths],
+        ari,
+        balanced_ari,
+        np.array([_gathers_noise(truths[0], labels) for labels in found]),
+    )
+
+
+def _gathers_noise(truth: np.ndarray, labels: np.ndarray) -> bool:
+    return bool((2 * np.bincount(labels, truth < 0) > np.bincount(labels)).any())
+
+
+def _rightness(truth: np.ndarray, found: np.ndarray) -> np.ndarray:
+    """Return the plain and the balanced ARI of each labeling, without the scene's noise."""
+    classes = np.unique(truth[truth >= 0], return_inverse=True)[1]
+    sizes, scores = np.bincount(classes), []
+    for labels in found[:, truth >= 0]:
+        cells = np.bincount(
+            labels * len(sizes) + classes, minlength=(labels.max() + 1) * len(sizes)
+        )
+        counts = cells.reshape(-1, len(sizes))
+        scores.append([_table_ari(counts), _table_ari(counts / sizes)])
+    return np.array(scores).T
+
+
+def _table_ari(table: np.ndarray) -> float:
+    shares = table / table.sum()
+    return adjusted_rand(*(np.sum(part**2) for part in (shares, shares.sum(0), shares.sum(1))))

@@ -1,0 +1,325 @@
+"""Scenes in many columns, whose classes overlap and whose columns come as in real tables."""
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from scipy.spatial.distance import cdist
+from scipy.special import expit, softmax
+
+from .drawing import (
+    Scene,
+    between,
+    class_labels,
+    count_between,
+    one_of,
+    rotation,
+    stacked,
+    standardized,
+    with_noise,
+)
+
+
+def _class_count(rng: Generator) -> int:
+    return one_of(
+        rng, 2, 3, count_between(rng, 2, 6), count_between(rng, 4, 12), count_between(rng, 4, 24)
+    )
+
+
+def _labels(rng: Generator, count: int) -> np.ndarray:
+    most = one_of(rng, 600, 1000, 2500, 2500, 10_000)
+    return class_labels(rng, max(count_between(rng, most / 12, most), 20 * count), count)
+
+
+def _centers(rng: Generator, count: int, n_factors: int, apart: float) -> np.ndarray:
+    """Return centers, often in families, whose nearest other is typically `apart` away."""
+    centers = rng.normal(size=(count, n_factors))
+    if count > 2 and rng.random() < 0.5:
+        families = rng.integers(max(2, count // 2), size=count)
+        centers += rng.normal(size=centers.shape)[families] * rng.uniform(0.5, 2)
+    centers *= np.arange(1, n_factors + 1) ** -rng.uniform(0, 0.7)
+    nearest = np.sort(cdist(centers, centers), axis=1)[:, 1]
+    return centers * apart / np.median(nearest)
+
+
+def _in_batches(rng: Generator, rows: np.ndarray, size: int) -> np.ndarray:
+    """Make rows resemble a few others, as repeated measurements of one subject do."""
+    own = rng.uniform(0.3, 0.8)
+    leaders = rng.integers(max(len(rows) // size, min(len(rows), 8)), size=len(rows))
+    return np.sqrt(1 - own**2) * rows[leaders] + own * rng.permutation(rows)
+
+
+def _latent_classes(rng: Generator, labels: np.ndarray, n_factors: int, apart: float) -> np.ndarray:
+    """Classes of unlike spread, bent, heavy-tailed, and with varieties of their own."""
+    centers = _centers(rng, labels.max() + 1, n_factors, apart)
+    tail, bend = one_of(rng, 4, 8, 20, 100), one_of(rng, 0, 0.2, 0.5)
+    unlike, oblong, alike = rng.uniform(0, 0.45), rng.uniform(0.1, 0.7), rng.random()
+    varied, batched = one_of(rng, 0, 0.3, 0.8), one_of(rng, 0, 0, 0, count_between(rng, 2, 25))
+
+    def shape() -> np.ndarray:
+        spreads = np.exp(rng.normal(size=n_factors) * oblong - oblong**2)
+        turned = rotation(rng, n_factors)
+        return turned.T * spreads @ turned
+
+    rows, common = np.empty((len(labels), n_factors)), shape()
+    for label, size in enumerate(np.bincount(labels)):
+        own = rng.normal(size=(size, n_factors)) / np.sqrt(rng.chisquare(tail, (size, 1)) / tail)
+        if rng.random() < varied:
+            varieties = rng.normal(size=(count_between(rng, 2, 8), n_factors)) / n_factors**0.5
+            shares = rng.dirichlet([2] * len(varieties))
+            own = 0.8 * own + rng.choice(varieties, size, p=shares) * apart * rng.uniform(0.3, 0.6)
+        if batched:
+            own = _in_batches(rng, own, batched)
+        own += (
+            bend * (own[:, :1] ** 2 - 1).clip(max=6) * rng.normal(size=n_factors) / n_factors**0.5
+        )
+        own = own @ (alike * common + (1 - alike) * shape()) * np.exp(rng.normal() * unlike)
+        rows[labels == label] = centers[label] + own
+    if rng.random() < 0.4:  # a factor such as overall size or lighting, the same in all classes
+        rows += rng.normal(size=(len(rows), 1)) * rotation(rng, n_factors)[0] * rng.uniform(1, 3)
+    if rng.random() < 0.15:  # or one with two levels, such as sex or site
+        rows += rng.integers(2, size=(len(rows), 1)) * rotation(rng, n_factors)[0] * apart / 2
+    return rows
+
+
+def _observed(rng: Generator, latent: np.ndarray, n_columns: int, noise: float) -> np.ndarray:
+    """Return columns that each mix some of the factors, straight or through a saturating curve."""
+    n_factors = latent.shape[1]
+    loadings = rng.normal(size=(n_factors, n_columns))
+    loadings *= rng.random(loadings.shape) < one_of(rng, 0.1, 0.3, 1)
+    loadings[np.arange(n_columns) % n_factors, np.arange(n_columns)] += 1
+    columns = standardized(latent @ loadings)
+    if rng.random() < 0.3:
+        columns = standardized(
+            np.tanh(columns * rng.uniform(0.3, 1) + rng.normal(size=n_columns) * 0.7)
+        )
+    return columns + rng.normal(size=columns.shape) * noise * between(rng, 0.5, 2, n_columns)
+
+
+def _as_recorded(rng: Generator, columns: np.ndarray, categories: float) -> pd.DataFrame:
+    """Skew, floor, round or categorize some columns, and add a few unrelated categories."""
+    skewed, floored, rounded = (
+        one_of(rng, 0, 0.3, 0.9),
+        one_of(rng, 0, 0, 0, 0.3),
+        one_of(rng, 0, 0, 0.3, 1),
+    )
+    recorded = []
+    for column in standardized(columns).T:
+        if rng.random() < categories:
+            recorded.append(_category(rng, column))
+            continue
+        if rng.random() < skewed:
+            column = standardized(np.exp(column.clip(-5, 5) * rng.uniform(0.2, 1.2)))
+        if rng.random() < floored:
+            column = column.clip(np.quantile(column, rng.uniform(0.1, 0.85)))
+        recorded.append((column * between(rng, 1, 5)).round() if rng.random() < rounded else column)
+    for _ in range(one_of(rng, 0, 0, 0, 0, 1, 3)):
+        recorded.append(_category(rng, rng.normal(size=len(columns))))
+    return pd.DataFrame(dict(enumerate(recorded)))
+
+
+def _category(rng: Generator, column: np.ndarray) -> np.ndarray:
+    edges = np.quantile(column, np.sort(rng.uniform(0.08, 0.92, one_of(rng, 1, 1, 2, 4))))
+    codes = np.searchsorted(edges, column)
+    return codes if len(edges) == 1 and rng.random() < 0.5 else np.array(list("abcde"))[codes]
+
+
+def measurements(rng: Generator) -> Scene:
+    """The usual table: a few factors behind many columns, some of them unrelated."""
+    labels, n_columns = _labels(rng, _class_count(rng)), count_between(rng, 4, 80)
+    n_factors = count_between(rng, 2, min(n_columns, 25))
+    latent = _latent_classes(rng, labels, n_factors, between(rng, 2.5, 9))
+    columns = _observed(rng, latent, n_columns, between(rng, 0.04, 0.6))
+    unrelated = np.flatnonzero(rng.random(n_columns - 2) < one_of(rng, 0, 0, 0.15, 0.4)) + 2
+    columns[:, unrelated] = rng.normal(size=(len(labels), len(unrelated)))
+    return Scene.of(_as_recorded(rng, columns, one_of(rng, 0, 0, 0, 0, 0.2, 0.5, 1)), labels)
+
+
+def grades(rng: Generator) -> Scene:
+    """Classes in a row or around a normal one, the later ones wider: stages, tiers, diagnoses."""
+    count, n_columns = one_of(rng, 2, 2, 2, 3, 3, 4), count_between(rng, 3, 35)
+    labels, n_factors = _labels(rng, count), count_between(rng, 2, min(n_columns, 12))
+    labels = np.argsort(np.argsort(-np.bincount(labels)))[labels]
+    spreads = np.append(1, between(rng, 1, one_of(rng, 1.1, 2, 3.5), count - 1))
+    steps = rng.normal(size=(count, n_factors)) / n_factors**0.5 * one_of(rng, 0.2, 0.5, 3)
+    steps[:, 0] += 1
+    steps *= between(rng, 2, 5.5) / np.linalg.norm(steps, axis=1, keepdims=True)
+    centers = (steps * (spreads + np.roll(spreads, 1))[:, None] / 2).cumsum(axis=0)
+    tails = np.sqrt(rng.gamma(shape := one_of(rng, 2, 5, 50), 1 / shape, len(labels)))
+    latent = (
+        centers[labels]
+        + rng.normal(size=(len(labels), n_factors)) * (spreads[labels] / tails)[:, None]
+    )
+    latent[:, 1:] += latent[:, :1] * one_of(rng, 0, 0.5)
+    columns = _observed(rng, latent, n_columns, between(rng, 0.05, 0.5))
+    return Scene.of(_as_recorded(rng, columns, one_of(rng, 0, 0, 0, 0.3)), labels)
+
+
+def manifolds(rng: Generator) -> Scene:
+    """Each class varies along a few curved directions, like handwriting or a turning object."""
+    count, n_factors = count_between(rng, 3, 24), count_between(rng, 8, 30)
+    labels, n_ways = _labels(rng, count), count_between(rng, 1, 6)
+    latent = _centers(rng, count, n_factors, between(rng, 0.4, 1.8))[labels]
+    common, alike = rng.normal(size=(12, n_factors)), rng.uniform(0, 0.7)
+    pace, n_styles = between(rng, 0.5, 1.5), one_of(rng, 0, 0, 3, 10)
+    for label, size in enumerate(np.bincount(labels)):
+        ways = one_of(rng, rng.normal(size=(size, n_ways)), rng.uniform(-2, 2, (size, n_ways)))
+        if n_styles:
+            ways = 0.6 * ways + 0.8 * rng.choice(rng.normal(size=(n_styles, n_ways)), size)
+        curves = np.sin(
+            ways @ rng.normal(size=(n_ways, 12)) * pace / n_ways**0.5 + rng.uniform(0, 7, 12)
+        )
+        directions = alike * common + (1 - alike) * rng.normal(size=common.shape)
+        latent[labels == label] += curves @ directions / (6 * n_factors) ** 0.5 * between(rng, 1, 2)
+    n_columns = one_of(rng, count_between(rng, 10, 80), count_between(rng, 100, 250))
+    return Scene.of(_observed(rng, latent, n_columns, between(rng, 0.05, 0.8)), labels)
+
+
+def spheres(rng: Generator) -> Scene:
+    """The textbook mixture: round groups, apart in all columns or in only one."""
+    count, n_columns = _class_count(rng), count_between(rng, 4, 90)
+    labels = _labels(rng, count)
+    centers = _centers(
+        rng, count, n_columns, one_of(rng, between(rng, 2.5, 8), between(rng, 4, 40))
+    )
+    if rng.random() < 0.2:
+        centers = np.outer(np.arange(count), np.eye(n_columns)[0]) * between(rng, 3.5, 12)
+    rows = rng.normal(size=(len(labels), n_columns))
+    if rng.random() < 0.25:  # dense cores with long tails
+        rows *= np.abs(rng.normal(size=(len(labels), 1))) ** rng.uniform(0.3, 1)
+    spreads = np.exp(rng.normal(size=count) * one_of(rng, 0, 0, 0.3))
+    rows = centers[labels] + rows * spreads[labels, None]
+    return with_noise(rng, rows, labels, one_of(rng, 0, 0, 0, 0.02, 0.1))
+
+
+def ellipsoids(rng: Generator) -> Scene:
+    """Long, thin groups that point every way and pass close by each other."""
+    count, n_columns = count_between(rng, 3, 110), count_between(rng, 5, 70)
+    size = min(count_between(rng, 30, 350), 5000 // count)
+    thin, room = between(rng, 0.03, 0.25), between(rng, 0.4, 2.5)
+    parts = []
+    for _ in range(count):
+        n_rows, length = int(size * rng.uniform(0.2, 1.8)) + 8, between(rng, 0.6, 1.6)
+        along = one_of(rng, rng.normal(size=(n_rows, 1)), rng.uniform(-2, 2, (n_rows, 1)))
+        across = rng.normal(size=(n_rows, n_columns)) * thin * between(rng, 0.6, 1.6)
+        start, direction = rng.normal(size=(2, n_columns))
+        parts.append(room * start + length * along * direction + across)
+    return Scene.of(*stacked(parts))
+
+
+def subspaces(rng: Generator) -> Scene:
+    """Each group is tight in some directions, and spread all over in the others."""
+    count, n_columns = rng.integers(2, 7), count_between(rng, 3, 14)
+    turned, tight, share = rng.random() < 0.35, between(rng, 0.008, 0.07), rng.uniform(0.3, 0.9)
+    parts = []
+    for size in np.bincount(class_labels(rng, count_between(rng, 200, 2200), count, 25)):
+        rows = rng.uniform(-0.5, 0.5, (size, n_columns)) * one_of(rng, 1, 1, 0.6)
+        held = rng.permutation(n_columns)[: max(rng.binomial(n_columns, share), 1)]
+        rows[:, held] = rng.normal(rng.uniform(-0.4, 0.4, len(held)), tight, (size, len(held)))
+        parts.append(rows @ rotation(rng, n_columns) if turned else rows)
+    return with_noise(rng, *stacked(parts), one_of(rng, 0, 0, 0.05, 0.15))
+
+
+def small_classes(rng: Generator) -> Scene:
+    """Many classes of a few rows each, such as embeddings of faces."""
+    count, n_columns = count_between(rng, 15, 120), count_between(rng, 8, 200)
+    size = min(count_between(rng, 5, 60), 3500 // count)
+    sizes = (size * rng.uniform(*one_of(rng, (1, 1), (0.4, 1.6)), count)).astype(int).clip(3)
+    labels, n_factors = (
+        np.repeat(np.arange(count), sizes),
+        count_between(rng, n_columns / 2, n_columns),
+    )
+    centers = _centers(rng, count, n_factors, between(rng, 1, 2.5) * (3 + n_factors**0.5))
+    spreads = np.exp(rng.normal(size=count) * one_of(rng, 0, 0.2))[labels, None]
+    rows = centers[labels] + rng.normal(size=(len(labels), n_factors)) * spreads
+    return Scene.of(rows @ rotation(rng, n_columns)[:n_factors], labels)
+
+
+def wide_measurements(rng: Generator) -> Scene:
+    """Hundreds of noisy columns, often on few rows: genes, pixels, spectra."""
+    count = count_between(rng, 2, 14)
+    labels = class_labels(rng, max(count_between(rng, 60, 1800), 15 * count), count)
+    latent = _latent_classes(rng, labels, count_between(rng, 4, 35), between(rng, 3, 11))
+    columns = _observed(rng, latent, count_between(rng, 100, 400), between(rng, 0.2, 2.5))
+    if rng.random() < 0.3:
+        columns = rng.poisson(
+            np.exp(standardized(columns).clip(max=4) + rng.normal(size=columns.shape[1]))
+        )
+    return Scene.of(columns, labels)
+
+
+def word_counts(rng: Generator) -> Scene:
+    """Texts or baskets: each class has its own words, and topics within it."""
+    count, n_words = count_between(rng, 2, 10), count_between(rng, 100, 700)
+    labels, n_topics = _labels(rng, count), one_of(rng, 1, 3, 6, 12)
+
+    def favored(*shape: int) -> np.ndarray:
+        return rng.normal(size=(*shape, n_words)) ** 2 / 2
+
+    usual = -np.log(np.arange(n_words) + 10) * rng.uniform(0.3, 1)
+    tastes = favored(count, 1) * between(rng, 0.7, 1.4) + favored(count, n_topics) * between(
+        rng, 0.4, 1.1
+    )
+    topics = softmax(usual + tastes.clip(max=4.5), axis=2).reshape(-1, n_words)
+    own = np.repeat(np.eye(count), n_topics, axis=1)[labels]
+    mix = (
+        rng.gamma(own * between(rng, 0.5, 3) / n_topics + between(rng, 0.03, 0.4) / len(topics))
+        + 1e-9
+    )
+    lengths = between(rng, 15, 120) * rng.lognormal(0, 0.5, (len(labels), 1))
+    counts = rng.poisson(mix / mix.sum(axis=1, keepdims=True) @ topics * lengths)
+    return Scene.of(counts.clip(max=one_of(rng, 1, 100, 100)), labels)
+
+
+def answers(rng: Generator) -> Scene:
+    """A questionnaire with ratings, ticks or choices, answered by a few kinds of people."""
+    count, n_columns = count_between(rng, 2, 7), count_between(rng, 5, 60)
+    labels = class_labels(rng, max(count_between(rng, 80, 1500), 25 * count), count)
+    leanings = _centers(rng, count, n_columns, between(rng, 3, 8))[labels]
+    leanings += rng.normal(size=leanings.shape) + rng.normal(size=(len(labels), 1)) * rng.uniform(
+        0, 0.5
+    )
+    return Scene.of(_answered(rng, leanings), labels)
+
+
+def _answered(rng: Generator, leanings: np.ndarray) -> np.ndarray | pd.DataFrame:
+    kind = one_of(rng, "ratings", "ratings", "ticks", "choices")
+    if kind == "choices":
+        return pd.DataFrame(dict(enumerate(_category(rng, column) for column in leanings.T)))
+    levels = 2 if kind == "ticks" else one_of(rng, 5, 5, 7, 10)
+    shifted = standardized(leanings) + rng.normal(0, 0.6, leanings.shape[1])
+    return np.floor(levels * expit(1.3 * shifted))
+
+
+def repeated_rows(rng: Generator) -> Scene:
+    """A few distinct rows, each much repeated."""
+    count, n_columns = count_between(rng, 2, 20), count_between(rng, 1, 12)
+    labels = class_labels(rng, count * count_between(rng, 10, 300), count)
+    return Scene.of(rng.normal(size=(count, n_columns))[labels], labels)
+
+
+def few_rows(rng: Generator) -> Scene:
+    """A table small enough to type."""
+    count, n_columns = one_of(rng, 1, 2, 2, 3, 3, 4), one_of(rng, 1, 2, 2, 2, 3, 5, 10)
+    labels = class_labels(rng, count * count_between(rng, 3, 25), count, 3)
+    centers = _centers(rng, count + 1, n_columns, between(rng, 6, 16))
+    return Scene.of(centers[labels] + rng.normal(size=(len(labels), n_columns)), labels)
+
+
+def plain_table(rng: Generator) -> Scene:
+    """One cloud in many columns, be they correlated, skewed, flat, rounded or categorical."""
+    shape = (
+        count_between(rng, 60, one_of(rng, 2000, 2000, 10_000)),
+        one_of(rng, *[count_between(rng, 4, 40)] * 5, 150),
+    )
+    kind = one_of(rng, "independent", "independent", "factors", "factors", "answers")
+    if kind == "independent":
+        draw = one_of(
+            rng, rng.normal, rng.normal, rng.uniform, rng.uniform, rng.exponential, rng.lognormal
+        )
+        return Scene.whole(draw(size=shape))
+    n_factors = count_between(rng, 1, shape[1])
+    columns = rng.normal(size=(shape[0], n_factors)) @ rng.normal(size=(n_factors, shape[1]))
+    columns = standardized(columns) + rng.normal(size=shape) * between(rng, 0.3, 2)
+    if kind == "answers":
+        return Scene.whole(_answered(rng, columns + rng.normal(size=shape)))
+    return Scene.whole(_as_recorded(rng, columns, 0))

@@ -1,0 +1,188 @@
+"""The pool: a few hundred clusterings of a sample, by methods with different strengths."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..peaks.decision import falling_order
+from ..progress import portion, tracked
+from .bottlenecks import Basins, Bottlenecks
+from .mixtures import MAX_CENTERS, Gaussians, Ward, cluster_sizes
+from .sample import Sample, priority_sample
+from .spanning import Linkage, SpanningTree
+from .spectral import diffusion_map
+
+FEW_POINTS = 40  # if that few rows are much repeated, each may be a cluster
+_FEW = 10  # clusters; every count up to here is tried
+_COUNTS = (*range(2, _FEW + 1), 12, 15, 20, 27)  # the trees' jumps suggest others
+_SCALES = (6, 12, 24, 48)  # neighbors: from following thin curves to averaging over noise
+_SHAPE_AXES = 3
+_COMPARED_POINTS = 1_000
+
+
+class Family(IntEnum):
+    """The kinds of proposer. Agreement between different kinds says more than within one."""
+
+    BOTTLENECK = 0
+    LINKAGE = 1
+    K_MEANS = 2
+    GAUSSIAN = 3
+    SPECTRAL = 4
+
+
+Proposal = tuple[Family, Ints]
+Tree = Bottlenecks | Linkage | Ward
+
+
+class Proposers:
+    """The trees and decompositions of a sample of at least two points, ready for any count."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        points, graph, mass = sample.points, sample.neighbors(_SCALES[-1]), sample.mass
+        small, self.basins = (
+            Basins.of(points, graph, mass, min(k, max(graph.k // 3, 1))) for k in (2, 5)
+        )
+        scales = sorted({min(k, graph.k) for k in _SCALES})
+        with portion(0.1):
+            bottlenecks = [
+                Bottlenecks.of(graph[:, :k], mass, small if k == scales[0] else self.basins)
+                for k in scales
+            ]
+        near, peaks = graph[:, :10], self.basins.peaks
+        self.plain_tree = SpanningTree.of(near, peaks, np.zeros(len(sample)))
+        self.dense_tree = SpanningTree.of(near, peaks, graph[:, :6].distances[:, -1])
+        linkages = [
+            Linkage.by_length(self.plain_tree, 3),
+            Linkage.by_length(self.plain_tree, max(10, len(sample) // 50)),
+            Linkage.by_excess(self.dense_tree),
+        ]
+        self.ward = Ward.of(sample.axes, sample.shares)
+        self.gaussians = Gaussians.of(sample.axes, sample.shares)
+        self.trees: list[tuple[Family, Tree]] = [
+            *((Family.BOTTLENECK, tree) for tree in bottlenecks),
+            *((Family.LINKAGE, tree) for tree in linkages),
+        ]
+        self.gaussian_starts: list[Tree] = [bottlenecks[-2:][0]]
+        if sample.axes.shape[1] > _SHAPE_AXES:
+            diffused = Ward.of(diffusion_map(graph[:, :15]), sample.shares)
+            self.trees.append((Family.SPECTRAL, diffused))
+            self.gaussian_starts.append(diffused)
+
+    def survey(self) -> Iterator[Proposal]:
+        """Yield clusterings at the usual counts, and at those where some tree has a jump."""
+        most = max(len(self.sample) // 3, 2)
+        counts = [count for count in _COUNTS if count <= most]
+        for family, tree in self.trees:
+            own = _counts_at_jumps(tree.jumps[: most - 1])
+            if family == Family.BOTTLENECK and own and _FEW < own[0] <= MAX_CENTERS:
+                yield Family.GAUSSIAN, self.gaussians.refine(tree.cut(own[0]), 0.2)
+            own += counts[:7] if family == Family.LINKAGE else counts
+            yield from ((family, tree.cut(count)) for count in sorted(set(own)))
+        counts = sorted({*counts, *_counts_at_jumps(self.ward.jumps[: most - 1])})
+        for count in tracked(counts, len(counts), 0.4):
+            yield from self._compact(count)
+        if len(self.sample) <= FEW_POINTS:
+            yield Family.LINKAGE, np.arange(len(self.sample))
+
+    def with_count(self, count: int) -> Iterator[Proposal]:
+        """Yield each proposer's attempt at this count. Some may have fewer clusters."""
+        yield from ((family, tree.cut(count)) for family, tree in self.trees)
+        yield from self._compact(count)
+
+    def _compact(self, count: int) -> Iterator[Proposal]:
+        if count > MAX_CENTERS:
+            return
+        yield Family.K_MEANS, (means := self.ward.cut(count))
+        yield Family.GAUSSIAN, (mixture := self.gaussians.refine(means, 0.5))
+        if count <= 8:
+            yield Family.GAUSSIAN, self.gaussians.refine(mixture, 0.01)
+        for tree in self.gaussian_starts[: None if count <= _FEW else 1]:
+            yield Family.GAUSSIAN, self.gaussians.refine(tree.cut(count), 0.2)
+
+
+def _counts_at_jumps(jumps: Floats) -> list[int]:
+    """Return the counts at the three largest jumps, and at the two largest beyond ten clusters."""
+    counts = falling_order(jumps) + 2
+    return [*counts[:3].tolist(), *counts[counts > _FEW][:2].tolist()]
+
+
+def numbered(labels: Ints) -> Ints:
+    """Number the clusters from 0 by their first point, so that equal partitions are equal."""
+    first = np.full(labels.max() + 1, len(labels))
+    np.minimum.at(first, labels, np.arange(len(labels)))
+    return np.argsort(np.argsort(first)).astype(np.int32)[labels]
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Distinct clusterings with two or more clusters, and who proposed them."""
+
+    labelings: Ints  # clusterings x sampled points
+    votes: Floats  # clusterings x families
+    shares: Floats  # of the sampled points
+
+    @classmethod
+    def of(cls, proposals: Iterable[Proposal], shares: Floats) -> Self:
+        found: dict[bytes, tuple[Ints, Floats]] = {}
+        for family, proposed in proposals:
+            if (labels := numbered(proposed)).any():
+                found.setdefault(labels.tobytes(), (labels, np.zeros(len(Family))))[1][family] += 1
+        labelings, votes = map(np.array, zip(*found.values(), strict=True))
+        return cls(labelings, votes, shares)
+
+    def __len__(self) -> int:
+        return len(self.labelings)
+
+    @cached_property
+    def counts(self) -> Ints:
+        return self.labelings.max(axis=1) + 1
+
+    @cached_property
+    def _compared(self) -> tuple[Ints, Floats, Ints, Ints]:
+        """Some points, their shares, their clusters numbered through, and each one's first."""
+        chosen, mass = priority_sample(self.shares, _COMPARED_POINTS)
+        starts = np.append(0, self.counts.cumsum())
+        return chosen, mass / mass.sum(), self.labelings[:, chosen] + starts[:-1, None], starts
+
+    def together(self, labels: Ints, first: int = 0) -> Floats:
+        """Return the share of all pairs that both `labels` and each clustering keep together."""
+        chosen, shares, clusters, starts = self._compared
+        own = numbered(labels[chosen]).astype(np.intp)
+        width = own.max() + 1
+        cells = (clusters[first:] - starts[first]) * width + own
+        size = (starts[-1] - starts[first]) * width
+        table = np.bincount(cells.ravel(), np.tile(shares, len(cells)), size)
+        return np.add.reduceat(table * table, (starts[first:-1] - starts[first]) * width)
+
+    @cached_property
+    def overlaps(self) -> Floats:
+        """`together` for every two clusterings of the pool."""
+        table = np.zeros((len(self), len(self)))
+        for position, labels in enumerate(tracked(self.labelings, len(self), 0.2)):
+            table[position, position:] = table[position:, position] = self.together(
+                labels, position
+            )
+        return table
+
+    @cached_property
+    def agreements(self) -> Floats:
+        """The adjusted Rand index of every two clusterings of the pool."""
+        own = self.overlaps.diagonal()
+        return adjusted_rand(self.overlaps, own[:, None], own)
+
+    def agreement_with(self, labels: Ints) -> Floats:
+        chosen, shares, _, _ = self._compared
+        sizes = cluster_sizes(labels[chosen], shares)
+        return adjusted_rand(self.together(labels), sizes @ sizes, self.overlaps.diagonal())
+
+
+def adjusted_rand(both: Floats, first: Floats, second: Floats) -> Floats:
+    """From the shares of pairs kept together by both, the first and the second; at least 0."""
+    by_chance = first * second
+    return ((both - by_chance) / ((first + second) / 2 - by_chance + 1e-12)).clip(0, 1)
