@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 #: Every estimator and its module, in the order in which lists show them.
 _MODULES = {
     "AutoCluster": "auto_cluster",
+    "DensityLevels": "density_levels",
     "DPC": "dpc",
     "SNNDPC": "snn_dpc",
     "DPCSNNACC": "dpc_snnacc",

@@ -19,6 +19,7 @@ from orangecontrib.density.core.progress import checkpoint
 from orangecontrib.density.tables.dataset import Dataset
 from orangecontrib.density.widgets.owautocluster import OWAutoCluster
 from orangecontrib.density.widgets.owcpddid import OWCPDDID
+from orangecontrib.density.widgets.owdensitylevels import OWDensityLevels
 from orangecontrib.density.widgets.owdensitypeaks import OWDensityPeaks
 from orangecontrib.density.widgets.owdpcsfsknn import OWDPCSFSKNN
 from orangecontrib.density.widgets.owdpcsnnacc import OWDPCSNNACC
@@ -32,6 +33,7 @@ from tests.widgets.driver import clusters_of, table_of
 IRIS = Table("iris")
 WIDGETS = {
     "auto": (OWAutoCluster, {}),
+    "levels": (OWDensityLevels, {}),
     "dpc": (OWDensityPeaks, {"halo": True}),
     "dpc-knn": (OWDensityPeaks, {"variant": "dpc-knn"}),
     "fknn": (OWDensityPeaks, {"variant": "fknn-dpc"}),

@@ -11,6 +11,7 @@ from Orange.distance import Euclidean
 from sklearn.manifold import trustworthiness
 
 from orangecontrib.density.core.shapes import make_shape
+from orangecontrib.density.tables.clustering import usual_colors
 from orangecontrib.density.widgets.owdecisiongraph import OWDecisionGraph
 from orangecontrib.density.widgets.owdensitypeaks import OWDensityPeaks
 from orangecontrib.density.widgets.owsampleshapes import OWSampleShapes
@@ -175,6 +176,18 @@ def test_a_center_keeps_its_color_here_and_downstream(ui, drive):
         after = colors()
         assert all(before[row] == after[row] for row in before.keys() & after.keys())
         assert len(set(after.values())) == len(after)
+
+
+def test_clusters_keep_their_colors_when_the_count_changes(ui):
+    def center_colors():
+        clustering = ui.wait().widget.clustering
+        centers = clustering.estimator.center_points_
+        return {point: tuple(clustering.colors[clustering.labels[point]]) for point in centers}
+
+    before = center_colors()
+    ui.widget.count.fix(7)
+    assert before.items() < center_colors().items()
+    assert not np.array_equal(ui.widget.clustering.colors, usual_colors(7))
 
 
 @pytest.mark.parametrize("distance", ["euclidean", "manhattan"])

@@ -9,7 +9,6 @@ import numpy as np
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from ..core.arrays import Bools, Floats
-from ..core.labels import NOISE
 from ..core.limits import check_pairwise
 from ..core.peaks.decision import Peaks
 from ..core.peaks.pairs import map_pairs, pair_distance_at
@@ -19,7 +18,7 @@ from ..wording import rows_where
 from .base import WeightedClusterer
 from .density_peaks import DensityPeakClusterer
 from .docstrings import with_shared_entries
-from .steps import BLUE, Focus, Frame, Step, focus_within
+from .steps import Focus, Step, focus_frame, focus_within
 
 _FIRST_LOOK = 10  # neighbors checked for a denser point; affects speed only
 _LEAST_EXPONENT = -700.0  # exp is many times slower where it underflows
@@ -160,11 +159,6 @@ class DPC(DensityPeakClusterer, WeightedClusterer):
         return focus_within(self.points_, point, self._cutoff)
 
     def _neighbor_steps(self) -> Iterator[Step]:
-        def around(focus: Focus) -> Frame:
-            roles = np.full(len(self.points_), NOISE)
-            roles[focus.neighbors] = BLUE
-            return Frame(roles=roles, focus=focus, names=["Within the cutoff distance"])
-
         order = self.peaks_.order
         for kind, point in (("dense", order[0]), ("sparse", order[9 * len(order) // 10])):
             focus = self._neighborhood(int(point))
@@ -172,4 +166,5 @@ class DPC(DensityPeakClusterer, WeightedClusterer):
                 f"A point's neighbors lie within the cutoff distance, {self.cutoff_:.3g}. "
                 f"This one has {self.points_.counts[focus.neighbors].sum():,}."
             )
-            yield Step(f"A {kind} point", caption, partial(around, focus))
+            frame = partial(focus_frame, self.points_, focus, "Within the cutoff distance")
+            yield Step(f"A {kind} point", caption, frame)

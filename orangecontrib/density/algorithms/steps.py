@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
+from ..core.labels import NOISE
 from ..core.points import Points
 
 _MOST_LINKS = 6_000
@@ -22,10 +23,10 @@ class Focus:
     outline: Floats = field(default_factory=lambda: np.empty((0, 2)))  # as offsets from the point
 
 
-def focus_within(points: Points, point: int, radius: float, closed: bool = False) -> Focus:
+def focus_within(points: Points, point: int, radius: float) -> Focus:
     """Return the points within a radius, and the circle, or diamond, that it makes in a plane."""
     distances = points.metric.pairwise(points.values[[point]], points.values)[0]
-    near = distances <= radius if closed else distances < radius
+    near = distances < radius
     near[point] = False
     angles = np.linspace(0, 2 * np.pi, 72, endpoint=False)
     directions = np.column_stack([np.cos(angles), np.sin(angles)])
@@ -58,6 +59,13 @@ class Step:
     title: str
     caption: str
     frame: Callable[[], Frame]  # built when it is shown
+
+
+def focus_frame(points: Points, focus: Focus, name: str) -> Frame:
+    """Show one point with its neighbors, which the legend gives this name."""
+    roles = np.full(len(points), NOISE)
+    roles[focus.neighbors] = BLUE
+    return Frame(roles=roles, focus=focus, names=[name])
 
 
 def links_to(heads: Ints, wanted: Bools | None = None) -> Ints:

@@ -50,8 +50,7 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
         """Put one plot on the left and the others in a column on its right."""
         self.plots = [large, *small]
         self.panel.add(large, rows=max(1, len(small)))
-        if len(small) > 1:
-            large.setPreferredWidth(540)
+        large.setPreferredWidth(540 if len(small) > 1 else 470)
         for row, plot in enumerate(small):
             self.panel.add(plot, row, 1)
 
@@ -70,6 +69,11 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
             self.headline.setText(text)
 
     def show_clustering(self, clustering: Clustering[Method] | None) -> None:
+        self.display(clustering)
+        self._send_rows()
+        self.Outputs.send(clustering)
+
+    def display(self, clustering: Clustering[Method] | None) -> None:
         self.clustering = clustering
         self.Warning.notes.clear()
         if clustering is None:
@@ -82,8 +86,6 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
             if notes := self.notes(clustering):
                 self.Warning.notes("\n".join(notes))
         self.panel.show_clustering(clustering)
-        self._send_rows()
-        self.Outputs.send(clustering)
 
     def redraw(self) -> None:
         for plot in self.plots:

@@ -14,7 +14,7 @@ from .coloring import dot_colors
 _MOST_SHAPES = 4_000  # more dots than this are drawn as pixels
 _PICK_RADIUS = 9
 _SELECTED = np.array([(255, 190, 0)], dtype=np.uint8)  # as in Orange's plots
-_FADED = 0.3
+_FADED = 0.4
 
 
 class ViewItem(pg.GraphicsObject):
@@ -104,7 +104,7 @@ class Dots(ViewItem):
         area, text = transform.mapRect(self.boundingRect()), palette.color(QPalette.Text)
         if self._drawn_for != (transform, area):
             self._drawn_for, self._shown = (transform, area), self.within(self.boundingRect())
-            self._images: dict[str, QImage] = {}
+            self._images: dict[str, list[QImage]] = {}
         n_dots = len(self.x_values)
         size = 7 if n_dots <= 200 else 6 if n_dots <= 700 else 5 if n_dots <= 1500 else 4
         size -= len(self._shown) > 1500
@@ -121,8 +121,14 @@ class Dots(ViewItem):
                     shapes(dots, labels, colors, size + 2 * grown, 0 if grown else 1)
                     return
                 x, y = in_pixels(transform, self.x_values[dots], self.y_values[dots])
-                self._images[name] = _image(x, y, labels[dots], colors, area, 3 + grown)
-            painter.drawImage(area.topLeft().toPoint(), self._images[name])
+                own = labels[dots]
+                self._images[name] = [
+                    _image(x[part], y[part], own[part], colors, area, 3 + grown)
+                    for part in (own < 0, own >= 0)  # noise lies beneath
+                    if part.any()
+                ]
+            for image in self._images[name]:
+                painter.drawImage(area.topLeft().toPoint(), image)
 
         n_groups = int(self.groups.max(initial=0))
         stressed = self.groups > 0 if n_groups else self.stressed

@@ -1,0 +1,133 @@
+"""Density levels: the clusters are the islands of a density landscape above a water level."""
+
+from collections.abc import Iterator
+from functools import partial
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.utils._param_validation import Interval
+
+from ..core.arrays import Ints
+from ..core.labels import NOISE
+from ..core.levels.level_tree import LevelTree
+from ..core.points import Points
+from ..wording import counted
+from .base import WeightedClusterer, at_least
+from .docstrings import with_shared_entries
+from .steps import Focus, Frame, Step, focus_frame, focus_within
+
+_LEVELS_SHOWN = 6
+
+
+@with_shared_entries
+class DensityLevels(WeightedClusterer):
+    """Keep the densest rows, and join those that lie within the level of each other.
+
+    A row's radius is how far it must reach to hold `min_samples` rows. The clusters are DBSCAN's
+    core rows at eps = `level_`. One fit holds every level, so `relabel` is instant.
+
+    Parameters
+    ----------
+    share : float, default=0.8
+        The share of the rows to keep above the water.
+    radius : float or None, default=None
+        The level itself, as the largest radius to keep. None derives it from `share`.
+    min_samples : int, default=10
+        The rows within a radius, the row itself included. More gives a smoother landscape.
+    min_cluster_size : int, default=10
+        Islands with fewer rows are noise.
+    {metric}
+
+    Attributes
+    ----------
+    {results}
+    level_ : float
+        The level used, as a radius.
+    share_ : float
+        The share of the rows above the water, those of too small islands included.
+    radii_ : ndarray of shape (n_samples,)
+        The radius of each row. The smaller, the denser.
+    tree_ : LevelTree
+        The islands of the distinct rows at every level.
+
+    References
+    ----------
+    Hartigan (1975), "Clustering Algorithms". Campello, Moulavi and Sander (2013), "Density-based
+    clustering based on hierarchical density estimates", where this is DBSCAN*.
+    """
+
+    title = "Density Levels"
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **WeightedClusterer._parameter_constraints,
+        "share": [Interval(Real, 0, 1, closed="right")],
+        "radius": [Interval(Real, 0, None, closed="left"), None],
+        "min_samples": [at_least(1)],
+        "min_cluster_size": [at_least(1)],
+    }
+    last_stage_params = frozenset({"share", "radius"})
+
+    def __init__(
+        self,
+        share: float = 0.8,
+        *,
+        radius: float | None = None,
+        min_samples: int = 10,
+        min_cluster_size: int = 10,
+        metric: str = "euclidean",
+    ) -> None:
+        self.share = share
+        self.radius = radius
+        self.min_samples = min_samples
+        self.min_cluster_size = min_cluster_size
+        self.metric = metric
+
+    def _analyze(self, points: Points) -> None:
+        self._n_rows = self._usable(self.min_samples, round(points.weights.sum()), "neighbors")
+        self.tree_ = LevelTree.of(points, self._n_rows, self.min_cluster_size)
+        self._unit = 2.0 ** min(points.exponent, 1023)
+        self.radii_ = self.tree_.radii[points.of_row] * self._unit
+
+    def _label(self, points: Points) -> Ints:
+        tree = self.tree_
+        level = tree.level_keeping(self.share) if self.radius is None else self.radius / self._unit
+        self.level_, self.share_ = level * self._unit, float(tree.share_at(level))
+        labels = tree.labels_at(level)
+        if labels.max() == NOISE:
+            self.notes_.append(
+                f"No island has {counted(self.min_cluster_size, 'row')}. "
+                "Keep more rows, or allow smaller clusters."
+            )
+        return labels
+
+    def facts(self) -> dict[str, str]:
+        return {"Above the water": f"{self.share_:.1%}", "Radius": f"{self.level_:.4g}"}
+
+    def row_results(self) -> dict[str, np.ndarray]:
+        return {"Depth": 100 * self.tree_.share_at(self.tree_.radii)[self.points_.of_row]}
+
+    def focus_on(self, point: int) -> Focus:
+        return focus_within(self.points_, point, self.tree_.radii[point] * (1 + 1e-9))
+
+    def _steps(self) -> Iterator[Step]:
+        tree = self.tree_
+        order = tree.radii.argsort()
+        for kind, point in (("dense", order[0]), ("sparse", order[19 * len(order) // 20])):
+            caption = (
+                f"This point must reach {tree.radii[point] * self._unit:.3g} to hold "
+                f"{counted(self._n_rows, 'row')}. The smaller that radius, the denser the point."
+            )
+            frame = partial(
+                focus_frame, self.points_, self.focus_on(int(point)), "Within the radius"
+            )
+            yield Step(f"A {kind} point", caption, frame)
+        caption = "Think of density as height: blue points are peaks, and yellow ones lie deep."
+        shades = 1 - tree.share_at(tree.radii)
+        yield Step("Density", caption, partial(Frame, shades=shades, ends=("Sparsest", "Densest")))
+
+        def islands(share: float) -> Frame:
+            return Frame(tree.labels_at(tree.level_keeping(share)), gray="Noise")
+
+        for share in np.linspace(0, self.share_, _LEVELS_SHOWN + 1)[1:-1]:
+            caption = f"The water falls until the densest {share:.0%} of the rows are above it."
+            yield Step(f"Keeping {share:.0%}", caption, partial(islands, share))

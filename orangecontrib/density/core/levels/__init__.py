@@ -1,0 +1,1 @@
+"""Clusters as islands of a density landscape, at every water level."""
