@@ -43,7 +43,7 @@ setup(
     packages=[*find_namespace_packages(include=[f"{PACKAGE}*"], exclude=["*.help*"]), ICONS],
     package_dir={ICONS: "icons"},
     cmdclass={"build_py": BuildWithHelp},
-    package_data={"": ["*.svg", "*.ows", "*.txt", "*.json"]},
+    package_data={"": ["*.svg", "*.ows", "*.csv", "*.txt", "*.json"]},
     install_requires=[
         "AnyQt",
         "commonmark",

@@ -92,6 +92,9 @@ def main() -> None:
         widgets["Cluster Steps"].step_list.setCurrentRow(2)
         for name in ("Decision Graph", "Cluster Steps"):
             save(picture_of(widgets[name]), folder, name)
+    with opened(next(path for path in EXAMPLES if "segments" in path.name)) as workflow:
+        widgets_of(workflow)["Cluster Profiles"].buttons["Suggest Names"].click()
+        save(picture_of(widgets_of(workflow)["Cluster Profiles"]), folder, "Cluster Profiles")
     with opened(EXAMPLES[1]) as workflow:
         save(workflow_above(workflow, widgets_of(workflow)["Auto Cluster"]), folder, "workflow")
 

@@ -77,7 +77,10 @@ def test_an_example_runs_and_our_settings_are_saved_without_pickles(qapp, path):
         settle(workflow)
         assert workflow.annotations
         for node in workflow.nodes:
-            assert not [m.contents for m in node.state_messages() if m.contents and m.severity > 1]
+            warnings = [m.contents for m in node.state_messages() if m.contents and m.severity > 1]
+            if "segments" in path.name and node.title == "Auto Cluster":  # its lesson plants typos
+                assert "mistyped" in warnings.pop()
+            assert not warnings
             for link in workflow.find_links(source_node=node):
                 sent = workflow.signal_manager.link_contents(link).values()
                 assert any(value is not None for value in sent), node.title

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from .arrays import Floats, Ints
 from .distances import Minkowski
+from .gaps import fill_from, fill_gaps
 from .graph.subgraph import join_groups
 from .labels import NOISE
 from .points import Points, make_search
@@ -21,6 +22,8 @@ _POINTS_SAMPLED = 2_000
 COMMON_ROW = 10  # copies
 LEAST_GROUP = 3  # different rows; from the mean of two, one row would give the other away
 _POINTS_PER_CLUSTER = 20_000
+_SIMILAR_ROWS = 10
+_DONORS = 1_500
 
 
 def far_limits(points: Points, near: Ints) -> Floats:
@@ -36,6 +39,34 @@ def far_limits(points: Points, near: Ints) -> Floats:
 def label_by_nearest_point(points: Points, labels: Ints, rows: Floats) -> Ints:
     nearest, distances = points.locate(rows)
     return np.where(distances <= far_limits(points, nearest), labels[nearest], NOISE)
+
+
+def agreement_nearby(
+    known: Floats, known_labels: Ints, rows: Floats, labels: Ints, metric: str
+) -> Floats:
+    """Return the share of each row's most similar known rows that have its label; 0 if it is far.
+
+    Both may have gaps.
+    """
+    usable, asked = (~np.isnan(part).all(axis=1) for part in (known, rows))
+    agreement = np.zeros(len(rows))
+    if not usable.any() or not asked.any():
+        return agreement
+    known = fill_gaps(known[usable])
+    points, own = Points.from_rows(known, metric), labels[asked, None]
+    filled = fill_from(known[:: 1 + len(known) // _DONORS], rows[asked])
+    nearest, distances = points.locate(filled)
+    # Around the nearest row, and with repeats counted, so that a small cluster is not outvoted.
+    anchors, where = np.unique(nearest, return_inverse=True)
+    around = points.nearest(anchors, _SIMILAR_ROWS).indices[where]
+    point_labels, copies = known_labels[usable][points.first_row], points.counts[around]
+    room = np.minimum(
+        np.bincount(known_labels + 1, minlength=own.max() + 2)[own + 1], _SIMILAR_ROWS
+    )
+    votes = np.diff(np.minimum(copies.cumsum(axis=1), room), axis=1, prepend=0)
+    shares = (votes * (point_labels[around] == own)).sum(axis=1) / votes.sum(axis=1).clip(min=1)
+    agreement[asked] = shares * (distances <= far_limits(points, nearest))
+    return agreement
 
 
 @dataclass(frozen=True, eq=False)

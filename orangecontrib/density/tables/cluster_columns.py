@@ -9,12 +9,17 @@ from Orange.clustering.kmeans import KMeansModel
 from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.preprocess.transformation import Identity, Lookup
 
-from ..core.arrays import Ints
+from ..core.arrays import Bools, Ints
 from ..core.labels import NOISE
+from .edited_labeler import EditedLabeler
 from .labeler import Labeler
 
 _NAME = re.compile(r"cluster(\b|_)", re.IGNORECASE)
 _VALUE = re.compile(r"C\d+")
+_BY_PRODUCT = re.compile(
+    r"(Attached|Background|Center|Confidence|DBSCAN Core|Density|Depth|Halo|Noise|Outlier"
+    r"|Peel Layer|Reached No Center|Separation|Silhouette|Sub-cluster)( \(.*\))?"
+)
 _UNSELECTED = "Other"  # Hierarchical Clustering's value for rows outside the selected branches
 
 
@@ -77,11 +82,34 @@ def distinct_names(names: Sequence[str], details: Sequence[Sequence[str]]) -> li
     return names
 
 
+def labeler_of(column: DiscreteVariable) -> Labeler | None:
+    """Return the labeler of the clustering of ours that a column stems from, despite any edits.
+
+    Its `recipe` has the method, the settings and the FeatureOptions.
+    """
+    found = _first_form(column).compute_value
+    if isinstance(found, EditedLabeler):
+        return labeler_of(found.source)
+    return found if isinstance(found, Labeler) else None
+
+
+def clustered_on(features: Sequence[Variable], column: DiscreteVariable, domain: Domain) -> Bools:
+    """Mark those that a clustering used. Of others' clusterings, assume that all were used."""
+    labeler = labeler_of(column)
+    used = set(map(_first_form, (labeler.preparation.domain if labeler else domain).attributes))
+    return np.array([_first_form(feature) in used for feature in features], dtype=bool)
+
+
 def was_clustered_on(feature: Variable, column: DiscreteVariable, domain: Domain) -> bool:
-    """Whether a clustering used a feature. Of others' clusterings, assume that all were used."""
-    labeler = _first_form(column).compute_value
-    used = labeler.preparation.domain if isinstance(labeler, Labeler) else domain
-    return _first_form(feature) in map(_first_form, used.attributes)
+    return bool(clustered_on([feature], column, domain)[0])
+
+
+def by_products(domain: Domain) -> list[Variable]:
+    """Return the clusterings, and the columns that widgets add beside them."""
+    found = cluster_columns(domain)
+    first = next((i for i, meta in enumerate(domain.metas) if meta in found), len(domain.metas))
+    later = [meta for meta in domain.metas[first:] if _BY_PRODUCT.fullmatch(meta.name)]
+    return [*found, *later, *(v for v in categorical_columns(domain) if v.name == "Selected")]
 
 
 def _first_form(variable: Variable) -> Variable:

@@ -19,6 +19,7 @@ from ..wording import counted, listed
 from .dataset import Dataset
 from .labeler import Labeler
 from .preparation.options import SCALINGS
+from .recipe import Recipe
 
 Method = TypeVar("Method", bound=DensityClusterer)
 
@@ -48,7 +49,9 @@ class Clustering(Generic[Method]):
     @cached_property
     def labeler(self) -> Labeler | None:
         """Labels new rows. A distance matrix gives no way to do so."""
-        return Labeler.of(self.dataset, self.labels) if self.dataset.preparation else None
+        if self.dataset.preparation is None:
+            return None
+        return Labeler.of(self.dataset, self.labels, Recipe.of(self.dataset, self.estimator))
 
     @property
     def row_labels(self) -> Ints:

@@ -1,6 +1,6 @@
 """Label new rows through Orange's Apply Domain."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import compress
@@ -8,7 +8,7 @@ from typing import Any, Self
 from uuid import uuid4
 
 import numpy as np
-from Orange.data import Domain, Instance, Table
+from Orange.data import Domain, Instance, Table, Variable
 from scipy.sparse import issparse
 
 from ..core.arrays import Floats, Ints
@@ -18,10 +18,49 @@ from ..core.new_rows import Prototypes
 from .dataset import Dataset
 from .preparation.features import row_keys, with_features
 from .preparation.preparation import Preparation
+from .recipe import Recipe
 
 
-class Labeler:
+def absent_columns(features: Sequence[Variable], table: Table) -> list[str]:
+    """Name the features that a table lacks, or has as another type."""
+    lacking = [var for var in features if var not in table.domain]
+    absent = [variable for variable in lacking if variable.compute_value is None]
+    # Those that Orange derives, such as principal components, may still be computed.
+    if derived := [variable for variable in lacking if variable.compute_value is not None]:
+        values = table.transform(Domain(derived)).X
+        if not issparse(values):
+            absent += compress(derived, np.isnan(values).all(axis=0))
+    return [variable.name for variable in absent]
+
+
+class ComputedColumn:
+    """What Orange asks of a `compute_value`."""
+
+    identity: str
+
+    def label(self, table: Table) -> Ints:
+        raise NotImplementedError
+
+    def __call__(self, data: Table | Instance) -> Floats | float:
+        if isinstance(data, Instance):
+            return float(np.asarray(self(Table.from_list(data.domain, [data])))[0])
+        labels = self.label(data)
+        return np.where(labels == NOISE, np.nan, labels)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ComputedColumn) and self.identity == other.identity
+
+    def __hash__(self) -> int:
+        return hash(self.identity)
+
+    def __deepcopy__(self, _: Any) -> Self:
+        return self
+
+
+class Labeler(ComputedColumn):
     """The `compute_value` of a Cluster column. Pickled, it holds none of the clustered rows."""
+
+    InheritEq = True
 
     def __init__(
         self,
@@ -29,35 +68,28 @@ class Labeler:
         prototypes: Callable[[], Prototypes],
         identity: str,
         seen: tuple[Ints, Ints] | None = None,
+        recipe: Recipe | None = None,
     ) -> None:
         """`seen` has the sorted keys of the clustered rows, and their labels."""
-        self.preparation, self.identity = preparation, identity
+        self.preparation, self.identity, self.recipe = preparation, identity, recipe
         self._find_prototypes, self._seen = prototypes, seen
 
     @classmethod
-    def of(cls, dataset: Dataset, labels: Ints) -> Self:
+    def of(cls, dataset: Dataset, labels: Ints, recipe: Recipe | None = None) -> Self:
         """`labels` has one entry per point."""
         assert dataset.preparation is not None
         points = replace(dataset.points)  # without its neighbors and its search index
         keys, first = dataset.used_keys
         seen = keys, dataset.spread(labels[points.of_row], NOISE)[first]
         prototypes = partial(Prototypes.of, points, labels, dataset.options.metric)
-        return cls(dataset.preparation, prototypes, uuid4().hex, seen)
+        return cls(dataset.preparation, prototypes, uuid4().hex, seen, recipe)
 
     @cached_property
     def prototypes(self) -> Prototypes:
         return self._find_prototypes()
 
     def absent_columns(self, table: Table) -> list[str]:
-        """Name the features that a table lacks, or has as another type."""
-        lacking = [var for var in self.preparation.domain.attributes if var not in table.domain]
-        absent = [variable for variable in lacking if variable.compute_value is None]
-        # Those that Orange derives, such as principal components, may still be computed.
-        if derived := [variable for variable in lacking if variable.compute_value is not None]:
-            values = table.transform(Domain(derived)).X
-            if not issparse(values):
-                absent += compress(derived, np.isnan(values).all(axis=0))
-        return [variable.name for variable in absent]
+        return absent_columns(self.preparation.domain.attributes, table)
 
     def label(self, table: Table) -> Ints:
         labels = np.full(len(table), NOISE)
@@ -92,25 +124,10 @@ class Labeler:
             return self.preparation.with_typical(rows)
         return fill_from(self.prototypes.places, rows)
 
-    def __call__(self, data: Table | Instance) -> Floats | float:
-        if isinstance(data, Instance):
-            return float(np.asarray(self(Table.from_list(data.domain, [data])))[0])
-        labels = self.label(data)
-        return np.where(labels == NOISE, np.nan, labels)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Labeler) and self.identity == other.identity
-
-    def __hash__(self) -> int:
-        return hash(self.identity)
-
-    def __deepcopy__(self, _: Any) -> Self:
-        return self
-
     def __reduce__(self) -> tuple[Any, ...]:
         from .stored import stored  # which restores Labelers, and so imports this module
 
-        return stored(self.preparation, self.prototypes, self.identity)
+        return stored(self)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,7 +1,7 @@
 """How a Cluster column's labeler is saved, and how each released format is read.
 
-Pickles call `restore` by this name, with plain arrays and Orange's own Domain. Neither may change:
-for a new format, raise VERSION and convert the older ones in `restore`.
+Pickles call `restore` and `restore_edits` by these names, with plain values and Orange's own
+variables. None may change: for a new format, raise VERSION and convert the older ones there.
 """
 
 import sys
@@ -16,31 +16,57 @@ from ..core.distances import COORDINATE_METRICS
 from ..core.labels import NOISE
 from ..core.limits import InputError
 from ..core.new_rows import Prototypes
+from .edited_labeler import EditedLabeler, Relabeling
 from .labeler import Labeler
 from .preparation.columns import Numbers
 from .preparation.preparation import Preparation
 from .preparation.reduction import Reduction
+from .recipe import Recipe
 
 VERSION = 2
 
 
-def stored(preparation: Preparation, prototypes: Prototypes, identity: str) -> tuple[Any, ...]:
+def stored(labeler: Labeler) -> tuple[Any, ...]:
     """Return what `__reduce__` must."""
+    preparation, recipe = labeler.preparation, labeler.recipe and tuple(labeler.recipe)
     reduction = preparation.reduction and vars(preparation.reduction)
     fields = vars(preparation) | {"numbers": vars(preparation.numbers), "reduction": reduction}
-    return restore, (VERSION, fields, asdict(prototypes), identity)
+    return restore, (VERSION, fields, asdict(labeler.prototypes), labeler.identity, recipe)
 
 
-def restore(version: int, fields: dict[str, Any], places: dict[str, Any], identity: str) -> Labeler:
-    if version > VERSION:
-        raise InputError("This table was saved by a newer Orange3-Density. Upgrade the add-on.")
+def restore(
+    version: int, fields: dict[str, Any], places: dict[str, Any], identity: str, recipe: Any
+) -> Labeler:
+    _check(version)
     reduction = fields["reduction"] and Reduction(**fields["reduction"])
     parts: Any = fields | {"numbers": Numbers(**fields["numbers"]), "reduction": reduction}
-    return Labeler(Preparation(**parts), lambda: Prototypes(**places), identity)
+    return Labeler(
+        Preparation(**parts),
+        lambda: Prototypes(**places),
+        identity,
+        recipe=recipe and Recipe(*recipe),
+    )
+
+
+def stored_edits(labeler: EditedLabeler) -> tuple[Any, ...]:
+    return restore_edits, (VERSION, vars(labeler) | {"steps": list(map(tuple, labeler.steps))})
+
+
+def restore_edits(version: int, fields: dict[str, Any]) -> EditedLabeler:
+    _check(version)
+    parts: Any = fields | {"steps": tuple(map(Relabeling._make, fields["steps"]))}
+    return EditedLabeler(**parts)
+
+
+def _check(version: int) -> None:
+    if version > VERSION:
+        raise InputError("This table was saved by a newer Orange3-Density. Upgrade the add-on.")
 
 
 class FirstLabeler(Labeler):
     """Version 0.1.0 saved all rows. It filled gaps with means, and took the nearest row's label."""
+
+    InheritEq = True
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         points, labels = self._points, self._labels = state["points"], state["labels"]

@@ -1,0 +1,124 @@
+"""A column as levels: its categories, or ranges of numbers between round edges."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+
+UNKNOWN = -1
+_RANGES = 64
+_WIDEST_GAPS = 8  # get an edge too, since a small cluster may lie beyond one
+_FEW_VALUES = 6
+_CROWDED = 0.4  # if one value fills this share of the rows, most medians would be that value
+_TAIL = 0.05
+
+
+class Spread(NamedTuple):
+    """Nine in ten values lie from `low` to `high`."""
+
+    low: float
+    median: float
+    high: float
+    mean: float
+
+    @classmethod
+    def of(cls, values: Floats) -> Self:
+        ordered = np.sort(values[~np.isnan(values)])
+        if not (n := len(ordered)):
+            return cls(np.nan, np.nan, np.nan, np.nan)
+        tail, median = int(_TAIL * n), ordered[(n - 1) // 2] / 2 + ordered[n // 2] / 2
+        return cls(ordered[tail], median, ordered[-1 - tail], (ordered / n).sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    values: Floats  # as in the table, suspect ones too
+    levels: Ints  # UNKNOWN for missing and suspect values
+    n_levels: int
+    edges: Floats | None = None  # level i + 1 starts at edges[i]; None for categories
+    few_values: Floats | None = None  # the number at each level, if there are only a few
+
+    @classmethod
+    def of_categories(cls, values: Floats, count: int) -> Self:
+        return cls(values, np.nan_to_num(values, nan=UNKNOWN).astype(np.int32), count)
+
+    @classmethod
+    def of_numbers(cls, values: Floats, suspects: Ints | None = None, unit: float = 1) -> Self:
+        """Edges are round numbers of `unit`."""
+        known = ~np.isnan(values)
+        if suspects is not None:
+            known[suspects] = False
+        ordered = np.sort(values[known])
+        distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
+        marks = distinct
+        if len(distinct) > _RANGES:
+            gaps = np.argpartition(-np.diff(distinct / 2), _WIDEST_GAPS)[:_WIDEST_GAPS]
+            evenly = ordered[np.linspace(0, len(ordered) - 1, _RANGES).astype(int)]
+            marks = np.unique([*evenly, *distinct[gaps], *distinct[gaps + 1]])
+        edges = roundest(marks[:-1] / unit, marks[1:] / unit) * unit
+        levels = np.where(known, edges.searchsorted(values, "right"), UNKNOWN).astype(np.int16)
+        few_values = distinct if len(distinct) <= _FEW_VALUES else None
+        return cls(values, levels, len(edges) + 1, edges, few_values)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.edges is not None
+
+    @property
+    def trusted(self) -> Floats:
+        """The values, with suspect ones as missing."""
+        return np.where(self.levels == UNKNOWN, np.nan, self.values)
+
+    @cached_property
+    def suspects(self) -> Ints:
+        return np.flatnonzero((self.levels == UNKNOWN) & ~np.isnan(self.values))
+
+    @cached_property
+    def spread(self) -> Spread:
+        return Spread.of(self.trusted)
+
+    @cached_property
+    def deviation(self) -> float:
+        offsets = self.trusted - self.spread.mean
+        scale = np.fmax.reduce(np.abs(offsets))  # against overflow
+        return float(scale * np.nanstd(offsets / scale)) if scale > 0 else 0.0
+
+    @cached_property
+    def prefers_mean(self) -> bool:
+        """Whether medians would hide how the clusters differ."""
+        known = self.values[self.levels != UNKNOWN]
+        commonest = self.spread.low, self.spread.median, self.spread.high
+        is_crowded = any((known == value).sum() >= _CROWDED * len(known) for value in commonest)
+        return is_crowded or self.few_values is not None
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return not (self.values[~np.isnan(self.values)] % 1).any()
+
+    @cached_property
+    def edge_digits(self) -> Floats:
+        """How many digits it takes to write each edge; a final 5 counts half."""
+        assert self.edges is not None
+        digits = [f"{abs(edge):.9e}"[:11].replace(".", "").rstrip("0") for edge in self.edges]
+        return np.array([len(text) - text.endswith("5") / 2 for text in digits])
+
+    def typical(self, spread: Spread) -> float:
+        return spread.mean if self.prefers_mean else spread.median
+
+
+def roundest(above: Floats, up_to: Floats) -> Floats:
+    """Return for each interval the number in it that has the fewest digits."""
+    found = up_to.copy()
+    with np.errstate(all="ignore"):
+        finest = np.floor(np.log10(up_to / 2 - above / 2))
+        for power in finest + np.arange(4)[:, None]:
+            # Dividing by a whole number gives the very float that the decimal is read as.
+            times, over = 10 ** np.maximum(power, 0), 10 ** np.maximum(-power, 0)
+            for step in (1, 5):
+                count = np.floor(up_to * over / times / step + 1e-9)
+                candidate = count * step * times / over
+                found = np.where((above < candidate) & (candidate <= up_to), candidate, found)
+    return found + 0.0  # never -0

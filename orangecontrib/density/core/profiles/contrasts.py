@@ -1,0 +1,177 @@
+"""How each cluster differs from the other rows in one column, and whether that is chance."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import chdtrc, xlogy
+
+from ..arrays import Bools, Floats, Ints
+from .columns import Column, Spread
+
+_CHANCE = 0.01  # that any of the columns passes for telling when none is
+_RANGES_TRIED = 200  # as many independent tries as the best of all ranges is worth
+_ONE_SIDED = 0.6  # of a difference must point one way for the values to be high or low
+_PAST_MIDDLE = 0.5  # the lean that it takes if the other rows lie on both sides
+_A_SIDE = 0.1  # of the rows
+_ROWS_PER_CELL, _MOST_RANGES = 5, 24
+LOW, MEDIUM, HIGH, EXTREME = "low", "medium", "high", "low or high"
+
+
+@dataclass(frozen=True, eq=False)
+class Membership:
+    """Arrays with a row per cluster have one more for noise, last, where NOISE indexes it."""
+
+    labels: Ints
+    n_clusters: int
+
+    @cached_property
+    def places(self) -> Ints:
+        return self.labels % (self.n_clusters + 1)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.bincount(self.places, minlength=self.n_clusters + 1)
+
+    @cached_property
+    def rows(self) -> list[Ints]:
+        return np.split(np.argsort(self.places, kind="stable"), self.sizes.cumsum()[:-1])
+
+    def count(self, levels: Ints, n_levels: int) -> Ints:
+        """Count the rows of each cluster at each known level."""
+        cells = self.places * (n_levels + 1) + levels + 1
+        counts = np.bincount(cells, minlength=len(self.sizes) * (n_levels + 1))
+        return counts.reshape(-1, n_levels + 1)[:, 1:]
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """One column against all clusters. Shares are of the rows that have a value."""
+
+    column: Column
+    counts: Ints
+    spreads: list[Spread]  # none for categories
+    n_columns: int  # that were tried
+
+    @classmethod
+    def of(cls, column: Column, members: Membership, n_columns: int) -> Self:
+        values = column.trusted
+        spreads = [Spread.of(values[rows]) for rows in members.rows if column.is_numeric]
+        return cls(column, members.count(column.levels, column.n_levels), spreads, n_columns)
+
+    @cached_property
+    def shares(self) -> Floats:
+        return shares_of(self.counts)
+
+    @cached_property
+    def overall(self) -> Floats:
+        return shares_of(self.counts.sum(axis=0))
+
+    @cached_property
+    def rest(self) -> Floats:
+        return shares_of(self.counts.sum(axis=0) - self.counts)
+
+    @cached_property
+    def favored(self) -> Bools:
+        """Per cluster, the category or the range in which it most exceeds the other rows.
+
+        A range may wrap around, and so be both ends, as in Kuiper's test.
+        """
+        excess, levels = self.shares - self.rest, np.arange(self.column.n_levels)
+        if not self.column.is_numeric:
+            return levels == excess.argmax(axis=1)[:, None]
+        running = excess.cumsum(axis=1)
+        after, last = running.argmin(axis=1)[:, None], running.argmax(axis=1)[:, None]
+        return (levels > after) ^ (levels > last) ^ (after > last)
+
+    @cached_property
+    def strength(self) -> Floats:
+        """Per cluster, its share in the favored levels less that of the rest; 0 if by chance."""
+        sides = np.stack([self.counts, self.counts.sum(axis=0) - self.counts], axis=1)
+        hits = (sides * self.favored[:, None]).sum(axis=2)
+        evidence = _g_statistic(np.stack([hits, sides.sum(axis=2) - hits], axis=2))
+        n = self.column.n_levels
+        tries = min(n * (n - 1) // 2, _RANGES_TRIED) if self.column.is_numeric else n
+        is_real = chdtrc(1, evidence) * max(1, tries) * self.n_columns < _CHANCE
+        return np.where(is_real, ((self.shares - self.rest) * self.favored).sum(axis=1), 0)
+
+    @cached_property
+    def lean(self) -> Floats:
+        """Per cluster, the chance that its row is above another row, less that it is below."""
+        return (self.shares * (2 * self.rest.cumsum(axis=1) - self.rest - 1)).sum(axis=1)
+
+    @cached_property
+    def salience(self) -> Floats:
+        """The strength, but lower for middling values, which say less than high or low ones."""
+        if not self.column.is_numeric:
+            return self.strength
+        return (self.strength + np.abs(self.lean) * (self.strength > 0)) / 2
+
+    def side(self, cluster: int) -> str:
+        """Say where a cluster's numbers lie among the others."""
+        column, lean, favored = self.column, self.lean[cluster], self.favored[cluster]
+        offset = column.typical(self.spreads[cluster]) - column.typical(column.spread)
+        below = ~np.logical_or.accumulate(favored)
+        beside = self.rest[cluster, below].sum(), self.rest[cluster, ~below & ~favored].sum()
+        least = max(_ONE_SIDED * self.strength[cluster], _PAST_MIDDLE * (min(beside) > _A_SIDE))
+        if abs(lean) >= least and lean * offset >= 0:
+            return HIGH if lean > 0 else LOW
+        ends = self.shares[cluster] * favored
+        low_end = ends[: favored.argmin()].sum()
+        return EXTREME if min(low_end, ends.sum() - low_end) > _A_SIDE else MEDIUM
+
+    @cached_property
+    def importance(self) -> float:
+        """The share of the doubt about a row's cluster that the column removes, beyond chance."""
+        counts = self.counts[:-1]
+        if self.column.is_numeric:  # few rows cannot fill many ranges
+            n_ranges = np.clip(counts.sum() // (_ROWS_PER_CELL * len(counts)), 3, _MOST_RANGES)
+            middles = self.overall.cumsum() - self.overall / 2
+            starts = np.unique((middles * n_ranges).astype(int), return_index=True)[1]
+            if self.column.n_levels > n_ranges:
+                counts = np.add.reduceat(counts, starts, axis=1)
+        freedom = (counts.any(axis=0).sum() - 1) * (counts.any(axis=1).sum() - 1)
+        if freedom < 1 or not counts.any():
+            return 0.0
+        evidence, most = _g_statistic(counts), _g_statistic(np.diag(counts.sum(axis=1)))
+        if chdtrc(freedom, evidence) * self.n_columns >= _CHANCE or most <= freedom:
+            return 0.0
+        return float((evidence - freedom) / (most - freedom) * self.known_share)
+
+    @property
+    def known_share(self) -> float:
+        return float(self.counts.sum() / len(self.column.levels))
+
+
+def shares_of(counts: np.ndarray) -> Floats:
+    return counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
+
+
+def share_moves(before: Ints, after: Ints) -> tuple[Floats, Bools]:
+    """Return how each group's share changed, and whether that is beyond chance."""
+    sizes = np.column_stack([before, after])
+    evidence = _g_statistic(np.stack([sizes, sizes.sum(axis=0) - sizes], axis=1))
+    return shares_of(after) - shares_of(before), chdtrc(1, evidence) * len(sizes) < _CHANCE
+
+
+def _g_statistic(counts: Ints) -> Floats:
+    """Twice the rows times the mutual information, of each table in the last two axes."""
+
+    def total(*axes: int) -> Floats:
+        sums = counts.sum(axis=axes, keepdims=True)
+        return xlogy(sums, sums).sum(axis=(-2, -1))
+
+    return np.maximum(2 * (total() - total(-1) - total(-2) + total(-2, -1)), 0)
+
+
+def top_words(counts: csr_array, members: Membership, each: int) -> Ints:
+    """Return the columns that some cluster's rows have most often beyond the other rows."""
+    n_rows, present = len(members.labels), (counts != 0).astype(float).tocsr()
+    everywhere, found = present.sum(axis=0), []
+    for rows in members.rows[:-1]:
+        inside = present[rows].sum(axis=0)
+        excess = inside / len(rows) - (everywhere - inside) / max(1, n_rows - len(rows))
+        found.append(np.argsort(-excess, kind="stable")[:each])
+    return np.unique(np.concatenate(found))

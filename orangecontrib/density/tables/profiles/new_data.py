@@ -1,0 +1,88 @@
+"""Give new rows the corrected clusters, and say how they fit."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from Orange.data import ContinuousVariable, Domain, Table
+from Orange.data.util import get_unique_names
+
+from ...core.arrays import Bools, Floats, Ints
+from ...core.labels import NOISE
+from ...core.limits import InputError
+from ...core.new_rows import agreement_nearby
+from ...core.profiles.contrasts import Membership, share_moves
+from ...wording import listed
+from ..clustering import with_metas
+from ..labeler import Labeler, absent_columns
+from .segments import Segments
+
+_ROWS_COMPARED = 50_000
+DOUBTFUL = 0.5
+
+
+class NewRows(NamedTuple):
+    table: Table
+    sizes: Ints  # per cluster, and last for the rows that fit nowhere
+    n_doubtful: int
+    moves: Floats  # of each share
+    is_real: Bools  # whether a move is beyond chance
+
+    @classmethod
+    def of(cls, segments: Segments, new: Table) -> Self:
+        if not len(new):
+            raise InputError("New Data has no rows.")
+        source = segments.source
+        similar = source.labeler if source.has_its_features else source.stand_in
+        if absent := _absent(segments, new):
+            raise InputError(
+                f"New Data gets no clusters, because it lacks {listed(absent, 8)}. "
+                "Each column must have the same name and type as in Data."
+            )
+        labels = segments.labeler.label(new)
+        confidence = np.full(len(new), np.nan)
+        if similar and not similar.absent_columns(new):
+            confidence = _confidence(similar, segments, new, labels)
+        variable = segments.variable
+        values = np.array([*map(variable.to_val, segments.names), np.nan])[labels]
+        rest = _without(new, variable.name)
+        sure = ContinuousVariable(get_unique_names(rest.domain, "Confidence"), 2)
+        table = with_metas(rest, [variable, sure], np.column_stack([values, confidence]))
+        n_doubtful = np.count_nonzero((labels != NOISE) & (confidence < DOUBTFUL))
+        sizes = Membership(labels, len(segments.names)).sizes
+        return cls(table, sizes, int(n_doubtful), *share_moves(segments.members.sizes, sizes))
+
+
+def _absent(segments: Segments, new: Table) -> list[str]:
+    source, labeler = segments.source, segments.labeler
+    names = [
+        n for step in segments.steps if step.splitter for n in step.splitter.absent_columns(new)
+    ]
+    if not labeler.reads(new):
+        if first := source.labeler or labeler.stand_in:
+            names += first.absent_columns(new)
+        elif source.is_clustering and source.column.compute_value:
+            names += absent_columns(source.features.domain.attributes, new)
+        else:
+            names += absent_columns([source.column], new)
+    return list(dict.fromkeys(names))
+
+
+def _without(table: Table, name: str) -> Table:
+    """The new column takes the place of one with its name."""
+    domain = table.domain
+    if name not in domain:
+        return table
+    parts = domain.attributes, domain.class_vars, domain.metas
+    return table.transform(Domain(*([v for v in part if v.name != name] for part in parts)))
+
+
+def _confidence(similar: Labeler, segments: Segments, new: Table, labels: Ints) -> Floats:
+    table, preparation = segments.source.table, similar.preparation
+    rows = np.arange(len(table))
+    if len(rows) > _ROWS_COMPARED:
+        rows = np.sort(np.random.default_rng(0).choice(rows, _ROWS_COMPARED, replace=False))
+    known, asked = preparation.apply(table[rows]), preparation.apply(new)
+    agreement = agreement_nearby(
+        known, segments.labels[rows], asked, labels, segments.source.options.metric
+    )
+    return np.where(labels == NOISE, 0, agreement * (1 - np.isnan(asked).mean(axis=1)))

@@ -1,0 +1,129 @@
+"""Put what sets a cluster apart into words."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Bools, Ints
+from ...core.profiles.contrasts import EXTREME, Contrast
+from ...core.profiles.rules import Condition
+from ...wording import listed
+from .describers import Describer
+
+_SAYS_NOTHING = re.compile(r"(?i)yes|no|true|false|none|other|low|medium|high|.|[\W\d]+")
+
+
+def percent(share: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    if 0 < share < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+class Trait(NamedTuple):
+    """One way in which a cluster differs from the other rows."""
+
+    describer: Describer
+    contrast: Contrast
+    cluster: int
+
+    @property
+    def level(self) -> int:
+        return int(self.contrast.favored[self.cluster].argmax())
+
+    @property
+    def share(self) -> float:
+        return float(self.contrast.shares[self.cluster, self.level])
+
+    def rows(self, among: Ints) -> Bools:
+        """Mark the rows that have this trait, in any cluster."""
+        favored = np.append(self.contrast.favored[self.cluster], False)
+        return favored[self.describer.column.levels[among]]
+
+    @property
+    def label(self) -> str:
+        """The fewest words, for a name."""
+        name, value = self.describer.name, self.describer.exact(self.level)
+        if self.describer.is_word:
+            return name
+        if self.describer.column.is_numeric:
+            side = self.contrast.side(self.cluster)
+            if self.describer.variable.is_time:
+                side = side.replace("low", "early").replace("high", "late").replace("medium", "mid")
+            return f"{side} {name}"
+        return f"{name} {value}" if _SAYS_NOTHING.fullmatch(value) else value
+
+    @property
+    def phrase(self) -> str:
+        describer, column = self.describer, self.describer.column
+        if describer.is_word:
+            return f"{describer.name} ({percent(self.share)})"
+        if not column.is_numeric:
+            value = describer.quoted(self.level)
+            if self.share == 1:
+                return f"{describer.name} is always {value}"
+            often = "mostly" if self.share > 0.5 else "more often"
+            return f"{describer.name} is {often} {value} ({percent(self.share)})"
+        if self.contrast.side(self.cluster) == EXTREME:  # no figure is typical of both ends
+            return self.label
+        typical = column.typical(self.contrast.spreads[self.cluster])
+        return f"{self.label} ({describer.rounded(typical)})"
+
+
+def _opened(text: str, first: Trait) -> str:
+    """Capitalize our own first word, but never the user's."""
+    return text[0].upper() + text[1:] if first.describer.column.is_numeric else text
+
+
+def sentence(traits: Sequence[Trait]) -> str:
+    if not traits:
+        return "No single column sets it apart from the other rows."
+    words = [trait for trait in traits if trait.describer.is_word]
+    numbers = [trait for trait in traits if trait.describer.column.is_numeric]
+    others = [trait for trait in traits if trait not in words and trait not in numbers]
+    parts = [listed([trait.phrase for trait in kind]) for kind in (numbers, others) if kind]
+    text = _opened("; ".join(parts), (numbers or traits)[0])
+    if words:
+        marks = f"by {listed([trait.phrase for trait in words])}"
+        text = f"{text}; marked {marks}" if text else f"Marked {marks}"
+    return f"{text}."
+
+
+def suggested_names(traits: Sequence[Sequence[Trait]], present: Sequence[str]) -> list[str]:
+    """Name each cluster by two traits, or by as many as tell it from the others."""
+
+    def name(cluster: int, count: int) -> str:
+        own = traits[cluster][:count]
+        return _opened(", ".join(t.label for t in own), own[0]) if own else present[cluster]
+
+    counts = [2 + bool(own and own[0].describer.is_word) for own in traits]
+    names = [name(cluster, count) for cluster, count in enumerate(counts)]
+    for more in (1, 2):
+        names = [
+            name(cluster, counts[cluster] + more) if names.count(text) > 1 else text
+            for cluster, text in enumerate(names)
+        ]
+    return names
+
+
+def condition_text(condition: Condition, describer: Describer) -> str:
+    name, column, (low, high) = describer.name, describer.column, condition.limits(describer.column)
+    if describer.is_word:
+        return f"has {name}" if bool(low) != condition.negated else f"lacks {name}"
+    if not column.is_numeric:
+        return f"{name} is {'not ' * condition.negated}{describer.quoted(low)}"
+    if column.few_values is not None and not len(column.suspects):
+        values = column.few_values[condition.first : condition.last + 1]
+        if len(values) <= 2:
+            return f"{name} is {' or '.join(map(describer.exact, values))}"
+    if np.isfinite(high - low) and column.is_whole and not describer.variable.is_time:
+        return f"{name} is {' to '.join(dict.fromkeys(map(describer.exact, (low, high - 1))))}"
+    least, under = ("from", "before") if describer.variable.is_time else ("at least", "under")
+    limits = [
+        f"{word} {describer.exact(limit)}"
+        for word, limit in ((least, low), (under, high))
+        if np.isfinite(limit)
+    ]
+    return f"{name} is {' but '.join(limits)}"

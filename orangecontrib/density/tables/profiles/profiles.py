@@ -1,0 +1,200 @@
+"""Everything that can be said of a table's clusters without knowing their names."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from Orange.data import DiscreteVariable
+
+from ...core.profiles.contrasts import Contrast, Membership
+from ...core.profiles.rows import UnusualRow, typical_rows, unusual_rows
+from ...core.profiles.rules import Rule, find_rule
+from ...core.progress import tracked
+from ...wording import listed
+from ..cluster_columns import cluster_columns, clustered_on
+from .describers import Describers
+from .phrases import Trait, condition_text, percent, sentence
+
+_MOST_SHOWN = 200  # columns
+_TRAITS, _WORD_TRAITS = 4, 6
+_LEAST_STRENGTH = 0.15  # for words, which are rare, any beyond chance will do
+_BESIDE_STRONGEST = 0.4
+_SAME_ROWS = 0.95  # two categories whose rows correlate so well say the same
+_ROWS_COMPARED = 5_000
+_RULE_COLUMNS = _TYPICAL_COLUMNS = 12
+_TYPICAL_ROWS, _UNUSUAL_ROWS = 5, 100
+_BULK = 0.95  # of the rows
+_REPEATS = 0.95  # of the errors of guessing the largest cluster, the share that one column removes
+
+
+class Cell(NamedTuple):
+    text: str
+    shade: float  # from -1, far below all rows, to 1, far above
+    comparison: str
+
+
+class Profile(NamedTuple):
+    traits: list[Trait]
+    sentence: str
+    conditions: str  # empty without a rule
+    rule: Rule | None
+
+
+class Profiles:
+    """`describers` and `contrasts` come with the most telling first."""
+
+    def __init__(self, found: Describers, members: Membership, grouping: DiscreteVariable) -> None:
+        self.members, domain = members, found.table.domain
+        describers = found.for_clusters(members)
+        contrasts = [
+            Contrast.of(describer.column, members, len(found))
+            for describer in tracked(describers, len(describers), 0.5)
+        ]
+        weights = [(c.importance, c.strength[:-1].max()) for c in contrasts]
+        order = sorted(range(len(weights)), key=weights.__getitem__, reverse=True)
+        self.describers = [describers[i] for i in order]
+        self.contrasts = [contrasts[i] for i in order]
+        self.n_shown = min(len(order), _MOST_SHOWN)
+        variables = [describer.variable for describer in self.describers]
+        self.is_clustering = grouping in cluster_columns(domain)
+        self.is_used = clustered_on(variables, grouping, domain) | (not self.is_clustering)
+
+    @property
+    def telling(self) -> list[str]:
+        """The names of the columns that set the clusters apart."""
+        pairs = zip(self.describers, self.contrasts, strict=True)
+        least = self.contrasts[0].importance * _BESIDE_STRONGEST / 2 if self.contrasts else 0
+        return [describer.name for describer, contrast in pairs if contrast.importance > least]
+
+    @cached_property
+    def verdict(self) -> str:
+        """Say which columns set the clusters apart, or that one alone does."""
+        if self.members.n_clusters < 2:
+            return ""
+        if not (telling := self.telling):
+            return "No single column sets them apart."
+        size = self.members.sizes[:-1].sum()
+        right = self.contrasts[0].counts[:-1].max(axis=0).sum() / size
+        guessed, column = self.members.sizes[:-1].max() / size, self.contrasts[0].column
+        if right - guessed < _REPEATS * (1 - guessed) or self.contrasts[0].importance < 0.5:
+            return f"They differ {'most ' * (len(telling) > 3)}in {listed(telling[:3])}."
+        alone = f"alone gives the cluster of {percent(right)} of their rows."
+        has_levels = not column.is_numeric or column.few_values is not None
+        if has_levels and self.is_used[0]:
+            return f"They merely repeat {telling[0]}, which {alone}"
+        return f"{telling[0]} {alone}"
+
+    @cached_property
+    def clusters(self) -> list[Profile]:
+        count = self.members.n_clusters
+        return [self._profile(cluster) for cluster in tracked(range(count), count, 0.5)]
+
+    def _profile(self, cluster: int) -> Profile:
+        strengths = np.array([contrast.salience[cluster] for contrast in self.contrasts])
+        ranked = [i for i in np.argsort(-strengths, kind="stable") if strengths[i] > 0]
+        if self.share(cluster) >= _BULK:
+            return Profile(
+                [], "Nearly all rows are here, so it is like the table as a whole.", "", None
+            )
+        traits = self._traits(ranked, cluster)
+        # A rule should say how the cluster came about, and hold for rows without a class.
+        usable = ([i for i in ranked if self.is_used[i]] or ranked)[:_RULE_COLUMNS]
+        describers = [self.describers[i] for i in usable]
+        rule = find_rule([describer.column for describer in describers], self.members, cluster)
+        texts = [condition_text(c, describers[c.column]) for c in rule.conditions] if rule else []
+        return Profile(traits, sentence(traits), listed(texts), rule)
+
+    def _traits(self, ranked: list[int], cluster: int) -> list[Trait]:
+        n_rows = len(self.members.labels)
+        among = np.linspace(0, n_rows - 1, min(n_rows, _ROWS_COMPARED)).astype(np.intp)
+        traits: list[Trait] = []
+        said: list[np.ndarray] = []
+        for index in ranked:
+            trait = Trait(self.describers[index], self.contrasts[index], cluster)
+            is_word, strongest = trait.describer.is_word, (traits or [trait])[0].contrast
+            if is_word and not trait.level:  # what a text lacks says little
+                continue
+            if len(traits) >= (_WORD_TRAITS if is_word else _TRAITS):
+                break
+            least = max(_LEAST_STRENGTH, _BESIDE_STRONGEST * strongest.salience[cluster])
+            if not is_word and trait.contrast.salience[cluster] < least:
+                continue
+            if not is_word and not trait.describer.column.is_numeric:
+                rows = trait.rows(among)
+                rows = (rows - rows.mean()) / (rows.std() or 1)
+                # Such as "No internet service" in column after column.
+                if any((rows * other).mean() > _SAME_ROWS for other in said):
+                    continue
+                said.append(rows)
+            traits.append(trait)
+        return traits
+
+    def cell(self, index: int, cluster: int | None) -> Cell:
+        """Return a column's figure for a cluster, or for all rows."""
+        describer, contrast = self.describers[index], self.contrasts[index]
+        column = describer.column
+        if cluster is not None and not contrast.counts[cluster].any():
+            return Cell("?", 0, f"{describer.name}: no value in this cluster.")
+        is_real = cluster is not None and contrast.strength[cluster] > 0
+        if column.is_numeric:
+            spread = column.spread if cluster is None else contrast.spreads[cluster]
+            own, usual = column.typical(spread), column.typical(column.spread)
+            text, overall = describer.rounded(own), describer.rounded(usual)
+            lean = contrast.lean[cluster] * (1 - self.share(cluster)) if is_real else 0
+            shade = lean if lean * (own - usual) > 0 and text != overall else 0
+            subject = f"the {describer.measure} is {text}"
+            usual_range = f" Usually {self._range(index, cluster)}."
+        else:
+            shares = contrast.overall if cluster is None else contrast.shares[cluster]
+            level = describer.marked
+            if level is None:
+                level = int((contrast.favored[cluster] if is_real else shares).argmax())
+            value, text = describer.exact(level), percent(shares[level])
+            overall, subject = (
+                percent(contrast.overall[level]),
+                f"{text} are {describer.quoted(level)}",
+            )
+            if describer.is_word:
+                subject = f"{text} have it"
+            text = text if describer.marked is not None else f"{value}\n{text}"
+            excess, usual_range = shares[level] - contrast.overall[level], ""
+            shade = excess / np.sqrt(max(shares[level], contrast.overall[level])) if is_real else 0
+        against = "" if cluster is None else f", against {overall} in all rows"
+        return Cell(text, float(shade), f"{describer.name}: {subject}{against}.{usual_range}")
+
+    def share(self, cluster: int | None) -> float:
+        return 1 if cluster is None else self.members.sizes[cluster] / len(self.members.labels)
+
+    def _range(self, index: int, cluster: int | None) -> str:
+        describer = self.describers[index]
+        spreads = self.contrasts[index].spreads
+        low, _, high, _ = describer.column.spread if cluster is None else spreads[cluster]
+        return " to ".join(dict.fromkeys(map(describer.rounded, (low, high))))
+
+    @cached_property
+    def typical(self) -> list[list[int]]:
+        contrasts = [c for c in self.contrasts if c.strength[:-1].any()] or self.contrasts
+        most = _MOST_SHOWN if self.describers and self.describers[0].is_word else _TYPICAL_COLUMNS
+        found = typical_rows(contrasts[:most], self.members, _TYPICAL_ROWS)
+        return [rows.tolist() for rows in found]
+
+    @cached_property
+    def unusual(self) -> list[tuple[int, str]]:
+        """Rows with their reasons. A rare word is nothing unusual."""
+        kept = [i for i, describer in enumerate(self.describers) if not describer.is_word]
+        found = unusual_rows([self.contrasts[i] for i in kept], self.members, _UNUSUAL_ROWS)
+        return [(each.row, self._reason(each, kept[each.column])) for each in found]
+
+    def _reason(self, unusual: UnusualRow, index: int) -> str:
+        describer, counts, row = self.describers[index], self.contrasts[index].counts, unusual.row
+        column, cluster = describer.column, self.members.labels[row]
+        write = describer.exact if column.is_numeric else describer.quoted
+        fact = f"{describer.name} is {write(column.values[row])}"
+        if column.levels[row] < 0:
+            return f"{fact}, which looks mistyped (usually {self._range(index, None)})."
+        peers = "all rows" if unusual.among_all else "its cluster"
+        if column.is_numeric:
+            usual = self._range(index, None if unusual.among_all else cluster)
+            return f"{fact} (in {peers} usually {usual})."
+        counts = counts.sum(axis=0) if unusual.among_all else counts[cluster]
+        return f"{fact}, as in only {counts[column.levels[row]]:,} of {counts.sum():,} in {peers}."

@@ -1,0 +1,86 @@
+"""The input of Cluster Profiles: a table, and the column that holds its clusters."""
+
+from functools import cached_property
+
+import numpy as np
+from Orange.data import DiscreteVariable, Domain, Table
+
+from ...core.arrays import Ints
+from ...core.labels import NOISE
+from ...core.limits import InputError
+from ..cluster_columns import cluster_columns, labeler_of, read_labels
+from ..dataset import Dataset
+from ..labeler import Labeler, absent_columns
+from ..preparation.features import row_keys, with_features
+from ..preparation.options import DEFAULTS, WEIGHT, FeatureOptions
+from ..preparation.prepared import NoFeaturesError
+from .describers import Describers
+
+
+class Source:
+    """Keeps what no correction changes, each part computed when it is first needed."""
+
+    def __init__(self, table: Table, column: DiscreteVariable) -> None:
+        self.table, self.column = table, column
+        self.labeler = labeler_of(column)
+        self.recipe = self.labeler.recipe if self.labeler else None
+        self.is_clustering = column in cluster_columns(table.domain)
+
+    @cached_property
+    def labels(self) -> Ints:
+        return read_labels(self.table, self.column)
+
+    @cached_property
+    def describers(self) -> Describers:
+        return Describers(self.table, self.column)
+
+    @cached_property
+    def row_keys(self) -> Ints:
+        """Rows without features are known only by their place."""
+        keys = row_keys(self.table) if self.table.domain.attributes else np.arange(len(self.table))
+        # A row's key is a sum over its columns, so a sum of keys would not see values swap rows.
+        keys = (keys ^ keys >> 29) * 0x2545F4914F6CDD1D + 1
+        return keys ^ keys >> 32
+
+    @property
+    def options(self) -> FeatureOptions:
+        return self.recipe.options if self.recipe else DEFAULTS
+
+    @cached_property
+    def has_its_features(self) -> bool:
+        """Whether the table still has the columns on which a method of ours clustered it."""
+        used = self.labeler.preparation.domain.attributes if self.labeler else ()
+        return bool(used) and not absent_columns(used, self.table)
+
+    @cached_property
+    def features(self) -> Table:
+        """The columns to cluster on again."""
+        own = [v for v in self.table.domain.attributes if v != self.column]
+        if self.labeler and self.has_its_features:
+            weights = {each.column for each in self.options.overrides if each.role == WEIGHT}
+            used = self.labeler.preparation.domain.attributes
+            own = [*used, *(variable for variable in own if variable.name in weights)]
+        features = with_features(self.table, Domain(own))
+        if features is not self.table and self.table.has_weights():
+            with features.unlocked_reference():
+                features.W = self.table.W
+        return features
+
+    @cached_property
+    def stand_in(self) -> Labeler | None:
+        """Labels rows by the most similar ones here, for a column that has no labeler of ours."""
+        try:
+            dataset = Dataset.from_table(self.features)
+        except NoFeaturesError:
+            return None
+        return Labeler.of(dataset, self.labels[dataset.point_rows])
+
+    def check(self, most_clusters: int) -> None:
+        count = len(np.unique(self.labels[self.labels != NOISE]))
+        if not count:
+            raise InputError(f"No row has a value in {self.column.name}. Choose another column.")
+        if count > most_clusters:
+            raise InputError(
+                f"{self.column.name} has {count:,} values, and at most {most_clusters:,} can be "
+                "described. Choose another column, or make fewer clusters."
+            )

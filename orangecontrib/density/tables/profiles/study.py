@@ -1,0 +1,144 @@
+"""One input with its corrections: all that Cluster Profiles shows and sends."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+from Orange.data import Table, Variable
+
+from ...core.limits import InputError
+from ...core.parallel import serial_blas
+from ...core.progress import portion
+from ...wording import counted, listed
+from ..cluster_columns import method_of
+from ..preparation.keys import is_key_name
+from ..preparation.options import WEIGHT
+from .new_data import NewRows
+from .phrases import percent, suggested_names
+from .profiles import Profiles
+from .segments import MERGE, SET_ASIDE, SPLIT, Edit, RefusedEdit, Segments
+from .source import Source
+
+_LONGEST_KEY = 60  # characters; a text may stand in for a key
+_CHANGES = {MERGE: "merge", SPLIT: "split", SET_ASIDE: "removal"}
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    edits: tuple[Edit, ...]
+    history: tuple[Segments, ...]  # before any edit, and after each
+    profiles: Profiles
+    refusal: str  # why one more edit was dropped
+    new: Table | None
+    new_rows: NewRows | None = None
+    new_problem: str = ""
+
+    @classmethod
+    @serial_blas()
+    def of(
+        cls, source: Source, edits: Sequence[Edit], new: Table | None, previous: Self | None = None
+    ) -> Self:
+        """Whatever still holds of a `previous` study is not done again."""
+        previous = previous if previous and previous.source is source else None
+        history, refusal = [previous.history[0] if previous else Segments.of(source)], ""
+        for count, edit in enumerate(edits, 1):
+            try:
+                if previous and previous.edits[:count] == tuple(edits[:count]):
+                    history.append(previous.history[count])
+                    continue
+                with portion(0.2):
+                    history.append(history[-1].edited(edit) or history[-1])
+            except RefusedEdit as error:
+                if count == len(edits):
+                    edits, refusal = edits[:-1], str(error)
+                else:
+                    history.append(history[-1])
+        segments = history[-1]
+        if previous and previous.segments.labels is segments.labels:
+            profiles = previous.profiles
+        else:
+            profiles = Profiles(source.describers, segments.members, source.column)
+        _ = (
+            profiles.verdict,
+            profiles.clusters,
+            profiles.typical,
+            profiles.unusual,
+            segments.table,
+            segments.keys,
+        )
+        study = cls(tuple(edits), tuple(history), profiles, refusal, new)
+        try:
+            return study if new is None else replace(study, new_rows=NewRows.of(segments, new))
+        except InputError as error:
+            return replace(study, new_problem=str(error))
+
+    @property
+    def segments(self) -> Segments:
+        return self.history[-1]
+
+    @property
+    def source(self) -> Source:
+        return self.segments.source
+
+    @property
+    def applied(self) -> list[int]:
+        """The places of the edits that found their clusters."""
+        return [i for i in range(len(self.edits)) if self.history[i + 1] is not self.history[i]]
+
+    @cached_property
+    def suggestions(self) -> list[str]:
+        return suggested_names([c.traits for c in self.profiles.clusters], self.segments.names)
+
+    @property
+    def headline(self) -> str:
+        members = self.segments.members
+        n_rows, n_noise = len(members.labels), int(members.sizes[-1])
+        found = f"{counted(members.n_clusters, 'cluster')} in {counted(n_rows, 'row')}"
+        if n_noise:
+            found += f", with {n_noise:,} ({percent(n_noise / n_rows)}) in none"
+        return f"{found}. {self.profiles.verdict}".strip()
+
+    @property
+    def origin(self) -> str:
+        """Say where the clusters came from."""
+        source, counts = self.source, Counter(self.segments.changes)
+        text = f"The clusters are the values of {source.column.name}"
+        if source.is_clustering:
+            text = f"Found by {method_of(source.column, source.table.domain)}"
+        if made := [counted(counts[kind], noun) for kind, noun in _CHANGES.items() if counts[kind]]:
+            text += f", then corrected by {listed(made)}"
+        if source.table.has_weights() or WEIGHT in (o.role for o in source.options.overrides):
+            text += ". Each row counts once here, whatever its weight"
+        if count := sum(len(each.column.suspects) for each in self.profiles.describers):
+            text += f". The figures leave out {counted(count, 'value')} taken as mistyped or coded"
+        return f"{text}."
+
+    def size(self, cluster: int) -> str:
+        count = int(self.segments.members.sizes[cluster])
+        return f"{counted(count, 'row')} ({percent(self.profiles.share(cluster))})"
+
+    @cached_property
+    def key_column(self) -> Variable | None:
+        """The column by which the analyst knows the rows."""
+        domain, described = self.source.table.domain, self.source.describers
+        keys = [v for v in (*domain.metas, *domain.attributes) if is_key_name(v.name)]
+        names = [variable for variable in domain.metas if variable.is_string]
+        return next((v for v in keys + names if v not in described), None)
+
+    def keys_of(self, rows: Sequence[int]) -> list[str]:
+        assert self.key_column
+        values = self.source.table[list(rows)].get_column(self.key_column) if rows else ()
+        return [" ".join(self.key_column.str_val(value)[:_LONGEST_KEY].split()) for value in values]
+
+    def row_names(self, rows: Sequence[int]) -> list[str]:
+        if self.key_column:
+            return [f"{self.key_column.name} {key}" for key in self.keys_of(rows)]
+        return [f"Row {row + 1}" for row in rows]
+
+    def resample(self) -> None:
+        todo = list(dict.fromkeys(s.resampling for s in self.segments.segments if s.resampling))
+        for done, resampling in enumerate(todo):
+            with portion(1 / (len(todo) - done)):
+                resampling.run()

@@ -1,0 +1,231 @@
+"""The grid of columns by clusters. Its first column is all rows together."""
+
+from collections.abc import Callable
+from typing import Any
+
+from AnyQt.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QRect,
+    QSize,
+    Qt,
+)
+from AnyQt.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QResizeEvent
+from AnyQt.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
+
+from ...tables.profiles.phrases import percent
+from ...tables.profiles.study import Study
+from .style import MUTED, shade_color, tooltip
+
+_PAD = 6
+_NARROWEST, _WIDEST, _WIDEST_NAMES = 11, 36, 30  # in characters
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, study: Study | None) -> None:
+        super().__init__()
+        self.study = study
+
+    def rowCount(self, _: Any = None) -> int:
+        return self.study.profiles.n_shown if self.study else 0
+
+    def columnCount(self, _: Any = None) -> int:
+        return len(self.study.segments.names) + 1 if self.study else 0
+
+    def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
+        if not self.study or role not in (Qt.DisplayRole, Qt.BackgroundRole, Qt.ToolTipRole):
+            return None
+        cell = self.study.profiles.cell(index.row(), _cluster_at(index.column()))
+        if role == Qt.DisplayRole:
+            return cell.text
+        return tooltip(cell.comparison) if role == Qt.ToolTipRole else shade_color(cell.shade)
+
+    def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
+        if not self.study or role not in (Qt.DisplayRole, Qt.ToolTipRole):
+            return None
+        profiles = self.study.profiles
+        if orientation == Qt.Vertical:
+            removed = percent(profiles.contrasts[section].importance)
+            lines = [
+                profiles.describers[section].name,
+                f"Knowing it removes {removed} of the uncertainty about a row's cluster.",
+                "" if profiles.is_used[section] else "It was not used to find the clusters.",
+            ]
+        elif section:
+            lines = [
+                self.study.segments.names[section - 1],
+                profiles.clusters[section - 1].sentence,
+            ]
+        else:
+            lines = ["All rows"]
+        return lines[0] if role == Qt.DisplayRole else tooltip(*lines)
+
+
+def _cluster_at(section: int) -> int | None:
+    return section - 1 if section > 0 else None
+
+
+def _write(painter: QPainter, area: QRect, text: str, font: QFont, color: QColor, at: Any) -> None:
+    """Shorten each line to the area's width."""
+    metrics = QFontMetrics(font)
+    lines = (metrics.elidedText(line, Qt.ElideRight, area.width()) for line in text.split("\n"))
+    painter.setFont(font)
+    painter.setPen(color)
+    painter.drawText(area, int(at), "\n".join(lines))
+
+
+def _font(base: QFont, scale: float = 1, bold: bool = False, italic: bool = False) -> QFont:
+    font = QFont(base)
+    font.setPointSizeF(scale * base.pointSizeF())
+    font.setBold(bold)
+    font.setItalic(italic)
+    return font
+
+
+def _in_two_lines(text: str, font: QFont, width: int) -> str:
+    words, metrics = text.split(" "), QFontMetrics(font)
+    count = next((i for i, word in enumerate(words, 1) if word.endswith(",")), len(words))
+    while count > 1 and metrics.horizontalAdvance(" ".join(words[:count])) > width:
+        count -= 1
+    return "\n".join(filter(None, [" ".join(words[:count]), " ".join(words[count:])]))
+
+
+class _ClusterHeader(QHeaderView):
+    def sizeHint(self) -> QSize:
+        return QSize(0, 3 * self.fontMetrics().lineSpacing() + 2 * _PAD)
+
+    def paintSection(self, painter: QPainter, area: QRect, section: int) -> None:
+        study, palette, line = self.model().study, self.palette(), self.fontMetrics().lineSpacing()
+        painter.fillRect(area, palette.base())
+        is_selected = self.selectionModel().isColumnSelected(section, QModelIndex())
+        name, size, color = "All rows", f"{len(study.source.table):,}", MUTED
+        if section:
+            name, rgb, *_ = study.segments.segments[section - 1]
+            count = study.segments.members.sizes[section - 1]
+            size, color = f"{count:,} · {percent(study.profiles.share(section - 1))}", QColor(*rgb)
+        if is_selected:
+            painter.fillRect(area.adjusted(1, 0, -1, 0), palette.highlight())
+        painter.fillRect(area.left() + 1, area.bottom() - 4, area.width() - 2, 4, color)
+        ink = (palette.highlightedText() if is_selected else palette.text()).color()
+        inner, bold = area.adjusted(3, 0, -3, -_PAD), _font(self.font(), bold=True)
+        if ", " in name or QFontMetrics(bold).horizontalAdvance(name) > inner.width():
+            bold = _font(self.font(), 0.88, bold=True)
+        name, bottom = _in_two_lines(name, bold, inner.width()), Qt.AlignHCenter | Qt.AlignBottom
+        _write(painter, inner.adjusted(0, 0, 0, -line), name, bold, ink, bottom)
+        _write(painter, inner, size, _font(self.font(), 0.88), ink, bottom)
+
+
+class _ColumnHeader(QHeaderView):
+    def paintSection(self, painter: QPainter, area: QRect, section: int) -> None:
+        profiles, palette = self.model().study.profiles, self.palette()
+        describer, left = profiles.describers[section], Qt.AlignLeft | Qt.AlignVCenter
+        painter.fillRect(area, palette.base())
+        inner, half = area.adjusted(_PAD, 1, -_PAD, -1), area.height() // 2 - 1
+        font = _font(self.font(), italic=not profiles.is_used[section])
+        _write(
+            painter,
+            inner.adjusted(0, 0, 0, -half),
+            describer.name,
+            font,
+            palette.text().color(),
+            left,
+        )
+        bar = QRect(
+            inner.right() - inner.width() // 4,
+            inner.bottom() - half // 2 - 2,
+            inner.width() // 4,
+            5,
+        )
+        lower = inner.adjusted(0, half, -bar.width() - _PAD, 0)
+        _write(painter, lower, describer.measure, _font(self.font(), 0.85), MUTED, left)
+        track = QColor(MUTED)
+        track.setAlphaF(0.2)
+        painter.fillRect(bar, track)
+        bar.setWidth(round(bar.width() * profiles.contrasts[section].importance))
+        painter.fillRect(bar, MUTED)
+
+
+class _CellPainter(QStyledItemDelegate):
+    """The usual highlight would hide the shading."""
+
+    def paint(self, painter: QPainter, option: Any, index: QModelIndex) -> None:
+        area, ink = option.rect.adjusted(1, 1, -1, -1), option.palette.text().color()
+        text, is_selected = index.data(), bool(option.state & QStyle.State_Selected)
+        painter.save()
+        painter.fillRect(option.rect, option.palette.base())
+        painter.fillRect(area, index.data(Qt.BackgroundRole))
+        font = _font(option.font, 0.88 if "\n" in text else 1, bold=is_selected)
+        _write(painter, area.adjusted(2, 0, -2, 0), text, font, ink, Qt.AlignCenter)
+        if index == self.parent().currentIndex():
+            painter.setPen(QPen(ink, 1.5))
+            painter.drawRect(area.adjusted(0, 0, -1, -1))
+        painter.restore()
+
+
+class Grid(QTableView):
+    def __init__(self, picked: Callable[[], None], moved: Callable[[], None]) -> None:
+        """`picked` is told of other clusters, and `moved` of another current cell."""
+        super().__init__(showGrid=False, cornerButtonEnabled=False, tabKeyNavigation=False)
+        self._picked, self._moved = picked, moved
+        self.setHorizontalHeader(_ClusterHeader(Qt.Horizontal, self))
+        self.setVerticalHeader(_ColumnHeader(Qt.Vertical, self))
+        self.horizontalHeader().setSectionsClickable(True)
+        self.horizontalHeader().setHighlightSections(True)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.setSectionResizeMode(QHeaderView.Fixed)
+        self.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().lineSpacing() + 3)
+        self.setItemDelegate(_CellPainter(self))
+        self.setSelectionBehavior(QTableView.SelectColumns)
+        self.setHorizontalScrollMode(QTableView.ScrollPerPixel)
+        self.setStyleSheet(
+            "QHeaderView, QTableCornerButton::section { background: palette(base); border: none }"
+        )
+        self._model = _Model(None)
+        self.setModel(self._model)
+        self.selectionModel().selectionChanged.connect(lambda: self._picked())
+        self.selectionModel().currentChanged.connect(lambda: self._moved())
+
+    def show_study(self, study: Study | None, clusters: list[int]) -> None:
+        """Select the clusters without telling of it."""
+        self._model.beginResetModel()
+        self._model.study = study
+        self._model.endResetModel()
+        if not study:
+            return
+        shown, metrics = study.profiles.describers[: study.profiles.n_shown], self.fontMetrics()
+        widths = [metrics.horizontalAdvance(describer.name) for describer in shown]
+        least, most = (n * metrics.averageCharWidth() for n in (2 * _NARROWEST, _WIDEST_NAMES))
+        self.verticalHeader().setFixedWidth(min(max([least, *widths]), most) + 3 * _PAD)
+        self._fit_columns()
+        selection, picker = QItemSelection(), self.selectionModel()
+        for cluster in clusters:
+            selection.select(*[self._model.index(0, cluster + 1)] * 2)
+        picker.blockSignals(True)
+        picker.setCurrentIndex(
+            self._model.index(0, [*clusters, -1][0] + 1), QItemSelectionModel.NoUpdate
+        )
+        picker.select(selection, QItemSelectionModel.Select | QItemSelectionModel.Columns)
+        picker.blockSignals(False)
+
+    @property
+    def clusters(self) -> list[int]:
+        sections = (index.column() for index in self.selectionModel().selectedColumns())
+        return sorted(section - 1 for section in sections if section)
+
+    @property
+    def current(self) -> tuple[int, int | None]:
+        """The place of the current column among the describers, and the current cluster."""
+        index = self.currentIndex()
+        return max(index.row(), 0), _cluster_at(index.column())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        unit = self.fontMetrics().averageCharWidth()
+        even = self.viewport().width() // max(1, self._model.columnCount())
+        width = min(max(even, _NARROWEST * unit), _WIDEST * unit)
+        self.horizontalHeader().setDefaultSectionSize(width)

@@ -1,0 +1,215 @@
+"""The one-page report, in the HTML that both Qt's text view and a browser can show."""
+
+from collections.abc import Iterable
+from html import escape
+
+import numpy as np
+
+from ...tables.profiles.new_data import DOUBTFUL
+from ...tables.profiles.phrases import percent
+from ...tables.profiles.study import Study
+from ...tables.profiles.trust import N_RESAMPLES
+from ...wording import counted
+from .style import MUTED, shade_color
+
+# What one page holds. Beyond a few clusters, it gets smaller print and fewer columns.
+_CLUSTERS, _FEW_CLUSTERS, _COLUMNS, _UNUSUAL = 10, 6, 8, 4
+_HEADER_LETTERS = 190  # for the names of all clusters together
+_CELL = "white-space: normal; padding: 3px 5px; vertical-align: {}; text-align: {};"
+_RULED = "border-top: 1px solid rgba(133, 133, 133, 0.35);"
+
+
+def _muted(html: str) -> str:
+    return f'<span style="color: {MUTED.name()}">{html}</span>'
+
+
+_NO_RULE = _muted("No short rule fits")
+
+
+def _paragraph(html: str, style: str = "") -> str:
+    return f'<p style="margin: 6px 0; padding: 0; {style}">{html}</p>'
+
+
+def _note(html: str) -> str:
+    return _paragraph(_muted(html), "font-size: 90%")
+
+
+def _heading(text: str) -> str:
+    return _paragraph(f"<b>{text}</b>", "margin-top: 14px; margin-bottom: 2px")
+
+
+def _cell(html: str, style: str = _RULED, align: str = "left", width: str = "") -> str:
+    level = "top" if align == "left" else "middle"
+    size = f' width="{width}"' if width else ""
+    return f'<td align="{align}"{size} style="{_CELL.format(level, align)} {style}">{html}</td>'
+
+
+def _table(rows: Iterable[Iterable[str]], width: str = "100%") -> str:
+    body = "".join(f"<tr>{''.join(cells)}</tr>" for cells in rows)
+    style = "border-collapse: collapse; margin: 0; padding: 0; font-size: inherit"
+    return f'<table width="{width}" cellspacing="0" style="{style}">{body}</table>'
+
+
+def _name(study: Study, cluster: int, most: int = 200) -> str:
+    name, color, *_ = study.segments.segments[cluster]
+    name = name if len(name) <= most else f"{name[: most - 1]}…"
+    return f'<span style="color: rgb{color}">■</span>&nbsp;<b>{escape(name)}</b>'
+
+
+def card(study: Study, cluster: int | None, is_resampling: bool) -> str:
+    """All that is said of one cluster."""
+    if cluster is None:
+        return _paragraph(escape(study.origin)) + _paragraph(
+            _muted("Click a cluster to read about it. Hold Ctrl or Shift to pick several.")
+        )
+    _, sentence, conditions, rule = study.profiles.clusters[cluster]
+    lines = [
+        f"{_name(study, cluster)} &nbsp;{_muted(escape(study.size(cluster)))}",
+        escape(sentence),
+    ]
+    if rule:
+        fit = (
+            f"It covers {percent(rule.coverage)} of the cluster, "
+            f"and is right for {percent(rule.precision)} of the rows that meet it."
+        )
+        lines.append(f"<b>Rule:</b> {escape(conditions)}.<br>{_muted(escape(fit))}")
+    else:
+        lines.append(f"<b>Rule:</b> {_NO_RULE}")
+    if trust := study.segments.trust(cluster):
+        runs = f"{trust.n_returns} of {N_RESAMPLES} runs on resampled rows"
+        lines.append(f"<b>Trust:</b> {trust.verdict}. It came back in {runs}.")
+    elif is_resampling and study.segments.segments[cluster].resampling:
+        lines.append(f"<b>Trust:</b> {_muted('clustering resampled rows…')}")
+    return "".join(map(_paragraph, lines))
+
+
+def in_words(study: Study, clusters: Iterable[int]) -> str:
+    trusts = {cluster: study.segments.trust(cluster) for cluster in clusters}
+    titles = {"Cluster": "22%", "Who is in it": "", "Rule": "27%", "Covers": "6%", "Right": "6%"}
+    titles |= {"Trust": "7%"} if any(trusts.values()) else {}
+    rows = [[_cell(_muted(title), "", width=width) for title, width in titles.items()]]
+    for cluster, trust in trusts.items():
+        _, sentence, conditions, rule = study.profiles.clusters[cluster]
+        returns = f"{trust.n_returns}&nbsp;of&nbsp;{N_RESAMPLES}" if trust else "untested"
+        texts = [
+            f"{_name(study, cluster)}<br>{_muted(escape(study.size(cluster)))}",
+            escape(sentence),
+            escape(conditions) or _NO_RULE,
+            escape(percent(rule.coverage)) if rule else "",
+            escape(percent(rule.precision)) if rule else "",
+            f"{trust.verdict}<br>{_muted(returns)}" if trust else _muted(returns),
+        ]
+        rows.append(list(map(_cell, texts[: len(titles)])))
+    notes = (
+        "In brackets is the cluster's median, average or share. A rule <i>covers</i> that share "
+        "of its cluster, and is <i>right</i> for that share of the rows that meet it."
+    )
+    if "Trust" in titles:
+        notes += " <i>Trust</i> is how often the cluster came back on resampled rows."
+    return _table(rows) + _note(notes)
+
+
+def _grid(study: Study, clusters: list[int], n_columns: int) -> str:
+    profiles, width = study.profiles, f"{74 // (len(clusters) + 1)}%"
+    titles = ["All rows", *(_name(study, i, _HEADER_LETTERS // len(clusters)) for i in clusters)]
+    rows = [[_cell("", ""), *(_cell(title, "", "center", width) for title in titles)]]
+    for index, describer in enumerate(profiles.describers[:n_columns]):
+        if index and not profiles.contrasts[index].importance:
+            break
+        name = escape(describer.name) + "*" * (not profiles.is_used[index])
+        rows.append([_cell(f"{name} {_muted(escape(describer.measure))}")])
+        for cluster in (None, *clusters):
+            text, shade, _ = profiles.cell(index, cluster)
+            red, green, blue, alpha = shade_color(shade).getRgb()
+            fill = f"background-color: rgba({red}, {green}, {blue}, {alpha / 255:.2f});"
+            rows[-1].append(_cell(escape(text), _RULED + fill, "center"))
+    note = "Orange is above all rows, and blue is below."
+    if not profiles.is_used[: len(rows) - 1].all():
+        note += " * Not used to find the clusters."
+    return _table(rows) + _note(note)
+
+
+def _sizes_bar(study: Study) -> str:
+    colors = [*(f"rgb{segment.color}" for segment in study.segments.segments), MUTED.name()]
+    pieces = (
+        f'<div style="flex: {size}; height: 10px; background: {color}"></div>'
+        for size, color in zip(study.segments.members.sizes, colors, strict=True)
+    )
+    return f'<div style="display: flex; margin: 8px 0">{"".join(pieces)}</div>'
+
+
+def _new_summary(study: Study) -> str:
+    assert study.new_rows
+    _, sizes, n_doubtful, *_ = study.new_rows
+    total = int(sizes.sum())
+    text = f"Every new row fits a cluster ({total:,} in all)"
+    if sizes[-1]:
+        misfits = f"{sizes[-1]:,} of {counted(total, 'new row')} ({percent(sizes[-1] / total)})"
+        text = f"{misfits} fit{'s' * int(sizes[-1] == 1)} no cluster"
+    doubts = f"; {n_doubtful:,} got one with a confidence under {DOUBTFUL:.0%}"
+    return f"{text}{doubts * bool(n_doubtful)}."
+
+
+def _move(study: Study, cluster: int) -> str:
+    assert study.new_rows
+    points = 100 * study.new_rows.moves[cluster]
+    text = f"{points:+.1f} points".replace("-", "−") if abs(points) >= 0.05 else "none"
+    return f"<b>{text}</b>" if study.new_rows.is_real[cluster] else _muted(text)
+
+
+def new_rows(study: Study) -> str:
+    """How the share of each cluster moved."""
+    if not study.new_rows:
+        waiting = "Connect a table to New Data to give its rows these clusters."
+        return _paragraph(escape(study.new_problem or waiting))
+    titles = ["Share before", "Share of new rows", "New rows", "Change"]
+    rows = [[_cell(_muted("Cluster"), ""), *(_cell(_muted(t), "", "right") for t in titles)]]
+    sizes = study.new_rows.sizes
+    for cluster, size in enumerate(sizes):
+        shares = study.profiles.share(cluster), size / sizes.sum()
+        texts = [*(f"{share:.1%}" for share in shares), f"{size:,}", _move(study, cluster)]
+        name = _name(study, cluster) if cluster < len(sizes) - 1 else "In no cluster"
+        rows.append([_cell(name), *(_cell(text, align="right") for text in texts)])
+    note = "A change in bold is larger than chance would explain."
+    return _paragraph(escape(_new_summary(study))) + _table(rows, "80%") + _note(note)
+
+
+def _new_rows_briefly(study: Study) -> str:
+    assert study.new_rows
+    sizes, share = study.new_rows.sizes, study.profiles.share
+    moves = [
+        f"{_name(study, i)} went from {share(i):.1%} to {sizes[i] / sizes.sum():.1%}."
+        for i in np.flatnonzero(study.new_rows.is_real[:-1])[:_CLUSTERS]
+    ]
+    moved = " ".join(moves) or "No cluster's share moved more than chance would explain."
+    return _paragraph(f"{escape(_new_summary(study))} {moved}")
+
+
+def report(study: Study) -> str:
+    sizes, unusual = study.segments.members.sizes[:-1], study.profiles.unusual[:_UNUSUAL]
+    clusters = sorted(np.argsort(-sizes, kind="stable")[:_CLUSTERS].tolist())
+    parts = [_paragraph(f"<b>{escape(study.headline)}</b>", "font-size: 14px")]
+    is_roomy, source = len(clusters) <= _FEW_CLUSTERS, f"Data: {study.source.table.name}."
+    parts += [
+        _paragraph(escape(f"{source} {study.origin}")),
+        _sizes_bar(study),
+        in_words(study, clusters),
+    ]
+    if n_more := len(sizes) - len(clusters):
+        rows = counted(int(sizes.sum() - sizes[clusters].sum()), "row")
+        parts.append(_paragraph(f"Not shown: {counted(n_more, 'smaller cluster')} with {rows}."))
+    if study.profiles.describers:
+        parts += [
+            _heading("The most telling columns"),
+            _grid(study, clusters, _COLUMNS if is_roomy else _COLUMNS - 3),
+        ]
+    if study.new_rows:
+        parts += [_heading("New rows"), _new_rows_briefly(study)]
+    if unusual:
+        names = study.row_names([row for row, _ in unusual])
+        lines = [escape(f"{name}: {why}") for name, (_, why) in zip(names, unusual, strict=True)]
+        parts += [_heading("The most unusual rows"), _paragraph("<br>".join(lines))]
+    # Browsers print no shading unless told to.
+    style = "-webkit-print-color-adjust: exact; max-width: 900px; "
+    style += f"font-size: {11.5 if is_roomy else 9.5}px"
+    return f'<div style="{style}">{"".join(parts)}</div>'

@@ -1,0 +1,68 @@
+"""A list of single rows of the data, with their most telling values."""
+
+from collections.abc import Callable, Sequence
+
+from AnyQt.QtCore import QSignalBlocker, Qt
+from AnyQt.QtGui import QColor
+from AnyQt.QtWidgets import QTableWidget, QTableWidgetItem
+
+from ...core.labels import NOISE
+from ...tables.profiles.study import Study
+from .style import MUTED, tooltip
+
+_COLUMNS = 6
+_WIDEST = 95  # characters
+
+
+class RowsView(QTableWidget):
+    def __init__(self, picked: Callable[[list[int]], None]) -> None:
+        super().__init__(showGrid=False, alternatingRowColors=True, wordWrap=False)
+        self.rows: Sequence[int] = ()
+        self.setEditTriggers(QTableWidget.NoEditTriggers)
+        self.setSelectionBehavior(QTableWidget.SelectRows)
+        self.setHorizontalScrollMode(QTableWidget.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().lineSpacing() + 8)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setDefaultAlignment(Qt.AlignLeft | Qt.AlignVCenter)
+        header.setMaximumSectionSize(_WIDEST * self.fontMetrics().averageCharWidth())
+        header.setResizeContentsPrecision(100)
+        self.itemSelectionChanged.connect(
+            lambda: picked(sorted({self.rows[index.row()] for index in self.selectedIndexes()}))
+        )
+
+    def show_rows(
+        self, study: Study | None, rows: Sequence[int] = (), reasons: Sequence[str] = ()
+    ) -> None:
+        with QSignalBlocker(self):
+            self.setRowCount(0)
+        self.rows, columns = rows, _texts(study, rows, reasons) if study else []
+        self.setColumnCount(len(columns))
+        self.setRowCount(len(rows))
+        self.setHorizontalHeaderLabels([title for title, _ in columns])
+        for column, (_, texts) in enumerate(columns):
+            for place, text in enumerate(texts):
+                self.setItem(place, column, item := QTableWidgetItem(text))
+                item.setToolTip(tooltip(text))
+        if study:
+            for place, label in enumerate(study.segments.labels[list(rows)]):
+                color = MUTED if label == NOISE else QColor(*study.segments.segments[label].color)
+                self.item(place, 0).setData(Qt.DecorationRole, color)
+        self.resizeColumnsToContents()
+
+
+def _texts(study: Study, rows: Sequence[int], why: Sequence[str]) -> list[tuple[str, list[str]]]:
+    names, labels = [*study.segments.names, "None"], study.segments.labels
+    columns = [
+        ("Cluster", [names[labels[row]] for row in rows]),
+        ("Row", [str(row + 1) for row in rows]),
+    ]
+    if study.key_column:
+        columns.append((study.key_column.name, study.keys_of(rows)))
+    if why:
+        columns.append(("Why", list(why)))
+    for describer in study.profiles.describers[:_COLUMNS]:
+        values = describer.column.values[list(rows)]
+        columns.append((describer.name, list(map(describer.exact, values))))
+    return columns

@@ -1,0 +1,193 @@
+"""What is said of the clusters is found, and is true."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from Orange.data import ContinuousVariable, Domain, Table, table_from_frame
+from scipy.sparse import csr_matrix
+
+from benchmarks import labelled
+from orangecontrib.density import estimators
+from orangecontrib.density.tables.profiles.bars import bars_of
+from orangecontrib.density.tables.profiles.export import profiles_table
+from orangecontrib.density.tables.profiles.phrases import percent
+from tests.segments import clustered, corners, study_of, with_labels
+
+
+def planted(seed=0, n_rows=900, shift=4.0):
+    random = np.random.default_rng(seed)
+    labels = random.permutation(np.arange(n_rows) % 3)
+    plans = np.where(
+        random.random(n_rows) < 0.2 * shift * (labels == 2), 2, random.choice(2, n_rows)
+    )
+    frame = pd.DataFrame(
+        {
+            "Customer ID": np.argsort(np.argsort(labels)) + 1,
+            "noise": random.lognormal(size=n_rows),
+            "region": pd.Categorical(random.choice(list("NESW"), n_rows)),
+            "income": (50_000 + 8_000 * random.normal(shift * (labels == 0))).round(),
+            "visits": random.normal(10 - shift / 2 * (labels == 1)).round(2),
+            "kids": random.integers(0, 3, n_rows),
+            "plan": pd.Categorical.from_codes(plans, ["Basic", "Plus", "Family"]),
+        }
+    )
+    frame.loc[random.choice(n_rows, n_rows // 30), "income"] = np.nan
+    return frame, labels
+
+
+def study_of_frame(frame, labels):
+    return study_of(with_labels(table_from_frame(frame), labels))
+
+
+def test_planted_differences_come_first_and_unrelated_columns_are_never_named():
+    study = study_of_frame(*planted())
+    profiles = study.profiles
+    assert study.headline == "3 clusters in 900 rows. They differ in income, plan and visits."
+    assert [c.importance for c in profiles.contrasts[3:]] == [0, 0, 0]
+    assert [name.split(",")[0] for name in study.suggestions] == [
+        "High income",
+        "Low visits",
+        "Family",
+    ]
+    said = " ".join(each.sentence + each.conditions for each in profiles.clusters)
+    assert not re.search("noise|region|kids|ID", said)
+    assert not any(profiles.cell(i, cluster).shade for i in (3, 4, 5) for cluster in range(3))
+
+
+def meets(frame, text):
+    """Read a rule as its user would."""
+    met = np.ones(len(frame), dtype=bool)
+    for condition in re.split(", | and ", text):
+        name, claim = condition.split(" is ")
+        values = frame[name]
+        numbers = [float(n.replace(",", "")) for n in re.findall(r"-?\d[\d,.]*", claim)]
+        form = re.sub(r"-?\d[\d,.]*|“.*”", "#", claim)
+        if "“" in claim:
+            is_it = values == claim.split("“")[1][:-1]
+            met &= is_it if form == "#" else ~is_it & values.notna()
+        elif form in ("#", "# or #"):
+            met &= values.isin(numbers)
+        elif form == "# to #":
+            met &= values.between(*numbers)
+        else:
+            assert form in ("at least #", "under #", "at least # but under #")
+            met &= values >= numbers[0] if "least" in form else True
+            met &= values < numbers[-1] if "under" in form else True
+    return met.to_numpy()
+
+
+@given(st.integers(0, 10_000), st.sampled_from([60, 400, 21_000]), st.sampled_from([1.5, 4.0]))
+def test_every_stated_figure_is_true(seed, n_rows, shift):
+    frame, labels = planted(seed, n_rows, shift)
+    frame["income"] += 30_000 * (labels == 0) + 20_000 * (labels == 2) * (seed % 2)
+    frame["kids"] += (labels == 1) * (seed % 3)
+    labels[::17], frame.loc[3, "income"] = -1, 9_999_999
+    study = study_of_frame(frame, labels)
+    assert study.profiles.clusters[0].rule
+    for cluster, (_, _, text, rule) in enumerate(study.profiles.clusters):
+        if rule:
+            met, inside = meets(frame, text), labels == cluster
+            assert len(rule.conditions) <= 3
+            assert rule.coverage == pytest.approx(met[inside].mean())
+            assert rule.precision == pytest.approx(inside[met].mean())
+    table, groups = profiles_table(study), frame[labels >= 0].groupby(labels[labels >= 0])
+    assert table.get_column("Rows").tolist() == groups.size().tolist()
+    assert table.get_column("visits (median)") == pytest.approx(groups["visits"].median())
+    assert table.get_column("kids (average)") == pytest.approx(groups["kids"].mean())
+    shares = groups["plan"].apply(lambda plans: (plans == "Plus").mean())
+    assert table.get_column("plan (share of Plus)") == pytest.approx(shares)
+
+
+def test_bars_count_the_rows_between_their_labels():
+    frame, labels = planted()
+    profiles = study_of_frame(frame, labels).profiles
+    own, rest, texts = bars_of(profiles, 0, 1)
+    edges = [-np.inf, *(float(text.replace(",", "")) for text in texts), np.inf]
+    for shares, rows in ((own, labels == 1), (rest, labels != 1)):
+        counts = np.histogram(frame["income"][rows].dropna(), edges)[0]
+        assert shares == pytest.approx(counts / counts.sum())
+
+
+@pytest.mark.parametrize(
+    ("share", "text"), [(0, "0%"), (0.001, "<1%"), (0.999, ">99%"), (1, "100%")]
+)
+def test_only_all_is_a_hundred_percent(share, text):
+    assert percent(share) == text
+
+
+def test_the_class_and_metas_describe_but_make_no_rule():
+    study = study_of(clustered(Table("iris"), estimators()[2](3)))
+    used = dict(
+        zip((d.name for d in study.profiles.describers), study.profiles.is_used, strict=True)
+    )
+    assert used == {variable.name: variable.is_continuous for variable in Table("iris").domain}
+    assert any("iris is always “Iris-setosa”" in each.sentence for each in study.profiles.clusters)
+    assert not any("iris" in each.conditions for each in study.profiles.clusters)
+
+
+@pytest.mark.parametrize("kind", estimators(), ids=lambda kind: kind.__name__)
+def test_no_methods_own_columns_describe_and_each_can_be_resampled(kind):
+    study = study_of(clustered(corners([40] * 4)[0], kind()))
+    assert sorted(describer.name for describer in study.profiles.describers) == ["x", "y"]
+    assert type(study.source.recipe.estimator().fit(corners()[0].X)) is kind
+
+
+def test_clusters_that_repeat_a_column_are_called_so():
+    frame, _ = planted()
+    study = study_of_frame(frame, frame["region"].cat.codes.to_numpy())
+    assert "They merely repeat region, which alone gives the cluster of 100%" in study.headline
+    unrelated = study_of_frame(frame.drop(columns="Customer ID"), np.arange(900) % 2)
+    assert unrelated.headline.endswith("No single column sets them apart.")
+
+
+@pytest.mark.parametrize("is_sparse", [True, False])
+def test_texts_are_described_by_their_top_words(is_sparse):
+    random, labels = np.random.default_rng(0), np.arange(300) % 3
+    counts = (random.random((300, 1_000)) < 0.02).astype(float)
+    for topic in range(3):
+        counts[labels == topic, 10 * topic : 10 * topic + 6] += random.poisson(0.8, (100, 6))
+    domain = Domain([ContinuousVariable(f"word{i}") for i in range(1_000)])
+    table = Table.from_numpy(domain, csr_matrix(counts) if is_sparse else counts)
+    study = study_of(with_labels(table, labels), ("rename", [0], "Sports"))
+    for topic, profile in enumerate(study.profiles.clusters):
+        said = {
+            int(word): text for word, text in re.findall(r"word(\d+) \((.*?)\)", profile.sentence)
+        }
+        words = range(10 * topic, 10 * topic + 6)
+        assert said == {i: percent((counts[labels == topic, i] > 0).mean()) for i in words}
+    assert study.segments.table.is_sparse() == is_sparse
+
+
+def test_dates_and_years_are_written_as_such():
+    labels = np.arange(200) // 100
+    joined = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(200) + 400 * labels, "D")
+    frame = pd.DataFrame({"joined": joined, "born": 1950 + np.arange(200) % 19 + 30 * labels})
+    first = study_of_frame(frame, labels).profiles.clusters[0]
+    assert re.fullmatch(
+        r"Early joined \(2020-02-19.*\) and low born \(1958\.?5?\)\.", first.sentence
+    )
+
+
+def test_typos_lead_the_unusual_rows_but_a_common_code_does_not_flood_them():
+    frame, labels = planted()
+    frame.loc[700, "income"], frame.loc[:99, "visits"] = 9_999_999, -999
+    frame.loc[np.flatnonzero(labels == 1)[-1], "income"] = 95_000  # usual in another cluster
+    reasons = [
+        why for _, why in study_of_frame(frame.drop(columns="noise"), labels).profiles.unusual
+    ]
+    assert reasons[0].startswith("income is 9,999,999, which looks mistyped")
+    assert reasons[1].startswith("income is 95,000 (in its cluster usually")
+    assert "-999" not in "".join(reasons)
+
+
+def test_the_marketing_tables_impossible_customers_are_among_the_top_twenty():
+    if not labelled.FOLDER.is_dir():
+        pytest.skip("the public data sets are absent")
+    table = Table(str(labelled.FOLDER / "business" / "marketing_campaign.csv"))
+    wrong = (table.get_column("Income") == 666_666) | (table.get_column("Year_Birth") < 1901)
+    top = [row for row, _ in study_of(clustered(table, estimators()[0]())).profiles.unusual[:20]]
+    assert wrong[top].sum() == wrong.sum() == 4

@@ -1,0 +1,166 @@
+"""Corrections, their saved column, trust and new rows."""
+
+import pickle
+
+import numpy as np
+import pytest
+from Orange.clustering import KMeans
+from Orange.data import DiscreteVariable, Domain, Table
+from scipy.sparse import csr_matrix
+from scipy.spatial.distance import cdist
+
+from orangecontrib.density import DPC, AutoCluster
+from orangecontrib.density.tables.cluster_columns import labeler_of, method_of
+from orangecontrib.density.tables.clustering import fit_clustering
+from orangecontrib.density.tables.dataset import Dataset
+from orangecontrib.density.tables.preparation.options import FeatureOptions, Override
+from orangecontrib.density.tables.profiles.source import Source
+from orangecontrib.density.tables.profiles.study import Study
+from tests.segments import CORNERS, clustered, corners, names_in, study_of, with_labels
+from tests.tables.test_labeler import contents
+from tests.widgets.driver import table_of
+
+TABLE, TRUTH = corners()
+NEW, NEW_TRUTH = corners((10, 20, 30, 40), seed=1)
+EDITS = ("merge", [0, 1, 2]), ("split", [0]), ("rename", [0], "Home"), ("set aside", [3])
+EDITED = np.array(["Home", "C1 + C2 + C3.2", "C1 + C2 + C3.3", "?"])
+
+
+def by_k_means(table):
+    model = KMeans(4, init=CORNERS, n_init=1, preprocessors=[]).get_model(table)
+    column = DiscreteVariable("Cluster", ("C1", "C2", "C3", "C4"), compute_value=model)
+    return table.add_column(column, model.labels, to_metas=True)
+
+
+@pytest.fixture(scope="module", params=["ours", "k-means", "louvain"])
+def table(request):
+    make = {"ours": clustered, "k-means": by_k_means, "louvain": lambda t: with_labels(t, TRUTH)}
+    return make[request.param](TABLE)
+
+
+def again(study, table):
+    return Study.of(Source(table, table.domain["Cluster"]), study.edits, None)
+
+
+def test_the_column_carries_every_edit_also_to_new_rows_and_after_saving(table):
+    study = study_of(table, *EDITS, new=NEW)
+    edited = study.segments.table
+    assert names_in(edited) == EDITED[TRUTH].tolist()
+    assert np.array_equal(edited.ids, table.ids)
+    assert names_in(table)[0] == "C1"
+    assert names_in(table.transform(edited.domain)) == names_in(edited)
+    saved = pickle.loads(pickle.dumps(edited.domain))
+    assert saved == edited.domain
+    for found in (study.new_rows.table, NEW.transform(edited.domain), NEW.transform(saved)):
+        assert np.mean(names_in(found) == EDITED[NEW_TRUTH]) >= 0.98
+
+
+def test_a_saved_edited_column_holds_no_other_row(table):
+    arrays, names = contents(study_of(table, *EDITS).segments.table[:3].domain)
+    stored = "orangecontrib.density.tables.stored"
+    assert names == {f"{stored}.restore", f"{stored}.restore_edits"}
+    own = Dataset.from_table(TABLE).points.values, Dataset.from_table(TABLE[:300]).points.values
+    for array in arrays:
+        assert array.ndim == 0 or len(array) <= len(TABLE) / 3
+        if array.ndim == 2 and array.shape[1] == 2 and len(array):
+            assert cdist(array, np.vstack([TABLE.X, *own])).min() > 1e-6
+
+
+def test_edits_follow_their_rows_through_shuffling_and_renumbering():
+    study = study_of(with_labels(TABLE, TRUTH), ("rename", [1], "East"), ("set aside", [3]))
+    order = np.random.default_rng(0).permutation(len(TABLE))
+    found = again(study, with_labels(TABLE, 3 - TRUTH)[order])
+    assert (
+        names_in(found.segments.table) == np.array(["C4", "East", "C2", "?"])[TRUTH[order]].tolist()
+    )
+
+
+def test_edits_wait_while_their_clusters_are_not_there():
+    study = study_of(with_labels(TABLE, TRUTH), ("rename", [0], "Home"), ("merge", [2, 3]))
+    other = with_labels(corners(seed=5)[0], TRUTH)
+    assert again(study, other).segments.table is other
+    moved = np.where(np.arange(len(TRUTH)) == 0, 1, TRUTH)
+    found = again(study, with_labels(TABLE, moved))
+    assert (found.applied, found.segments.names) == ([1], ["C1", "C2", "C3 + C4"])
+
+
+def test_another_tables_cluster_column_is_not_taken_for_this_one():
+    study = study_of(with_labels(TABLE, TRUTH), ("rename", [0], "Home"))
+    found = names_in(with_labels(NEW, 3 - NEW_TRUTH).transform(study.segments.table.domain))
+    assert found[:10] == ["Home"] * 10
+
+
+@pytest.mark.parametrize("place", ["feature", "class", "sparse feature"])
+def test_any_categorical_column_is_corrected_in_its_place(place):
+    zone = DiscreteVariable("Zone", ("a", "b", "unused", "c", "d"))
+    rows = np.column_stack([TABLE.X, TRUTH + (TRUTH > 1)])
+    if place == "class":
+        table = Table.from_numpy(Domain(TABLE.domain.attributes, zone), rows[:, :2], rows[:, 2])
+    else:
+        domain = Domain([*TABLE.domain.attributes, zone])
+        table = Table.from_numpy(domain, csr_matrix(rows) if "sparse" in place else rows)
+    study = study_of(table, ("merge", [1, 2]), column="Zone", new=NEW)
+    edited, expected = study.segments.table, np.array(["a", "b + c", "b + c", "d"])
+    assert edited.domain.index("Zone") == table.domain.index("Zone")
+    assert names_in(edited, "Zone") == expected[TRUTH].tolist()
+    assert names_in(study.new_rows.table, "Zone") == expected[NEW_TRUTH].tolist()
+
+
+def test_names_stay_distinct_and_colors_stay_put():
+    plain = study_of(with_labels(TABLE, TRUTH))
+    study = study_of(plain.source.table, ("rename", [1], "C4"), ("set aside", [0]))
+    assert study.segments.names == ["C4 (1)", "C3", "C4"]
+    assert np.array_equal(study.segments.variable.colors, plain.segments.variable.colors[1:])
+
+
+def test_identical_rows_cannot_be_split():
+    study = study_of(with_labels(table_of(TRUTH[:, None]), TRUTH), ("split", [0]))
+    assert study.refusal == "The rows of C1 are all alike, so it cannot be split."
+    assert study.edits == ()
+
+
+def returns(study):
+    study.resample()
+    trusts = map(study.segments.trust, range(len(study.segments.names)))
+    return [trust and trust.n_returns for trust in trusts]
+
+
+def test_real_clusters_come_back_and_cuts_through_one_do_not():
+    study = study_of(clustered(TABLE), ("merge", [2, 3]))
+    assert study.segments.trust(0) is None
+    assert returns(study) == [10, 10, 10]
+    cloud = table_of(np.random.default_rng(0).normal(size=(300, 5)))
+    assert np.mean(returns(study_of(clustered(cloud, AutoCluster(5))))) < 5
+
+
+def test_only_a_whole_clustering_of_ours_or_a_split_is_resampled():
+    assert returns(study_of(clustered(TABLE)[:200])) == [None, None]
+    study = study_of(with_labels(TABLE, TRUTH // 2), ("split", [0]))
+    assert returns(study) == [10, 10, None]
+
+
+def test_the_recipe_travels_with_the_column_through_edits_and_saving():
+    options = FeatureOptions("standard", "manhattan", (Override("x", "as is"),))
+    made = fit_clustering(Dataset.from_table(TABLE, options), DPC(centers=np.array([0, 130, 350])))
+    edited = pickle.loads(pickle.dumps(study_of(made.table, ("rename", [0], "A")).segments.table))
+    recipe = labeler_of(edited.domain["Cluster"]).recipe
+    assert recipe.options == options
+    assert recipe.estimator().get_params() == DPC(3, metric="manhattan").get_params()
+    assert method_of(edited.domain["Cluster"], edited.domain) == f"{made.title}, edited"
+
+
+def test_new_rows_say_how_well_they_fit():
+    rows = np.vstack([NEW.X, [(300, 300), (np.nan, 20)]])
+    study = study_of(clustered(TABLE), new=Table.from_numpy(TABLE.domain, rows))
+    found, confidence = study.new_rows, study.new_rows.table.get_column("Confidence")
+    assert found.sizes[[0, 1, -1]].tolist() == [10, 20, 1]
+    assert found.is_real[[0, 3]].all()
+    assert np.mean(confidence[:-2] == 1) > 0.97
+    assert confidence[-2:].tolist() == [0, 0.5]
+    assert found.table.domain["Cluster"] is study.segments.table.domain["Cluster"]
+
+
+def test_a_missing_column_is_named(table):
+    study = study_of(table, new=NEW[:, :1])
+    assert study.new_rows is None
+    assert "because it lacks y." in study.new_problem

@@ -1,0 +1,266 @@
+"""Cluster Profiles, as a user drives it."""
+
+import ast
+import csv
+import io
+from html import escape
+
+import numpy as np
+import pytest
+from AnyQt.QtCore import QPoint, Qt
+from AnyQt.QtWidgets import QInputDialog
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
+from orangecanvas.scheme.readwrite import literal_dumps
+from orangewidget.io import PngFormat, SvgFormat
+
+from orangecontrib.density import SNNDPC
+from orangecontrib.density.headless import opened, settle
+from orangecontrib.density.tables.profiles.trust import Resampling
+from orangecontrib.density.tutorials import EXAMPLES, customers
+from orangecontrib.density.widgets.owclusterprofiles import OWClusterProfiles
+from tests.segments import clustered, corners, names_in, with_labels
+from tests.widgets.driver import table_of
+
+TABLE, TRUTH = corners()
+LABELED = with_labels(TABLE, TRUTH)
+
+
+@pytest.fixture
+def profiles(drive):
+    return drive(OWClusterProfiles).send(LABELED).show()
+
+
+def click(driver, cluster, row=0, keys=Qt.NoModifier):
+    grid = driver.widget.view.grid
+    place = grid.visualRect(grid.model().index(row, cluster + 1)).center()
+    driver.qtbot.mouseClick(grid.viewport(), Qt.LeftButton, keys, place)
+
+
+def press(driver, text):
+    driver.qtbot.mouseClick(driver.widget.buttons[text], Qt.LeftButton)
+    return driver.wait()
+
+
+def values(driver):
+    return driver.output().domain["Cluster"].values
+
+
+def report_of(widget):
+    widget.create_report_html()
+    return widget.report_html
+
+
+def test_it_describes_at_once_and_passes_the_table_on(profiles):
+    view = profiles.widget.view
+    assert view.headline.text().startswith("4 clusters in 360 rows. They differ in")
+    assert "120 rows (33%)" in view.card.toPlainText()
+    assert profiles.output() is LABELED
+    assert profiles.output("Profiles").get_column("Rows").tolist() == [120, 100, 80, 60]
+    assert not profiles.messages
+    assert profiles.widget.width() <= 1366
+    assert profiles.widget.height() <= 700
+
+
+def test_cells_and_headers_select_clusters_and_open_distributions(profiles):
+    view = profiles.widget.view
+    click(profiles, 2, row=1)
+    assert set(names_in(profiles.output("Selected Data"))) == {"C3"}
+    assert view.caption.text().startswith(f"{view.grid.model().headerData(1, Qt.Vertical)}: ")
+    assert view.card.toPlainText().startswith("■ C3")
+    header = view.grid.horizontalHeader()
+    place = QPoint(header.sectionViewportPosition(1) + 20, 20)
+    profiles.qtbot.mouseClick(header.viewport(), Qt.LeftButton, Qt.ControlModifier, place)
+    assert set(names_in(profiles.output("Selected Data"))) == {"C1", "C3"}
+    click(profiles, -1)
+    assert profiles.output("Selected Data") is None
+    assert not profiles.widget.buttons["Split"].isEnabled()
+
+
+def test_listed_rows_can_be_sent_on(profiles):
+    view = profiles.widget.view
+    view.tabs.setCurrentWidget(view.typical)
+    place = view.typical.visualItemRect(view.typical.item(5, 1)).center()
+    profiles.qtbot.mouseClick(view.typical.viewport(), Qt.LeftButton, pos=place)
+    (row,) = profiles.output("Selected Data")
+    assert row.id == LABELED.ids[int(view.typical.item(5, 1).text()) - 1]
+    assert np.abs(row.x - (20, 0)).max() < 0.5
+
+
+def test_merge_split_set_aside_and_undo(profiles):
+    click(profiles, 1, keys=Qt.ControlModifier)
+    assert values(press(profiles, "Merge")) == ("C1 + C2", "C3", "C4")
+    assert len(profiles.output("Selected Data")) == 220
+    assert values(press(profiles, "Split")) == ("C1 + C2.1", "C1 + C2.2", "C3", "C4")
+    click(profiles, 3)
+    assert press(profiles, "Set Aside").labels.tolist() == np.where(TRUTH == 3, -1, TRUTH).tolist()
+    assert "with 60 (17%) in none" in profiles.widget.view.headline.text()
+    assert "corrected by 1 merge, 1 split and 1 removal" in report_of(profiles.widget)
+    assert len(values(press(profiles, "Undo"))) == 4
+    assert len(values(press(profiles, "Undo"))) == 3
+    assert press(profiles, "Discard All").output() is LABELED
+    assert not profiles.widget.buttons["Undo"].isEnabled()
+
+
+def test_a_name_is_suggested_and_a_typed_one_is_kept(profiles, monkeypatch):
+    offers = []
+    monkeypatch.setattr(
+        QInputDialog, "getText", lambda *a: (offers.append(a[-1]) or " Home ", True)
+    )
+    press(profiles, "Rename…")
+    assert offers[0] in ("Low x, low y", "Low y, low x")
+    names = values(press(profiles, "Suggest Names"))
+    assert names[0] == "Home"
+    assert names[3] in ("High x, high y", "High y, high x")
+
+
+def test_saved_edits_come_back_and_keep_off_other_data(profiles, drive):
+    click(profiles, 1, keys=Qt.ControlModifier)
+    press(press(press(profiles, "Merge"), "Split"), "Suggest Names")
+    click(profiles, 2)
+    saved = {name: value for name, value in profiles.settings.items() if "Geometry" not in name}
+    reopened = drive(OWClusterProfiles, **ast.literal_eval(literal_dumps(saved)))
+    other = with_labels(corners(seed=3)[0], TRUTH)
+    assert names_in(reopened.send(LABELED).output()) == names_in(profiles.output())
+    assert len(reopened.output("Selected Data")) == 80
+    assert reopened.send(other).output() is other
+    assert "3 earlier edits" in reopened.messages
+    assert names_in(reopened.send(None).send(LABELED).output()) == names_in(profiles.output())
+    assert not reopened.messages
+    assert drive(OWClusterProfiles).widget.edits == {}
+
+
+def test_the_latest_clustering_is_the_default_and_any_column_can_be_chosen(drive):
+    iris = with_labels(
+        with_labels(Table("iris"), np.arange(150) % 2), np.arange(150) % 5, "Cluster (1)"
+    )
+    driver = drive(OWClusterProfiles).send(iris)
+    combo = driver.widget.column_combo
+    assert len(driver.output("Profiles")) == 5
+    combo.activated.emit(combo.findText("iris"))
+    assert driver.output("Profiles").metas[0, 0] == "Iris-setosa"
+    assert len(driver.send(iris[:100]).output("Profiles")) == 2
+
+
+def test_trust_arrives_after_the_outputs(drive, qtbot):
+    driver = drive(OWClusterProfiles).send(clustered(TABLE, SNNDPC(4)))
+    assert driver.output() is not None
+    qtbot.waitUntil(lambda: "Came Back" in driver.output("Profiles").domain, timeout=60_000)
+    assert "Solid. It came back in 10 of 10 runs" in driver.widget.view.card.toPlainText()
+    assert "10&nbsp;of&nbsp;10" in report_of(driver.widget)
+
+
+def test_a_failed_resampling_leaves_the_profiles(drive, qtbot, monkeypatch):
+    monkeypatch.setattr(Resampling, "run", lambda _: 1 / 0)
+    driver = drive(OWClusterProfiles).send(clustered(TABLE))
+    qtbot.waitUntil(lambda: "could not be tested" in driver.messages)
+    assert len(driver.output("Profiles")) == 4
+
+
+def test_new_data_is_labeled_or_its_missing_column_named(profiles):
+    new, truth = corners((10, 10, 10, 70), seed=1)
+    labeled = profiles.send(new, "New Data").output("Labeled New Data")
+    assert labeled.get_column("Cluster").tolist() == truth.tolist()
+    assert "+53.3 points" in profiles.widget.view.new_rows.toPlainText()
+    assert "went from 16.7% to 70.0%" in report_of(profiles.widget)
+    assert profiles.send(new[:, 1:], "New Data").output("Labeled New Data") is None
+    assert "lacks x" in profiles.messages
+    assert profiles.output() is LABELED
+
+
+def test_users_text_stays_text(drive):
+    tag = "<img src=x>&amp;"
+    kinds = DiscreteVariable(f"k{tag}", (f"a{tag}", f"b{tag}", f"c{tag}"))
+    domain = Domain([ContinuousVariable(f"x{tag}"), kinds], metas=[StringVariable(f"id{tag}")])
+    rows = np.column_stack([np.append(1e9, TABLE.X[1:, 0]), TRUTH.clip(max=2)])
+    table = Table.from_numpy(domain, rows, metas=np.full((360, 1), tag, dtype=object))
+    table = with_labels(table, TRUTH, f"Cluster{tag}", [f"{i}{tag}" for i in range(4)])
+    table.name = tag
+    driver = drive(OWClusterProfiles).send(table).send(table[:150], "New Data")
+    view, model = driver.widget.view, driver.widget.view.grid.model()
+    tips = [model.headerData(1, way, Qt.ToolTipRole) for way in (Qt.Horizontal, Qt.Vertical)]
+    tips += [model.index(0, 1).data(Qt.ToolTipRole), view.unusual.item(0, 3).toolTip()]
+    for html in (report_of(driver.widget), *tips):
+        assert escape(tag) in html
+        assert "<img" not in html
+    for text in (view.card, view.words, view.new_rows):
+        assert tag in text.toPlainText()
+        assert "<img" not in text.toHtml()
+    assert view.headline.textFormat() == view.caption.textFormat() == Qt.PlainText
+
+
+ODD_TABLES = {
+    "one row": LABELED[:1],
+    "one cluster": with_labels(TABLE, TRUTH * 0),
+    "one cluster and noise": with_labels(TABLE, -(TRUTH > 0).astype(int)),
+    "no other column": LABELED.transform(Domain([], metas=LABELED.domain.metas)),
+    "constant": with_labels(table_of(np.ones((360, 2))), TRUTH),
+    "empty column": with_labels(table_of(np.full((360, 1), np.nan)), TRUTH),
+    "empty in a cluster": with_labels(table_of(np.where(TABLE.X < 9, np.nan, TABLE.X)), TRUTH),
+    "huge": with_labels(table_of(TABLE.X * 1e300), TRUTH),
+    "tiny": with_labels(table_of(TABLE.X * 1e-300), TRUTH),
+    "a cluster for each row": with_labels(TABLE[:40], np.arange(40)),
+    "categories": with_labels(Table("titanic")[::9], np.arange(245) // 90),
+}
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("table", ODD_TABLES.values(), ids=ODD_TABLES)
+def test_odd_tables_are_shown_reported_and_edited(drive, table):
+    driver = drive(OWClusterProfiles, tests_trust=False).send(table).send(table, "New Data").show()
+    for text in ("Suggest Names", "Split", "Set Aside"):
+        press(driver, text)
+        for tab in range(driver.widget.view.tabs.count()):
+            driver.widget.view.tabs.setCurrentIndex(tab)
+            driver.widget.grab()
+        assert not driver.widget.Error.active
+        assert len(driver.output()) == len(table)
+        assert "nan" not in report_of(driver.widget)
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (TABLE, "Cluster it first"),
+        (with_labels(TABLE, TRUTH * 0 - 1, values=["C1"]), "No row has a value in Cluster"),
+        (with_labels(TABLE, np.arange(360)), "at most 300"),
+        (LABELED[:0], ""),
+        (None, ""),
+    ],
+)
+def test_input_without_clusters_clears_everything_and_says_why(profiles, table, message):
+    profiles.send(table)
+    assert message in profiles.messages
+    assert bool(profiles.messages) == bool(message)
+    assert not any(profiles.signals.outputs.values())
+    assert not any(button.isEnabled() for button in profiles.widget.buttons.values())
+
+
+@pytest.mark.parametrize("kind", [PngFormat, SvgFormat])
+def test_the_grid_can_be_saved_as_an_image(profiles, tmp_path, kind):
+    path = tmp_path / f"grid{kind.EXTENSIONS[0]}"
+    kind.write(str(path), profiles.widget.view.grid)
+    assert path.stat().st_size > 2_000
+
+
+def test_the_shipped_customers_are_the_generated_ones():
+    for name, rows in customers.tables().items():
+        csv.writer(text := io.StringIO(), lineterminator="\n").writerows([customers.HEADER, *rows])
+        assert EXAMPLES[0].with_name(name).read_text(encoding="utf-8") == text.getvalue()
+
+
+def test_the_lesson_goes_as_its_answers_say(qapp):
+    with opened(next(path for path in EXAMPLES if "segments" in path.name)) as workflow:
+        node = next(node for node in workflow.nodes if node.title == "Cluster Profiles")
+        widget = workflow.widget_for_node(node)
+        widget.tests_trust = False
+        settle(workflow)
+        study, profiles = widget.study, widget.study.profiles
+        assert study.segments.members.sizes.tolist() == [340, 260, 180, 120, 0]
+        names = [describer.name for describer in profiles.describers]
+        assert (names[-1], profiles.contrasts[-1].importance) == ("Region", 0)
+        assert [profiles.cell(names.index("Renewed"), i).text for i in (1, None)] == ["44%", "72%"]
+        assert profiles.clusters[2].conditions.startswith("Age is at least")
+        assert min(profiles.clusters[2].rule[1:]) > 0.97
+        assert study.keys_of([row for row, _ in profiles.unusual[:3]]) == ["1412", "1703", "1058"]
+        assert study.new_rows.sizes[-1] == 5
+        assert study.new_rows.sizes[1] / 300 == pytest.approx(0.44, abs=0.01)
