@@ -176,11 +176,14 @@ def test_inputs_without_clusters_are_named(ui):
     assert selected(ui) is None
 
 
-def test_without_a_class_the_map_shows_sizes(ui):
+def test_without_a_class_pictures_replace_the_map_unless_a_selection_was_saved_in_it(ui, drive):
     housing = Table("housing")
     assert "ARI" not in score(ui, clustered(housing, housing.Y > 20))
-    click_cell(ui, 0, 1)
-    assert len(selected(ui)) == (housing.Y > 20).sum()
+    assert ui.widget.figure is ui.widget.panel.figure
+    assert ui.widget.gallery.plots[0].dots.labels.sum() == (housing.Y > 20).sum()
+    saved = drive(OWClusterScores, picked=(0, "Cluster"), selection=[("All rows", "C2")])
+    score(saved, clustered(housing, housing.Y > 20))
+    assert len(selected(saved)) == (housing.Y > 20).sum()
 
 
 def test_the_reference_outlasts_data_that_lacks_it(ui):
@@ -296,3 +299,28 @@ def test_a_renamed_cluster_column_is_found(drive, place, is_ours):
     parts[place].append(segment)
     scores = drive(OWClusterScores).send(table.transform(Domain(**parts)), key=0).output("Scores")
     assert scores.get_column("Clusters").tolist() == [2]
+
+
+def test_pictures_show_the_clusterings_of_the_same_rows_and_select_in_all(ui, drive):
+    petals_only = IRIS.transform(Domain(IRIS.domain.attributes[2:], IRIS.domain.class_var))
+    score(ui, clustered(IRIS, IRIS.Y), clustered(petals_only, BY_PETAL, "Other"), grouped(60, 3))
+    assert not ui.widget.gallery.plots
+    ui.show().widget.controls.show_pictures.click()
+    first, second = ui.widget.gallery.plots
+    rows = ui.widget.panel.dataset.point_rows
+    assert first.positions is second.positions
+    assert np.array_equal(second.dots.labels, BY_PETAL[rows])
+    setosa = first.positions[IRIS.Y[rows] == 0]
+    low, high = setosa.min(axis=0) - 0.03, setosa.max(axis=0) + 0.03
+    ui.drag(second, low, setosa.mean(axis=0), high)
+    assert np.array_equal(selected(ui).ids, IRIS.ids[:50])
+    assert np.array_equal(first.dots.groups, IRIS.Y[rows] == 0)
+    assert "Mine (iris): C1<br>Other: C1" in ui.widget.figure.tooltip_at(
+        ui.scene_position(first, *setosa[0])
+    )
+    reopened = drive(OWClusterScores, **ast.literal_eval(repr(ui.settings)))
+    score(reopened, clustered(IRIS, IRIS.Y), clustered(petals_only, BY_PETAL, "Other"))
+    assert len(selected(reopened)) == 50
+    click_row(ui, 2)
+    assert [len(plot.positions) for plot in ui.widget.gallery.plots] == [60]
+    assert selected(ui) is None

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from AnyQt.QtCore import Qt
 from Orange.data import Table
+from scipy.spatial.distance import cdist
 
 from orangecontrib import density
-from orangecontrib.density.algorithms.steps import RED
+from orangecontrib.density.algorithms.steps import BLUE, GREEN, RED
 from orangecontrib.density.core.shapes import make_shape
 from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
@@ -87,3 +88,43 @@ def test_a_method_without_steps_shows_its_result(drive):
     ui = drive(OWClusterSteps).send(clustered("AutoCluster"))
     assert ui.widget.steps[-1].caption.startswith("The result is")
     assert not ui.messages
+
+
+@pytest.mark.parametrize("name", ["DPC", "DensityLevels"])
+def test_the_circle_holds_just_the_neighbors(drive, name):
+    widget = drive(OWClusterSteps).send(clustered(name)).widget
+    for _ in ("dense", "sparse"):
+        plot = widget.plot
+        offsets = (plot.positions - plot.spotlight.point) / plot.picture.units
+        radius = np.hypot(*((plot.spotlight.outline - plot.spotlight.point) / plot.picture.units).T)
+        inside = (np.hypot(*offsets.T) < radius.mean() * (1 + 1e-7)) & offsets.any(axis=1)
+        assert np.array_equal(plot.dots.labels == BLUE, inside)
+        widget.go(1)
+
+
+def test_the_shared_neighbors_are_those_of_both():
+    estimator, (frame,) = frames("SNNDPC", "Shared", n_neighbors=12)
+    values = estimator.points_.values
+    one, other = map(set, cdist(values[frame.marked], values).argsort()[:, :12])
+    assert set(np.flatnonzero(frame.roles == GREEN)) == one & other
+    assert set(np.flatnonzero(frame.roles == RED)) == other - one
+
+
+def test_no_cell_lies_across_a_drawn_cut(drive):
+    clustering = clustered("CPDDID", table_of(TABLE.X * [100, 3] + 7))
+    plot, estimator = drive(OWClusterSteps).send(clustering).widget.plot, clustering.estimator
+    x, y = (values.reshape(-1, 2) for values in plot.cuts.getData())
+    cuts = x[x[:, 0] == x[:, 1], 0], y[y[:, 0] == y[:, 1], 0]
+    kept = ~(estimator.outlier_ | estimator.attached_)[estimator.points_.first_row]
+    across, up = map(np.searchsorted, cuts, plot.positions[kept].T)
+    assert same_partition(across * 1000 + up, estimator.point_leaves_[kept])
+
+
+def test_arrow_keys_work_at_once_and_after_a_click(drive, qtbot):
+    ui = drive(OWClusterSteps).show().send(clustered("SANBP"))
+    ui.widget.activateWindow()
+    qtbot.waitUntil(ui.widget.isActiveWindow)
+    for key, position in [(Qt.Key_Right, 1), (Qt.Key_Down, 2), (Qt.Key_Left, 1), (Qt.Key_Up, 0)]:
+        qtbot.keyClick(ui.widget.focusWidget(), key)
+        assert ui.widget.position == position
+        ui.click(ui.widget.plot, 0, 0)

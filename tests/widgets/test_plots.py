@@ -8,9 +8,12 @@ from AnyQt.QtCore import QPointF, Qt
 from AnyQt.QtWidgets import QToolButton
 from Orange.data import Table
 from Orange.distance import Euclidean
+from scipy.spatial.distance import cdist
 from sklearn.manifold import trustworthiness
 
+from orangecontrib.density.core.points import Points
 from orangecontrib.density.core.shapes import make_shape
+from orangecontrib.density.tables import picture
 from orangecontrib.density.tables.clustering import usual_colors
 from orangecontrib.density.widgets.owdecisiongraph import OWDecisionGraph
 from orangecontrib.density.widgets.owdensitypeaks import OWDensityPeaks
@@ -228,3 +231,14 @@ def test_a_large_selection_is_drawn_and_saved_in_little_room(drive):
 def test_the_report_image_fits_the_page(ui):
     ui.widget.create_report_html()
     assert 'style="max-width: 100%" src="data:image/png' in ui.widget.report_html
+
+
+@pytest.mark.parametrize("n_rows", [1, 2, 4, 5, 300])
+def test_tsne_places_every_point_of_few_or_of_more_than_it_samples(monkeypatch, n_rows):
+    monkeypatch.setattr(picture, "_TSNE_POINTS", 60)
+    rows, truth = blobs([100, 100, 100], 5)
+    points = Points.from_rows(rows[:n_rows])
+    placed = picture.tsne_picture(points).positions[points.of_row]
+    assert np.isfinite(placed).all()
+    nearest = (cdist(placed, placed) + 1e9 * np.eye(n_rows)).argmin(axis=1)
+    assert np.array_equal(truth[nearest], truth[:n_rows])

@@ -70,7 +70,7 @@ def picture_of(
         caveat = "Distances in this picture are not those that the method measures."
         return Picture(positions, titles, features, caveat=caveat)
     aspect = float(units[1] / units[0])
-    caveat = "The axes are scaled as the method sees them." * (aspect != 1)
+    caveat = "The axes are scaled as the method sees them." * (not 0.95 < aspect < 1.05)
     return Picture(positions, titles, features, aspect, units, caveat=caveat)
 
 

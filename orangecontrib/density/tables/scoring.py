@@ -57,7 +57,7 @@ class ClusteredTable:
         self.table = table
         self.columns = cluster_columns(table.domain) if len(table) else []
         self._internal: dict[tuple[str, FeatureOptions], Measured] = {}
-        self._dataset = lru_cache(1)(self._prepare)
+        self.dataset = lru_cache(1)(self._prepare)
 
     def reference(self, choice: str) -> DiscreteVariable | None:
         if choice == CLASS:
@@ -82,7 +82,7 @@ class ClusteredTable:
         return Dataset.from_table(table, options)
 
     def _measure(self, labels: Ints, options: FeatureOptions) -> Measured:
-        dataset = self._dataset(options)
+        dataset = self.dataset(options)
         rows, labels = dataset.points.values[dataset.points.of_row], labels[dataset.rows]
         scores = internal_scores(rows, labels)
         space = f"Euclidean distance, noise left out; {dataset.account.summary}"

@@ -8,11 +8,12 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QComboBox, QFormLayout, QSplitter
 from Orange.data import Table
 from Orange.widgets import gui
-from Orange.widgets.settings import Setting
+from Orange.widgets.settings import Setting, SettingProvider
 from Orange.widgets.utils.sql import check_sql_input_sequence
 from Orange.widgets.widget import Msg, MultiInput, Output, OWWidget
 
 from ..tables.cluster_columns import categorical_columns
+from ..tables.dataset import Dataset
 from ..tables.preparation.options import FeatureOptions
 from ..tables.scoring import (
     CLASS,
@@ -24,17 +25,21 @@ from ..tables.scoring import (
     score_all,
     scores_table,
 )
+from ..tables.selection import selected_tables
 from ..wording import listed
 from . import icon_path
 from .background import BackgroundWidget
 from .columns_view import ColumnsView
 from .controls import SCALING_LABELS, form_box, named_combo, plain_label
+from .plots.gallery import Gallery
 from .plots.heat_map import HeatMap
+from .plots.panel import PlotPanel
 from .plots.plot import Figure
 from .score_view import ScoreView
 
 _NOISE_RULES = {"cluster": "As one cluster", "singletons": "Each row alone", "ignore": "Left out"}
 _AVERAGES = {"arithmetic": "Mean", "geometric": "Geometric", "max": "Maximum", "min": "Minimum"}
+_ROWS_SHOWN = 9
 _INTERNAL = "Silhouette, Davies-Bouldin, Calinski-Harabasz"
 
 
@@ -71,6 +76,8 @@ class OWClusterScores(BackgroundWidget):
     # The input and the column of the picked row, and the selected cells of its heat map.
     picked: tuple[int, str] | None = Setting(None, schema_only=True)
     selection: list[tuple[str, str]] = Setting([], schema_only=True)
+    show_pictures: bool = Setting(False)
+    panel = SettingProvider(PlotPanel)
 
     graph_name = "figure"
     settings_version = 1
@@ -79,23 +86,27 @@ class OWClusterScores(BackgroundWidget):
         super().__init__()
         self.sources: list[ClusteredTable | None] = []
         self.current: ScoredClustering | None = None
+        self.scored: list[ScoredClustering] = []
+        self._datasets: dict[int, Dataset] = {}  # by input; shared by those with the same rows
+        self._n_fitted = 0
         self._add_controls()
-        splitter = QSplitter(Qt.Vertical, childrenCollapsible=False)
+        self._splitter = splitter = QSplitter(Qt.Vertical, childrenCollapsible=False)
         self.mainArea.layout().addWidget(splitter)
         upper, lower = gui.vBox(None), gui.vBox(None)
         self.view = ScoreView(self._pick)
         upper.layout().addWidget(self.view)
         self.details = plain_label(upper)
-        self.figure = Figure(lower)
-        self.heat_map = HeatMap(self._select)
-        self.figure.add(self.heat_map)
+        self._counts, self.heat_map = Figure(lower), HeatMap(self._select)
+        self._counts.add(self.heat_map)
+        self._pictures = gui.vBox(lower)
+        self.panel = PlotPanel(self, self._pictures, self._redraw, self._send_selection, "")
+        self.gallery = Gallery(self.panel)
         splitter.addWidget(upper)
         splitter.addWidget(lower)
         splitter.setStretchFactor(1, 1)
-        splitter.setSizes([290, 310])
         self._list_references()
         self._show(None)
-        self.resize(1260, 640)  # all scores side by side
+        self.resize(1260, 670)  # all scores side by side
 
     def _add_controls(self) -> None:
         form = form_box(self.controlArea, "Agreement")
@@ -119,6 +130,9 @@ class OWClusterScores(BackgroundWidget):
         form.addRow("Features:", named_combo(self, "scaling", SCALING_LABELS, self._score, tip))
         self.columns = ColumnsView(self, self._score)
         form.addRow(self.columns.button)
+        tip = "Draw the clusterings side by side instead of the heat map."
+        box = gui.vBox(self.controlArea, "View")
+        gui.checkBox(box, self, "show_pictures", "Pictures", callback=self._show_again, tooltip=tip)
         gui.rubber(self.controlArea)
 
     @Inputs.data
@@ -172,20 +186,26 @@ class OWClusterScores(BackgroundWidget):
             self.ami_average,
             FeatureOptions(self.scaling, overrides=self.columns.overrides),
         )
-        self.run(partial(score_all, tuple(self.sources), options))
+        self.run(partial(_score_and_draw, tuple(self.sources), options))
 
-    def on_done(self, scored: list[ScoredClustering]) -> None:
+    def on_done(self, result: tuple[list[ScoredClustering], dict[int, Dataset]]) -> None:
+        self.scored, self._datasets = scored, _ = result
         current = next(filter(self._is_picked, scored), scored[0] if scored else None)
         used = {
             entry.reference.name for entry in scored if entry.reference and entry.used_reference
         }
         self.Warning.used_reference(listed(sorted(used)), shown=bool(used))
         self.view.show_scores(scored, current)
+        if scored and len(scored) != self._n_fitted:  # the figure gets what the table can spare
+            self._n_fitted, view = len(scored), self.view
+            rows = view.sizeHintForRow(0) * min(len(scored), _ROWS_SHOWN)
+            height = rows + 7 * self.fontMetrics().lineSpacing()
+            self._splitter.setSizes([height, max(height, self.height() - height)])
         self.Outputs.scores.send(scores_table(scored) if scored else None)
         self._show(current)
 
     def clear(self) -> None:
-        self.on_done([])
+        self.on_done(([], {}))
 
     def _is_picked(self, entry: ScoredClustering) -> bool:
         return self.picked == (entry.position, entry.column.name)
@@ -213,7 +233,32 @@ class OWClusterScores(BackgroundWidget):
                 entry.contingency.counts, entry.class_names, entry.cluster_names
             )
             self.heat_map.selection = self.selection if self._is_picked(entry) else []
+        dataset = self._datasets.get(entry.position) if entry else None
+        # Without a reference the heat map has one row, which serves only a selection saved in it.
+        is_bare = bool(entry and entry.reference is None and not self.selection)
+        self.controls.show_pictures.setEnabled(dataset is not None and not is_bare)
+        dataset = dataset if self.show_pictures or is_bare else None
+        self.figure = self.panel.figure if dataset else self._counts
+        self._pictures.setVisible(dataset is not None)
+        self._counts.setVisible(dataset is None)
+        self.panel.show_rows(dataset, dataset.table if dataset else None, describe=self._describe)
         self._send_selection()
+
+    def _show_again(self) -> None:
+        self._show(self.current)
+
+    def _pictured(self) -> list[ScoredClustering]:
+        dataset = self.panel.dataset
+        return [e for e in self.scored if dataset and self._datasets.get(e.position) is dataset]
+
+    def _redraw(self) -> None:
+        self.gallery.show_entries(self._pictured())
+
+    def _describe(self, point: int) -> list[str]:
+        assert self.panel.dataset is not None
+        row = int(self.panel.dataset.point_rows[point])
+        clusters = (f"{e.name}: {e.table[row][e.column]}" for e in self._pictured())
+        return [*self.panel.dataset.describe(point), "", *clusters]
 
     def _select(self) -> None:
         if entry := self.current:
@@ -223,7 +268,9 @@ class OWClusterScores(BackgroundWidget):
 
     def _send_selection(self) -> None:
         selected = None
-        if (entry := self.current) and self.heat_map.cells.selected.any():
+        if (entry := self.current) and self.panel.dataset:
+            selected = selected_tables(self.panel.dataset, entry.table, self.panel.graph.groups)[1]
+        elif entry and self.heat_map.cells.selected.any():
             rows = entry.contingency.rows_in(self.heat_map.cells.selected)
             selected = entry.table[rows] if len(rows) else None
         self.Outputs.selected_data.send(selected)
@@ -244,6 +291,19 @@ class OWClusterScores(BackgroundWidget):
         self.report_raw(self.figure.html())
         self.report_caption(escape(f"{self.current.origin}. {_details(self.current)}"))
         self.columns.report()
+
+
+def _score_and_draw(
+    sources: tuple[ClusteredTable | None, ...], options: Options
+) -> tuple[list[ScoredClustering], dict[int, Dataset]]:
+    """Inputs with the same rows are drawn as the first of them, so that they can be compared."""
+    scored, datasets = score_all(sources, options), dict[int, Dataset]()
+    for entry in scored:
+        if entry.account and (source := sources[entry.position]):
+            same = (d for d in datasets.values() if np.array_equal(d.table.ids, entry.table.ids))
+            datasets[entry.position] = next(same, None) or source.dataset(options.features)
+            _ = datasets[entry.position].picture  # off the GUI thread
+    return scored, datasets
 
 
 def _details(entry: ScoredClustering) -> str:

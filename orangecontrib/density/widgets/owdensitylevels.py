@@ -46,7 +46,8 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
         percent.setSingleStep(1)
         percent.setSuffix(" %")
         tip = "Keep the rows that have their neighbors within this distance: DBSCAN's eps."
-        radius = spin(self, "radius", (0, 1e6), lambda: self._choose(True), tip, decimals=4)
+        radius = spin(self, "radius", (0, 99_999), lambda: self._choose(True), tip, decimals=4)
+        radius.setFixedWidth(radius.sizeHint().width())  # whether or not it says km
         radius.setStepType(radius.StepType.AdaptiveDecimalStepType)
         for number, (label, box) in enumerate({"Keep:": percent, "Radius:": radius}.items()):
             way = QRadioButton(label, checked=number == self.by_radius)
@@ -100,6 +101,8 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
     def on_done(self, result: Any) -> None:
         clustering, ranked = result
         self.controls.radius.setSuffix(Ruler.of(clustering.dataset).unit if clustering else "")
+        is_map = clustering and clustering.dataset.picture.is_map
+        self.cluster_plot.setPreferredWidth(800 if is_map else 470)
         self.show_clustering(clustering)
         self.Outputs.clusters.send(ranked)
 

@@ -14,7 +14,7 @@ from .coloring import dot_colors
 _MOST_SHAPES = 4_000  # more dots than this are drawn as pixels
 _PICK_RADIUS = 9
 _SELECTED = np.array([(255, 190, 0)], dtype=np.uint8)  # as in Orange's plots
-_FADED = 0.4
+_FADED = 0.35
 
 
 class ViewItem(pg.GraphicsObject):
@@ -43,6 +43,8 @@ def in_pixels(transform: QTransform, x: Floats, y: Floats) -> tuple[Floats, Floa
 
 class Dots(ViewItem):
     """Dots colored by label. Marked ones are larger and outlined; selected ones have a halo."""
+
+    shrink = 0  # pixels, for a small picture
 
     def __init__(self) -> None:
         super().__init__()
@@ -107,7 +109,7 @@ class Dots(ViewItem):
             self._images: dict[str, list[QImage]] = {}
         n_dots = len(self.x_values)
         size = 7 if n_dots <= 200 else 6 if n_dots <= 700 else 5 if n_dots <= 1500 else 4
-        size -= len(self._shown) > 1500
+        size = max(3, size - self.shrink - (len(self._shown) > 1500))
 
         def shapes(dots: Ints, labels: Ints, colors: np.ndarray, size: int, rim: Any) -> None:
             x, y = in_pixels(transform, self.x_values[dots], self.y_values[dots])
@@ -118,7 +120,7 @@ class Dots(ViewItem):
             if name not in self._images:
                 dots = self._shown if wanted is None else self._shown[wanted[self._shown]]
                 if len(dots) <= _MOST_SHAPES:
-                    shapes(dots, labels, colors, size + 2 * grown, 0 if grown else 1)
+                    shapes(dots, labels, colors, size + 2 * grown, int(name == "dots"))
                     return
                 x, y = in_pixels(transform, self.x_values[dots], self.y_values[dots])
                 own = labels[dots]
@@ -161,8 +163,8 @@ def _draw_shapes(
         fill, chosen = QColor(int(code)), codes == code
         centers = pg.functions.arrayToQPolygonF(x[chosen], y[chosen])
         blend = QColor(*((2 * np.array(fill.getRgb()) + text.getRgb()) // 3).tolist())
-        edge = (fill, blend)[rim] if rim < 2 else text
-        for color, width in ((edge, size + rim), (fill, size - 1)):
+        edge = blend if rim == 1 else text
+        for color, width in [(edge, size + rim), (fill, size - 1)] if rim else [(fill, size)]:
             painter.setPen(QPen(color, width, cap=Qt.RoundCap))
             painter.drawPoints(centers)
 

@@ -40,10 +40,20 @@ class FramePlot(ClusterPlot):
         self.links.setData(*ends.reshape(-1, 2).T, connect="pairs", antialias=True)
         self.cuts.setData(*self._cut_ends(clustering).T, connect="pairs")
         self.shine(self.spotlight, frame.focus)
-        was_close, self._is_close = self._is_close, frame.close_up is not None
-        if self._is_close and not np.isnan(near := positions[frame.close_up]).any():
+        self._zoom_in(positions)
+
+    def _zoom_in(self, positions: Floats) -> None:
+        frame, near = self._frame, positions[:0]
+        if frame.close_up is not None:
+            near = positions[frame.close_up]
+        elif frame.focus:  # at one scale for all points, so that they can be compared
+            point = self.spotlight.point
+            reach = (np.fmax.reduce(positions) - np.fmin.reduce(positions)) / 12
+            near = np.vstack([point - reach, point + reach, self.spotlight.outline])
+        was_close, self._is_close = self._is_close, len(near) > 0 and not np.isnan(near).any()
+        if self._is_close:
             x_range, y_range = np.column_stack([near.min(axis=0), near.max(axis=0)])
-            self.setRange(xRange=x_range, yRange=y_range, padding=0.6)
+            self.setRange(xRange=x_range, yRange=y_range, padding=0.5)
         elif was_close:
             self.reset_zoom()
 

@@ -25,7 +25,7 @@ from .coloring import Coloring, by_cluster, by_column
 from .legend import Legend
 from .link import Link
 from .plot import Figure, Plot
-from .points_plot import PointsPlot, drag_hint
+from .points_plot import PointsPlot, add_drag_hint
 
 #: An axis or the color is automatic (""), or COLUMN followed by a column's name.
 TSNE, COLUMN = "t-sne", "column:"
@@ -107,6 +107,7 @@ class PlotPanel(gui.OWComponent):
 
         self.figure, self.legend = Figure(area), Legend(self.graph.select)
         self.figure.page.addItem(self.legend, 1, 0)
+        add_drag_hint(self.figure.scene())
         self._list_choices()
 
     def _add_combo(self, setting: str, label: str, tooltip: str) -> None:
@@ -125,8 +126,6 @@ class PlotPanel(gui.OWComponent):
         self.figure.add(plot, row, column, rows)
         if isinstance(plot, PointsPlot):
             plot.join(self.graph)
-            if not hasattr(plot.scene(), "drag_tooltip"):
-                plot.vb.setDragTooltip(drag_hint())
 
     def show_clustering(self, clustering: Clustering | None) -> None:
         if clustering is None:

@@ -16,7 +16,6 @@ from orangewidget.report.report import get_html_img
 # Mid tones, which read on light and on dark backgrounds.
 BLUE, ORANGE, GREEN, GRAY = (QColor(name) for name in ("#3A8FD0", "#E8801A", "#3FA66B", "#909090"))
 WINDOW_SIZE = (1080, 620)  # room for several plots, within a 1366 x 768 screen
-_TITLE_POINTS = 11
 _MOST_CURVE_DOTS = 120
 
 
@@ -73,6 +72,8 @@ class Axis(AxisItem):
 class Plot(PlotItem):
     """One plot. A subclass answers `tooltip` to describe what is under the mouse."""
 
+    title_points = 11
+
     def __init__(
         self, title: str = "", x_title: str = "", y_title: str = "", view_box: Any = None
     ) -> None:
@@ -96,14 +97,12 @@ class Plot(PlotItem):
         x_title, y_title, title = self._titles
         size = self.size() if self.scene() else QSizeF(*WINDOW_SIZE)
         font = self.getAxis("left").label.font()
-        self.setLabels(
-            bottom=_fitted(x_title, font, size.width() - 50),
-            left=_fitted(y_title, font, size.height() - 20),
-        )
+        self.getAxis("bottom").setLabel(_fitted(x_title, font, size.width() - 50))
+        self.getAxis("left").setLabel(_fitted(y_title, font, size.height() - 20))
         if title:
-            heading = QFont(font.family(), _TITLE_POINTS, QFont.Bold)
-            text = _fitted(title, heading, size.width() - 50)
-            self.setTitle(text, size=f"{_TITLE_POINTS}pt", bold=True)
+            heading = QFont(font.family(), self.title_points, QFont.Bold)
+            text = _fitted(title, heading, size.width() - (50 if y_title else 10))
+            self.setTitle(text, size=f"{self.title_points}pt", bold=True)
         self._follow_palette()
 
     def allow_zoom(self) -> None:

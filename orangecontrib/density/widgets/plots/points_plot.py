@@ -178,7 +178,10 @@ class PointsPlot(Plot):
         spotlight.shine(point, placed(neighbors), parent, outline)
 
 
-def drag_hint() -> pg.TextItem:
-    """Return what Orange's view box shows during a drag."""
+def add_drag_hint(scene: Any) -> None:
+    """Orange's view box shows the scene's `drag_tooltip` during a drag."""
     keys = "Ctrl or ⌘: append to group. Shift: add group. Alt: remove."
-    return pg.TextItem(keys, "k", fill=(240, 240, 240, 230))
+    scene.drag_tooltip = hint = pg.TextItem(keys, "k", fill=(240, 240, 240, 230))
+    scene.addItem(hint)
+    hint.setZValue(1)
+    hint.hide()
