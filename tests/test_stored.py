@@ -28,6 +28,7 @@ def test_every_saved_setting_comes_back(qapp, path):
         settle(workflow)
         widgets = {node.title: workflow.widget_for_node(node) for node in workflow.nodes}
         for widget, settings in zip(widgets.values(), saved, strict=True):
+            del settings["__version__"]
             assert settings.items() <= widget.settingsHandler.pack_data(widget).items(), widget.name
             assert not widget.Error.failed.is_shown()
         graph = widgets["Decision Graph"]

@@ -18,14 +18,16 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, has_fit_parameter
 
 from ..core.arrays import Floats, Ints
+from ..core.auto.judge import Judge
 from ..core.labels import NOISE, number_by_size
 from ..core.limits import InputError, check_table, check_weights
 from ..core.new_rows import label_by_nearest_point
 from ..core.parallel import serial_blas
 from ..core.points import METRICS, Points
+from ..core.progress import portion
 from ..wording import counted
 from .steps import Focus, Frame, Step
-from .sweep import recommend_neighbors
+from .choosing import USUAL_RANGE, choose, sizes_between
 
 # Orange's installer has scikit-learn 1.5, where this is still a method.
 validate_data = vars(validation).get("validate_data") or BaseEstimator._validate_data
@@ -60,6 +62,9 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {"metric": [StrOptions(set(METRICS))]}
     #: The parameters that only `_label` reads.
     last_stage_params: ClassVar[frozenset[str]] = frozenset({"n_clusters"})
+    #: What the paper picks with the labels, so that choosing.py may pick it without them.
+    open_setting: ClassVar[str] = "n_neighbors"
+    leaves_count_open: ClassVar[bool] = False
 
     @abstractmethod
     def _analyze(self, points: Points) -> None:
@@ -92,6 +97,17 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
         caption = f"The result is {counted(self.n_clusters_, 'cluster')}{noise}."
         result = Step("Clusters", caption, partial(Frame, labels, marked=self.center_points_))
         return [*self._steps(), result]
+
+    def values_to_try(self, n_points: int, most: int) -> list[Any]:
+        """Return up to `most` rising values of the `open_setting`."""
+        usual = type(self)().get_params()["n_neighbors"] or 2 * USUAL_RANGE[0]
+        low, high = USUAL_RANGE if most > 3 else (usual, usual * most)
+        return list(sizes_between(low, high, n_points, most).tolist())
+
+    def before_last_stage(self) -> Self:
+        """Return an unfitted copy in which the `last_stage_params` have their defaults."""
+        defaults = type(self)().get_params()
+        return clone(self).set_params(**{name: defaults[name] for name in self.last_stage_params})
 
     @classmethod
     def takes(cls, parameter: str) -> bool:
@@ -162,11 +178,12 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
         return rows
 
     def _neighbor_count(self, wanted: int | None, available: int) -> int:
-        """Return the number of neighbors to use; for None, the one that a sweep recommends."""
+        """Return the number of neighbors to use; for None, the best supported one."""
         if wanted is None:
-            defaults = type(self)().get_params()
-            plain = clone(self).set_params(**{p: defaults[p] for p in self.last_stage_params})
-            wanted = recommend_neighbors(plain, self.points_)
+            is_counted = self.get_params().get("n_clusters") is not None
+            with portion(0.9):
+                trial = choose(self.before_last_stage(), Judge.of(self.points_), is_counted)
+            wanted = trial.estimator.get_params()["n_neighbors"]
         return self._usable(wanted, available, "neighbors")
 
     def _usable(self, wanted: int, available: int, things: str) -> int:

@@ -118,7 +118,7 @@ class BorderPeeling(PeelingClusterer):
     Parameters
     ----------
     n_neighbors : int or None, default=20
-        Neighbors per point, without itself. None picks the number by a sweep.
+        Neighbors per point, without itself. None picks the best supported.
     {peeling_parameters}
     {metric}
 

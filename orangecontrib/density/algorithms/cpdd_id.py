@@ -56,7 +56,7 @@ class CPDDID(MergeClusterer, WeightedClusterer):
     n_clusters : int or None, default=None
         The number of clusters. None takes `suggested_n_clusters_`, which is only a hint.
     n_neighbors : int or None, default=10
-        Neighbors per point, without itself. None picks the number by a sweep.
+        Neighbors per point, without itself. None picks the best supported.
     smoothing : float, default=1.0
         A factor on the paper's bandwidth. Less gives more and smaller cells.
     outliers : {{"merge", "aside"}}, default="merge"
@@ -88,6 +88,7 @@ class CPDDID(MergeClusterer, WeightedClusterer):
     """
 
     title = "CPDD-ID"
+    leaves_count_open = True
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_clusters": MergeClusterer._parameter_constraints["n_clusters"],
         "n_neighbors": [at_least(1), None],

@@ -27,9 +27,6 @@ class DensityPeakClusterer(DensityClusterer):
 
     Attributes
     ----------
-    density_, separation_ : the decision graph, one value per row.
-    center_indices_ : the row at the center of each cluster, in the order of the labels.
-    suggested_n_clusters_ : the count that the method proposes.
     peaks_ : the decision graph per point, with the links to denser points.
     center_points_ : the centers as points, in the order that the assignment used.
     """
@@ -42,6 +39,7 @@ class DensityPeakClusterer(DensityClusterer):
         "centers": ["array-like", None],
     }
     last_stage_params = frozenset({"n_clusters", "centers"})
+    leaves_count_open = True
 
     @abstractmethod
     def _find_peaks(self, points: Points) -> Peaks: ...

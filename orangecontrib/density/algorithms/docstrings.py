@@ -13,7 +13,7 @@ _ENTRIES = {
             Rows to use as centers, instead of `n_clusters`. Their order can matter.""",
     "n_neighbors": """
         n_neighbors : int or None, default=8
-            Neighbors per point, without itself. Try 4 to 40. None picks the number by a sweep.""",
+            Neighbors per point, without itself. Try 4 to 40. None picks the best supported.""",
     "peeling_parameters": """
         n_peels : int or None, default=None
             How often to peel. None stops by itself. Fewer peels give larger clusters.

@@ -20,6 +20,7 @@ from .density_peaks import DensityPeakClusterer
 from .docstrings import with_shared_entries
 from .steps import Focus, Step, focus_frame, focus_within
 
+_PERCENTS = (2.0, 1.0, 4.0, 0.5, 8.0, 0.25)  # the paper's advice first
 _FIRST_LOOK = 10  # neighbors checked for a denser point; affects speed only
 _LEAST_EXPONENT = -700.0  # exp is many times slower where it underflows
 
@@ -90,6 +91,7 @@ class DPC(DensityPeakClusterer, WeightedClusterer):
     """
 
     title = "DPC"
+    open_setting = "percent"
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **DensityPeakClusterer._parameter_constraints,
         "percent": [Interval(Real, 0, 100, closed="right")],
@@ -117,6 +119,9 @@ class DPC(DensityPeakClusterer, WeightedClusterer):
         self.kernel = kernel
         self.halo = halo
         self.metric = metric
+
+    def values_to_try(self, n_points: int, most: int) -> list[Any]:
+        return sorted(_PERCENTS[: 1 + most // 2])  # each takes quadratic time
 
     def _find_peaks(self, points: Points) -> Peaks:
         check_pairwise(len(points))
@@ -150,7 +155,8 @@ class DPC(DensityPeakClusterer, WeightedClusterer):
 
     def facts(self) -> dict[str, str]:
         halo = {} if self.halo_ is None else {"Halo": rows_where(self.halo_)}
-        return {"Cutoff distance": f"{self.cutoff_:.4g}", **halo}
+        share = {} if self.cutoff else {"Neighbors": f"{self.percent:g}% of the rows"}
+        return {**share, "Cutoff distance": f"{self.cutoff_:.4g}", **halo}
 
     def row_results(self) -> dict[str, np.ndarray]:
         return super().row_results() | ({} if self.halo_ is None else {"Halo": self.halo_})

@@ -29,7 +29,7 @@ class DPCSNNACC(SNNDPC):
     ----------
     {count_or_centers}
     n_neighbors : int or None, default=10
-        Points per neighborhood, with the point itself. Try 5 to 40. None picks it by a sweep.
+        Points per neighborhood, with the point itself. Try 5 to 40. None picks by support.
     {metric}
 
     Attributes
@@ -45,6 +45,7 @@ class DPCSNNACC(SNNDPC):
     """
 
     title = "DPC-SNNACC"
+    leaves_count_open = False  # its knee is the paper's point
 
     def __init__(
         self,

@@ -45,7 +45,7 @@ class MCMNN(MergeClusterer):
         The number of clusters. None stops merging before the largest rise in difficulty.
     n_neighbors : int, "sweep" or None, default=None
         Neighbors per point, without itself. None searches as the paper does. "sweep" takes the
-        most stable of many numbers, which is slower but often better.
+        best supported of many numbers, which is slower but often better.
     {metric}
 
     Attributes

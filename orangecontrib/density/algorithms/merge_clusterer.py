@@ -28,12 +28,7 @@ class MergeClusterer(DensityClusterer):
 
     Attributes
     ----------
-    n_neighbors_ : the number of neighbors used; the point itself is not counted.
-    suggested_n_clusters_ : the count that the method proposes.
-    tree_ : the merges; `tree_.cut(count)` gives the cluster of each leaf.
     point_leaves_ : the leaf of each point. Leaves are the sub-clusters.
-    sub_cluster_ : the leaf of each row.
-    attached_ : whether a row was in no sub-cluster and took that of the nearest member.
     """
 
     n_clusters: int | None

@@ -35,7 +35,7 @@ class SNNDPC(DensityPeakClusterer):
     ----------
     {count_or_centers}
     n_neighbors : int or None, default=12
-        Points per neighborhood, with the point itself. Try 5 to 40. None picks it by a sweep.
+        Points per neighborhood, with the point itself. Try 5 to 40. None picks by support.
     {metric}
 
     Attributes

@@ -1,26 +1,19 @@
-"""Run one method over a range of neighborhood sizes, and recommend one without any labels."""
+"""Run one method over a range of neighborhood sizes, and compare the results."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 import numpy as np
-from sklearn.base import clone
 
 from ..core.arrays import Floats, Ints
+from ..core.auto.judge import Judge
 from ..core.labels import NOISE
-from ..core.limits import InputError
-from ..core.points import Points
-from ..core.progress import portion, tracked
+from ..core.progress import tracked
 from ..core.scores.contingency import agreement
 from ..core.scores.external_scores import adjusted_rand
+from .base import DensityClusterer
+from .choosing import trials
 
-if TYPE_CHECKING:
-    from .base import DensityClusterer
-
-USUAL_RANGE = (5, 40)
-MAX_SIZES = 20
 _POINTS_COMPARED = 5_000
 
 
@@ -30,49 +23,29 @@ class Sweep:
 
     sizes: Ints
     n_clusters: Ints
+    support: Floats
     adjacent: Floats  # agreement with the size before; NaN for the first
     stability: Floats  # mean agreement with all other sizes
     scores: Floats  # agreement with the classes; NaN without them
 
     @property
     def recommended(self) -> int:
-        """The size whose clusters are most like those of all other sizes."""
-        return int(self.sizes[self.stability.round(9).argmax()])
-
-
-def sizes_between(low: int, high: int, n_points: int) -> Ints:
-    """Return every size that the data allows; in a long range, sizes a constant ratio apart."""
-    if low > high:
-        raise InputError("The range of neighbors is empty. Lower its start or raise its end.")
-    high = max(2, min(high, n_points - 1))
-    low = min(low, high)
-    if high - low < MAX_SIZES:
-        return np.arange(low, high + 1)
-    return np.unique(np.geomspace(low, high, MAX_SIZES).round().astype(np.intp))
+        """The best supported size; among equals the largest, as in `choosing.choose`."""
+        return int(self.sizes[::-1][self.support[::-1].round(9).argmax()])
 
 
 def sweep_neighbors(
-    estimator: "DensityClusterer",
-    points: Points,
-    sizes: Sequence[int] | Ints,
-    classes: Ints | None = None,
+    estimator: DensityClusterer, judge: Judge, sizes: Ints, judges_count: bool, classes: Ints | None
 ) -> Sweep:
-    """Fit copies of `estimator` with each size as `n_neighbors`, from one neighbor search.
-
-    `classes` has one entry per row, -1 where it is unknown. It never affects the recommendation.
-    """
-    sizes = np.unique(sizes)
-    n_clusters, scores = np.zeros(len(sizes), dtype=np.intp), np.full(len(sizes), np.nan)
-    samples = {}
-    for position in reversed(range(len(sizes))):  # the widest search serves all the others
-        with portion(1 / (position + 1.5)):
-            fitted = (
-                clone(estimator).set_params(n_neighbors=int(sizes[position])).fit_points(points)
-            )
-        n_clusters[position] = fitted.n_clusters_
-        samples[position] = fitted.point_labels_[:: 1 + len(points) // _POINTS_COMPARED] - NOISE
-        if classes is not None:
-            scores[position] = adjusted_rand(classes, fitted.labels_)
+    """`classes` has one entry per row, -1 where it is unknown. It affects only the scores."""
+    found, step = [], 1 + len(judge.points) // _POINTS_COMPARED
+    for trial in trials(estimator, judge, sizes.tolist(), judges_count):
+        fitted = trial.estimator
+        score = np.nan if classes is None else adjusted_rand(classes, fitted.labels_)
+        found.append(
+            (fitted.n_clusters_, trial.support, score, fitted.point_labels_[::step] - NOISE)
+        )
+    n_clusters, support, scores, samples = map(np.array, zip(*found[::-1], strict=True))
 
     alike = np.zeros((len(sizes), len(sizes)))
     pairs = list(combinations(range(len(sizes)), 2))
@@ -80,11 +53,4 @@ def sweep_neighbors(
         alike[i, j] = alike[j, i] = agreement(samples[i], samples[j])
     adjacent = np.append(np.nan, alike.diagonal(1))
     stability = alike.sum(axis=1) / max(1, len(sizes) - 1)
-    return Sweep(sizes, n_clusters, adjacent, stability, scores)
-
-
-def recommend_neighbors(estimator: "DensityClusterer", points: Points) -> int:
-    """Return the size that a sweep over the usual range recommends."""
-    with portion(0.9):
-        sizes = sizes_between(*USUAL_RANGE, len(points))
-        return sweep_neighbors(estimator, points, sizes).recommended
+    return Sweep(sizes, n_clusters, support, adjacent, stability, scores)

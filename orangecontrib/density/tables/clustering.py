@@ -36,12 +36,17 @@ class Clustering(Generic[Method]):
     labels: Ints  # per point
     names: tuple[str, ...]  # per cluster
     colors: np.ndarray  # an RGB row per cluster
+    support: float | None = None  # if the judge was asked
 
     @classmethod
-    def proposed_by(cls, dataset: Dataset, estimator: Any, method: str) -> Self:
+    def proposed_by(
+        cls, dataset: Dataset, estimator: Any, method: str, support: float | None = None
+    ) -> Self:
         count = estimator.n_clusters_
         names = tuple(f"C{number + 1}" for number in range(count))
-        found = cls(dataset, estimator, method, estimator.point_labels_, names, usual_colors(count))
+        found = cls(
+            dataset, estimator, method, estimator.point_labels_, names, usual_colors(count), support
+        )
         if found.labeler:
             estimator.table_labeler_ = partial(found.labeler.predict, domain=dataset.table.domain)
         return found
@@ -152,26 +157,28 @@ class PeakClustering(Clustering[DensityPeakClusterer]):
         return centers
 
 
-def fit_clustering(
-    dataset: Dataset,
-    estimator: Method,
-    method: str = "",
-    previous: Clustering[Method] | None = None,
+def fit_clustering(dataset: Dataset, estimator: Method, method: str = "") -> Clustering[Method]:
+    return clustering_of(dataset, refit(estimator, dataset), method)
+
+
+def clustering_of(
+    dataset: Dataset, fitted: Method, method: str = "", support: float | None = None
 ) -> Clustering[Method]:
-    """Fit the estimator; if `previous` differs only in the last stage, repeat only that."""
     # Orange lets a link reach Decision Graph by the type of what it carries.
-    kind: Any = PeakClustering if estimator.takes("centers") else Clustering
-    method = method or estimator.title
+    kind: Any = PeakClustering if fitted.takes("centers") else Clustering
+    return kind.proposed_by(dataset, fitted, method or fitted.title, support)
+
+
+def refit(estimator: Method, dataset: Dataset, before: Method | None = None) -> Method:
+    """Fit the estimator; if an earlier fit differs only in the last stage, repeat only that."""
     if estimator.takes("metric"):
         estimator.set_params(metric=dataset.options.metric)
-    if previous and previous.dataset is dataset and type(previous.estimator) is type(estimator):
-        before = previous.estimator.get_params()
-        changed = {k: v for k, v in estimator.get_params().items() if v != before[k]}
+    if before is not None and before.points_ is dataset.points and type(before) is type(estimator):
+        earlier = before.get_params()
+        changed = {k: v for k, v in estimator.get_params().items() if v != earlier[k]}
         if changed.keys() <= estimator.last_stage_params:
-            relabeled = previous.estimator.relabel(**changed)
-            return kind.proposed_by(dataset, relabeled, method).colored_like(previous)
-    fitted = estimator.fit_points(dataset.points)
-    return kind.proposed_by(dataset, fitted, method).colored_like(previous)
+            return before.relabel(**changed) if changed else before
+    return estimator.fit_points(dataset.points)
 
 
 def usual_colors(n_values: int) -> np.ndarray:

@@ -10,10 +10,12 @@ from Orange.data import Domain, StringVariable, Table
 from Orange.misc import DistMatrix
 
 from ..core.arrays import Floats, Ints
+from ..core.auto.judge import Judge
 from ..core.gaps import fill_gaps
 from ..core.limits import InputError
 from ..core.parallel import serial_blas
 from ..core.points import Points
+from ..core.progress import portion
 from ..wording import counted
 from .picture import Picture, picture_of
 from .preparation.account import Account
@@ -74,6 +76,11 @@ class Dataset:
             rows = counted(n_unused, "row")
             found = (*found, f"No cluster for {rows} without any usable value or weight.")
         return found
+
+    @cached_property
+    def judge(self) -> Judge:
+        with portion(0.4):
+            return Judge.of(self.points)
 
     @cached_property
     def picture(self) -> Picture:

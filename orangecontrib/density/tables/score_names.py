@@ -64,6 +64,13 @@ EXTERNAL = (
 )
 INTERNAL = (
     ScoreName(
+        "support",
+        "Support",
+        "The ARI to expect against the true groups, judged without knowing them. "
+        "Unlike the next three, it does not favor round clusters.",
+        format=".0%",
+    ),
+    ScoreName(
         "silhouette",
         "Silhouette",
         "How much closer rows are to their own cluster than to the next, from -1 to 1; "

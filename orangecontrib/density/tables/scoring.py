@@ -12,7 +12,7 @@ from ..core.arrays import Ints
 from ..core.labels import NOISE
 from ..core.limits import InputError
 from ..core.progress import tracked
-from ..core.scores.contingency import REST, Contingency
+from ..core.scores.contingency import REST, Contingency, count_pairs
 from ..core.scores.external_scores import Scores, external_scores
 from ..core.scores.internal_scores import SILHOUETTE_ROWS, cluster_counts, internal_scores
 from .cluster_columns import (
@@ -85,6 +85,9 @@ class ClusteredTable:
         dataset = self.dataset(options)
         rows, labels = dataset.points.values[dataset.points.of_row], labels[dataset.rows]
         scores = internal_scores(rows, labels)
+        if (labels != NOISE).any():
+            support = dataset.judge.support(_commonest(labels, dataset.points.of_row))
+            scores = Scores({"support": support, **scores.values}, scores.notes)
         space = f"Euclidean distance, noise left out; {dataset.account.summary}"
         if "silhouette" in scores.values and np.count_nonzero(labels != NOISE) > SILHOUETTE_ROWS:
             space += f" The silhouette is from a sample of {SILHOUETTE_ROWS:,} rows."
@@ -201,6 +204,13 @@ def _score(
         account,
         contingency,
     )
+
+
+def _commonest(labels: Ints, point_of_row: Ints) -> Ints:
+    """Return each point's commonest label: another clusterer may part identical rows."""
+    cells = count_pairs(point_of_row, labels - NOISE).tocoo()
+    order = np.lexsort((-cells.data, cells.row))
+    return cells.col[order[np.unique(cells.row[order], return_index=True)[1]]] + NOISE
 
 
 def _why_no_reference(choice: str) -> tuple[str, ...]:

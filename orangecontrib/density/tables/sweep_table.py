@@ -4,22 +4,26 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
 from ..algorithms.base import DensityClusterer
-from ..algorithms.sweep import Sweep, sizes_between, sweep_neighbors
+from ..algorithms.choosing import sizes_between
+from ..algorithms.sweep import Sweep, sweep_neighbors
 from .cluster_columns import known_classes, read_labels
 from .dataset import Dataset
 
 
-def sweep_dataset(dataset: Dataset, estimator: DensityClusterer, low: int, high: int) -> Sweep:
+def sweep_dataset(
+    dataset: Dataset, estimator: DensityClusterer, low: int, high: int, judges_count: bool
+) -> Sweep:
     variable = known_classes(dataset.table.domain)
     classes = None if variable is None else read_labels(dataset.table, variable)[dataset.rows]
     sizes = sizes_between(low, high, len(dataset.points))
-    return sweep_neighbors(estimator, dataset.points, sizes, classes)
+    return sweep_neighbors(estimator, dataset.judge, sizes, judges_count, classes)
 
 
 def sweep_table(sweep: Sweep) -> Table:
     columns = {
         ContinuousVariable("Neighbors", 0): sweep.sizes,
         ContinuousVariable("Clusters", 0): sweep.n_clusters,
+        ContinuousVariable("Support", 3): sweep.support,
         ContinuousVariable("Agreement with Previous", 3): sweep.adjacent,
         ContinuousVariable("Agreement with All", 3): sweep.stability,
         ContinuousVariable("ARI", 3): sweep.scores,

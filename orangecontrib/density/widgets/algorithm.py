@@ -12,12 +12,14 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input
 
-from ..tables.clustering import Clustering, Method, fit_clustering
+from ..tables.chooser import Chooser, advice
+from ..tables.clustering import Clustering, Method
 from ..tables.dataset import Dataset
 from ..tables.preparation.options import FeatureOptions
 from ..tables.preparation.prepared import NoFeaturesError
 from .columns_view import ColumnsView
 from .controls import (
+    CHOICE_TIP,
     MAX_CLUSTERS,
     MAX_NEIGHBORS,
     SCALING_LABELS,
@@ -25,7 +27,6 @@ from .controls import (
     AutoOrFixed,
     form_box,
     named_combo,
-    spin,
 )
 from .plots.cluster_plots import DecisionPlot, RankingPlot
 from .result import ResultWidget
@@ -48,7 +49,9 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     column_roles: list[tuple[str, str, float]] = Setting([], schema_only=True)
     n_clusters: int = Setting(3)
     auto_n_clusters: bool = Setting(True)
+    judge_count: bool = Setting(True)
     auto_apply: bool = Setting(True)
+    settings_version = 2
 
     offers_distances = True
     has_count = False
@@ -59,6 +62,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
         self.data: Table | None = None
         self.distances: DistMatrix | None = None
         self._dataset: Callable[[], Dataset] | None = None
+        self.chooser = Chooser()
         self.add_controls()
         form = form_box(self.controlArea, "Features")
         form.addRow(
@@ -80,28 +84,39 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     def add_controls(self) -> None:
         raise NotImplementedError
 
-    def add_count(self) -> None:
-        tip = "Let the method suggest how many clusters there are, or set the number."
+    def add_count(self, can_judge: bool = True) -> None:
+        tip = "Let the widget find how many clusters there are, or set the number."
         self.has_count = True
         self.count = AutoOrFixed(
             self, "Number of Clusters", "n_clusters", (1, MAX_CLUSTERS), self.settings_changed, tip
         )
+        if can_judge:
+            tip = (
+                "Automatic takes the number that gives this method's best supported clusters.\n"
+                "Unchecked, it takes the largest drop in the method's own plot."
+            )
+            self.count.add_check("judge_count", "Automatic by support", tip)
 
-    def add_neighbors(self, least: int, itself: str, automatic: str = "") -> QWidget:
-        """Add a box for `n_neighbors`. Describing an `automatic` choice offers it too."""
-        tip = f"How many nearest points each point looks at, itself {itself}. {automatic}".strip()
-        limits, changed = (least, MAX_NEIGHBORS), self.settings_changed
-        if automatic:
-            self.neighbors = AutoOrFixed(self, "Neighbors", "n_neighbors", limits, changed, tip)
-            return self.neighbors.box
-        form = form_box(self.controlArea, "Neighbors")
-        form.addRow("Number:", spin(self, "n_neighbors", limits, changed, tip))
-        return form.parentWidget()
+    def add_neighbors(self, least: int, itself: str, automatic: str = CHOICE_TIP) -> QWidget:
+        """Add a box for `n_neighbors` and `auto_n_neighbors`."""
+        tip = f"How many nearest points each point looks at, itself {itself}.\n{automatic}"
+        self.neighbors = AutoOrFixed(
+            self, "Neighbors", "n_neighbors", (least, MAX_NEIGHBORS), self.settings_changed, tip
+        )
+        return self.neighbors.box
 
     @property
-    def chosen_neighbors(self) -> Any:
-        """The typed number of neighbors, or None for automatic."""
-        return self.neighbors.value if self.neighbors else self.n_neighbors
+    def chooses_setting(self) -> bool:
+        """Whether the method's open setting is picked by support, in place of the typed value."""
+        return self.neighbors is not None and self.neighbors.value is None
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        if version == 1:  # nothing was judged then, so a saved workflow keeps its clusters
+            settings["judge_count"] = False
+            for name in ("auto_n_neighbors", "auto_percent"):
+                if hasattr(cls, name):
+                    settings.setdefault(name, False)
 
     def diagnostics(self) -> list[Any]:
         """Return the method's own plots. Every method with centers has a decision graph."""
@@ -141,6 +156,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
 
     def _prepare(self) -> None:
         """Plan the dataset. The first run that needs it builds it, and later runs reuse it."""
+        self.chooser = Chooser()
         if self.distances is not None:
             self._dataset = cache(partial(Dataset.from_distances, self.distances, self.data))
         elif self.data is not None:
@@ -166,8 +182,21 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
 
     def job(self) -> Callable[[Dataset], Any]:
         """Return the work for the background thread, with the current settings bound to it."""
-        estimator, method, previous = self.make_estimator(), self.method, self.clustering
-        return lambda dataset: fit_clustering(dataset, estimator, method, previous).prepared()
+        cluster = partial(
+            self.chooser.cluster,
+            estimator=self.make_estimator(),
+            method=self.method,
+            chooses=self.chooses_setting,
+            judges_count=self.judge_count,
+        )
+        return lambda dataset: cluster(dataset).prepared()
+
+    def facts(self, clustering: Clustering[Method]) -> dict[str, str]:
+        support = {} if clustering.support is None else {"Support": f"{clustering.support:.0%}"}
+        return super().facts(clustering) | support
+
+    def notes(self, clustering: Clustering[Method]) -> list[str]:
+        return [*filter(None, [advice(clustering)]), *super().notes(clustering)]
 
     def show_clustering(self, clustering: Clustering[Method] | None) -> None:
         super().show_clustering(clustering)
@@ -176,9 +205,13 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
         if self.neighbors:
             self.neighbors.show_used(clustering.estimator.n_neighbors_ if clustering else None)
         if self.has_count:
-            self.count.show_found(
-                clustering.estimator.suggested_n_clusters_ if clustering else None
-            )
+            self.count.show_found(self.automatic_count(clustering) if clustering else None)
+
+    def automatic_count(self, clustering: Clustering[Method]) -> int | None:
+        """Return what Automatic gives. A judged count is known only while it is in use."""
+        if self.judge_count and clustering.estimator.leaves_count_open:
+            return len(clustering.names) if self.auto_n_clusters else None
+        return clustering.estimator.suggested_n_clusters_
 
     def on_exception(self, error: Exception) -> None:
         if isinstance(error, NoFeaturesError):

@@ -1,11 +1,13 @@
 """The base of every widget that works off the GUI thread."""
 
 import logging
+import pickle
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from typing import Any
+from typing import IO, Any
 
 from AnyQt.QtCore import pyqtSignal as Signal
+from Orange.widgets.settings import SettingsHandler
 from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
 from Orange.widgets.widget import Msg, OWWidget
 
@@ -25,10 +27,20 @@ def work_with_progress(work: Callable[[], Any], state: TaskState) -> Any:
         return work()
 
 
+class _CurrentDefaults(SettingsHandler):
+    """Orange starts a new widget with the settings last used. An upgrade starts afresh."""
+
+    def read_defaults_file(self, settings_file: IO[bytes]) -> None:
+        if pickle.load(settings_file).get("__version__") == self.widget_class.settings_version:
+            settings_file.seek(0)
+            super().read_defaults_file(settings_file)
+
+
 class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
     """`run(work)` ends in `on_done(result)`, or in a message and `clear()`."""
 
     closing = Signal()  # for other work that must end with the widget
+    settingsHandler = _CurrentDefaults()
 
     class Error(OWWidget.Error):
         failed = Msg("{}")

@@ -19,13 +19,11 @@ from AnyQt.QtWidgets import (
 from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
 
-from ..algorithms.sweep import USUAL_RANGE
+from ..algorithms.choosing import USUAL_RANGE
 from ..tables.preparation.options import SCALINGS
 
 SCALING_LABELS = {name: words.capitalize() for name, words in SCALINGS.items()}
-SWEEP_TIP = "Tries {} to {} neighbors and takes the most stable, which is slower.".format(
-    *USUAL_RANGE
-)
+CHOICE_TIP = "Automatic tries {} to {} and takes the best supported clusters.".format(*USUAL_RANGE)
 SCALING_TIP = (
     "Automatic also leaves out keys, sets mistyped values aside and compresses long tails.\n"
     "Without scaling, the column with the largest numbers decides the clusters."

@@ -1,5 +1,6 @@
 """The Auto Cluster widget."""
 
+from collections.abc import Callable
 from typing import Any
 
 from AnyQt.QtCore import QSignalBlocker, Qt
@@ -9,7 +10,8 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Msg, OWWidget
 
 from ..algorithms.auto_cluster import AutoCluster
-from ..tables.clustering import Clustering
+from ..tables.clustering import Clustering, clustering_of, refit
+from ..tables.dataset import Dataset
 from . import icon_path
 from .algorithm import AlgorithmWidget
 from .plots.cluster_plots import ConfidencePlot
@@ -42,7 +44,7 @@ class OWAutoCluster(AlgorithmWidget[AutoCluster]):
         self.choices.setFixedHeight(8 * self.fontMetrics().lineSpacing())
         self.choices.itemSelectionChanged.connect(self._pick)
         gui.vBox(self.controlArea, "Good Clusterings").layout().addWidget(self.choices)
-        self.add_count()
+        self.add_count(can_judge=False)
         gui.checkBox(
             gui.vBox(self.controlArea, "Noise"),
             self,
@@ -57,6 +59,14 @@ class OWAutoCluster(AlgorithmWidget[AutoCluster]):
 
     def make_estimator(self) -> AutoCluster:
         return AutoCluster(self.count.value, mark_noise=self.mark_noise)
+
+    def job(self) -> Callable[[Dataset], Clustering[AutoCluster]]:
+        """It judges its own clusterings, so nothing is left to choose."""
+        estimator, before = (
+            self.make_estimator(),
+            self.clustering.estimator if self.clustering else None,
+        )
+        return lambda dataset: clustering_of(dataset, refit(estimator, dataset, before)).prepared()
 
     def _pick(self) -> None:
         """A listed clustering is known by its count, so picking one fixes that count."""

@@ -23,6 +23,7 @@ class OWCPDDID(AlgorithmWidget[CPDDID]):
     keywords = "clustering, density peaks, interaction degree, merge"
 
     n_neighbors: int = Setting(10)
+    auto_n_neighbors: bool = Setting(True)
     smoothing: float = Setting(1.0)
     outliers: str = Setting("merge")
     feature: str = Setting("", schema_only=True)
@@ -51,7 +52,7 @@ class OWCPDDID(AlgorithmWidget[CPDDID]):
     def make_estimator(self) -> CPDDID:
         return CPDDID(
             self.count.value,
-            n_neighbors=self.chosen_neighbors,
+            n_neighbors=self.n_neighbors,
             smoothing=self.smoothing,
             outliers=self.outliers,
         )

@@ -10,7 +10,7 @@ from ..algorithms.fknn_dpc import FKNNDPC
 from ..tables.clustering import Clustering
 from . import icon_path
 from .algorithm import AlgorithmWidget
-from .controls import SWEEP_TIP, AutoOrFixed, form_box, named_combo, spin
+from .controls import AutoOrFixed, form_box, named_combo, spin
 from .outputs import PeakOutputs
 
 _VARIANTS = {"dpc": "Classic DPC", "dpc-knn": "DPC-KNN", "fknn-dpc": "FKNN-DPC"}
@@ -29,11 +29,12 @@ class OWDensityPeaks(AlgorithmWidget[DensityPeakClusterer]):
     variant: str = Setting("dpc")
     kernel: str = Setting("gaussian")
     percent: float = Setting(2.0)
+    auto_percent: bool = Setting(True)
     cutoff: float = Setting(0.1)
     auto_cutoff: bool = Setting(True)
     halo: bool = Setting(False)
     n_neighbors: int = Setting(8)
-    auto_n_neighbors: bool = Setting(False)
+    auto_n_neighbors: bool = Setting(True)
 
     def add_controls(self) -> None:
         changed = self.settings_changed
@@ -44,18 +45,33 @@ class OWDensityPeaks(AlgorithmWidget[DensityPeakClusterer]):
         tip = "Gaussian weighs near rows more; Cutoff counts the rows within the cutoff distance."
         form.addRow("Kernel:", named_combo(self, "kernel", _KERNELS, changed, tip))
         tip = "The automatic cutoff distance gives a row this share of the others as neighbors."
-        form.addRow("Neighbors (%):", spin(self, "percent", (0.01, 100), changed, tip, decimals=2))
+        share = spin(self, "percent", (0.01, 100), self._percent_typed, tip, decimals=2)
+        form.addRow("Neighbors (%):", share)
+        tip = "Instead, try several shares and take the best supported clusters."
+        label = "Automatic share"
+        form.addRow(gui.checkBox(None, self, "auto_percent", label, callback=changed, tooltip=tip))
         tip = "Add a column that marks rows sparser than the border of their cluster."
         form.addRow(
             gui.checkBox(None, self, "halo", "Mark the halo", callback=changed, tooltip=tip)
         )
         tip = "How far a row's density reaches, measured on the scaled features."
         self.radius = AutoOrFixed(self, "Cutoff Distance", "cutoff", (1e-4, 1e9), changed, tip, 4)
-        self.radius.automatic.toggled.connect(self.controls.percent.setEnabled)
-        self.controls.percent.setEnabled(self.auto_cutoff)
-        self._neighbors_box = self.add_neighbors(1, "not included", SWEEP_TIP)
+        for control in (share, self.controls.auto_percent):
+            self.radius.automatic.toggled.connect(control.setEnabled)
+            control.setEnabled(self.auto_cutoff)
+        self._neighbors_box = self.add_neighbors(1, "not included")
         self.add_count()
         self._show_variant_controls()
+
+    def _percent_typed(self) -> None:
+        self.auto_percent = False
+        self.settings_changed()
+
+    @property
+    def chooses_setting(self) -> bool:
+        if self.variant == "dpc":
+            return self.auto_percent and self.auto_cutoff
+        return super().chooses_setting
 
     def _variant_changed(self) -> None:
         self._show_variant_controls()
@@ -81,7 +97,7 @@ class OWDensityPeaks(AlgorithmWidget[DensityPeakClusterer]):
                 halo=self.halo,
             )
         kind = DPCKNN if self.variant == "dpc-knn" else FKNNDPC
-        return kind(self.count.value, n_neighbors=self.chosen_neighbors)
+        return kind(self.count.value, n_neighbors=self.n_neighbors)
 
     def show_clustering(self, clustering: Clustering[DensityPeakClusterer] | None) -> None:
         super().show_clustering(clustering)

@@ -5,7 +5,6 @@ from Orange.widgets.settings import Setting
 from ..algorithms.dpc_sfsknn import DPCSFSKNN
 from . import icon_path
 from .algorithm import AlgorithmWidget
-from .controls import SWEEP_TIP
 from .outputs import PeakOutputs
 
 
@@ -19,11 +18,11 @@ class OWDPCSFSKNN(AlgorithmWidget[DPCSFSKNN]):
     Outputs = PeakOutputs
 
     n_neighbors: int = Setting(8)
-    auto_n_neighbors: bool = Setting(False)
+    auto_n_neighbors: bool = Setting(True)
 
     def add_controls(self) -> None:
         self.add_count()
-        self.add_neighbors(2, "not included", SWEEP_TIP)
+        self.add_neighbors(2, "not included")
 
     def make_estimator(self) -> DPCSFSKNN:
-        return DPCSFSKNN(self.count.value, n_neighbors=self.chosen_neighbors)
+        return DPCSFSKNN(self.count.value, n_neighbors=self.n_neighbors)

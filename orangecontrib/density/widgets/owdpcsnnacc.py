@@ -18,10 +18,11 @@ class OWDPCSNNACC(AlgorithmWidget[DPCSNNACC]):
     Outputs = PeakOutputs
 
     n_neighbors: int = Setting(10)
+    auto_n_neighbors: bool = Setting(True)
 
     def add_controls(self) -> None:
-        self.add_count()
+        self.add_count(can_judge=False)
         self.add_neighbors(least=2, itself="included")
 
     def make_estimator(self) -> DPCSNNACC:
-        return DPCSNNACC(self.count.value, n_neighbors=self.chosen_neighbors)
+        return DPCSNNACC(self.count.value, n_neighbors=self.n_neighbors)

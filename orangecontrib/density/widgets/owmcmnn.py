@@ -7,7 +7,6 @@ from Orange.widgets.settings import Setting
 from ..algorithms.mc_mnn import MCMNN
 from . import icon_path
 from .algorithm import AlgorithmWidget
-from .controls import SWEEP_TIP
 from .plots.cluster_plots import SubClusterPlot
 from .plots.merge_plots import DifficultyPlot
 
@@ -24,11 +23,12 @@ class OWMCMNN(AlgorithmWidget[MCMNN]):
     sweep: bool = Setting(False)
 
     def add_controls(self) -> None:
-        self.add_count()
+        self.add_count(can_judge=False)
         automatic = "Automatic adds neighbors until nearly every point has a mutual one."
         self.add_neighbors(1, "not included", automatic)
         assert self.neighbors is not None
-        check = self.neighbors.add_check("sweep", "Automatic by sweep", SWEEP_TIP)
+        tip = "Instead, try several numbers and take the best supported clusters. Often better."
+        check = self.neighbors.add_check("sweep", "Automatic by sweep", tip)
         check.setEnabled(self.auto_n_neighbors)
         self.neighbors.automatic.toggled.connect(check.setEnabled)
 
@@ -36,6 +36,11 @@ class OWMCMNN(AlgorithmWidget[MCMNN]):
         self.merge_plot = DifficultyPlot(self.count.fix)
         return [SubClusterPlot(), self.merge_plot]
 
+    @property
+    def chooses_setting(self) -> bool:
+        return self.sweep and self.auto_n_neighbors
+
     def make_estimator(self) -> MCMNN:
-        neighbors: Any = "sweep" if self.sweep and self.auto_n_neighbors else self.chosen_neighbors
-        return MCMNN(self.count.value, n_neighbors=neighbors)
+        return MCMNN(
+            self.count.value, n_neighbors=None if self.auto_n_neighbors else self.n_neighbors
+        )

@@ -1,7 +1,7 @@
 """The Neighbor Sweep widget."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from Orange.data import Table
@@ -10,8 +10,9 @@ from Orange.widgets.widget import Output
 
 from .. import estimators
 from ..algorithms.base import DensityClusterer
-from ..algorithms.sweep import USUAL_RANGE, Sweep
-from ..tables.clustering import Clustering, fit_clustering
+from ..algorithms.choosing import USUAL_RANGE
+from ..algorithms.sweep import Sweep
+from ..tables.clustering import Clustering
 from ..tables.dataset import Dataset
 from ..tables.sweep_table import sweep_dataset, sweep_table
 from . import icon_path
@@ -27,7 +28,7 @@ def sweepable() -> dict[str, type[DensityClusterer]]:
 
 class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
     name = "Neighbor Sweep"
-    description = "Try a range of neighborhood sizes, and get the most stable clustering."
+    description = "Try a range of neighborhood sizes, and get the best supported clustering."
     icon = icon_path("NeighborSweep")
     priority = 210
     keywords = "clustering, choose k, neighbors, stability, parameter"
@@ -56,7 +57,7 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
         form.addRow("From:", spin(self, "low", limits, self.settings_changed, "Fewest neighbors."))
         form.addRow("To:", spin(self, "high", limits, self.settings_changed, "Most neighbors."))
         self.add_count()
-        tip = "Automatic takes the size that agrees most with all others. It never uses the class."
+        tip = "Automatic takes the size with the best supported clusters. It never uses the class."
         self.output_size = AutoOrFixed(
             self, "Neighbors to Output", "n_neighbors", limits, super().settings_changed, tip
         )
@@ -94,14 +95,16 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
     def job(self) -> Callable[[Dataset], tuple[Sweep, Clustering]]:
         swept, chosen = self.make_estimator(), self.make_estimator()
         low, high, size, method = self.low, self.high, self.output_size.value, self.method
+        chooser, judges_count = self.chooser, self.judge_count and self.count.value is None
         # Choosing another size keeps the sweep.
-        sweep_of = self._sweep_of or cache(lambda dataset: sweep_dataset(dataset, swept, low, high))
-        self._sweep_of = sweep_of
+        sweep_of = self._sweep_of = self._sweep_of or cache(
+            partial(sweep_dataset, estimator=swept, low=low, high=high, judges_count=judges_count)
+        )
 
         def work(dataset: Dataset) -> tuple[Sweep, Clustering]:
             sweep = sweep_of(dataset)
             chosen.set_params(n_neighbors=size or sweep.recommended)
-            return sweep, fit_clustering(dataset, chosen, method).prepared()
+            return sweep, chooser.cluster(dataset, chosen, method, False, judges_count).prepared()
 
         return work
 
@@ -119,5 +122,5 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
     def facts(self, clustering: Clustering) -> dict[str, str]:
         assert self.sweep is not None
         sizes = self.sweep.sizes
-        advice = f"{self.sweep.recommended}, the most stable from {sizes[0]} to {sizes[-1]}"
+        advice = f"{self.sweep.recommended}, the best supported from {sizes[0]} to {sizes[-1]}"
         return {**super().facts(clustering), "Recommended": advice}

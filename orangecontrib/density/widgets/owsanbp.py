@@ -28,6 +28,8 @@ class OWSANBP(AlgorithmWidget[PeelingClusterer]):
     auto_min_cluster_size: bool = Setting(True)
     assign_noise: bool = Setting(False)
 
+    chooses_setting = False  # Automatic is SANBP's own search
+
     def add_controls(self) -> None:
         changed = self.settings_changed
         self.add_neighbors(1, "not included", "Automatic is SANBP; fixed is Border Peeling.")

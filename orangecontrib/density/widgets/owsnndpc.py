@@ -18,10 +18,11 @@ class OWSNNDPC(AlgorithmWidget[SNNDPC]):
     Outputs = PeakOutputs
 
     n_neighbors: int = Setting(12)
+    auto_n_neighbors: bool = Setting(True)
 
     def add_controls(self) -> None:
         self.add_count()
         self.add_neighbors(least=2, itself="included")
 
     def make_estimator(self) -> SNNDPC:
-        return SNNDPC(self.count.value, n_neighbors=self.chosen_neighbors)
+        return SNNDPC(self.count.value, n_neighbors=self.n_neighbors)

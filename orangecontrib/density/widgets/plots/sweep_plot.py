@@ -41,7 +41,11 @@ class SweepPlot(Plot):
         if not (sweep := self.sweep):
             return []
         i = np.abs(sweep.sizes - self.vb.mapSceneToView(position).x()).argmin()
-        scores = {"With all others": sweep.stability[i], "With the class": sweep.scores[i]}
+        scores = {
+            "Support": sweep.support[i],
+            "With all others": sweep.stability[i],
+            "With the class": sweep.scores[i],
+        }
         return [
             f"Neighbors: {sweep.sizes[i]}",
             f"Clusters: {sweep.n_clusters[i]:,}",
@@ -73,7 +77,7 @@ class AgreementPlot(SweepPlot):
 
     def _draw(self, sweep: Sweep) -> None:
         self.curve(sweep.sizes[1:], sweep.adjacent[1:], GRAY, width=1, name="with previous")
-        self.curve(sweep.sizes, sweep.stability, BLUE, name="with all")
+        self.curve(sweep.sizes, sweep.support, BLUE, name="support")
         if not np.isnan(sweep.scores).all():
             self.curve(sweep.sizes, sweep.scores, GREEN, name="with class")
-        self.setYRange(min(0, np.nanmin([*sweep.scores, *sweep.stability])), 1)
+        self.setYRange(min(0, np.nanmin([*sweep.scores, *sweep.adjacent, 0])), 1)

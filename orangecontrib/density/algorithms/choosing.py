@@ -1,0 +1,79 @@
+"""Choose what a paper leaves open, by judging the method's own results. No labels are used."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+from sklearn.base import clone
+
+from ..core.arrays import Ints
+from ..core.auto.judge import Judge
+from ..core.limits import InputError
+from ..core.progress import portion
+
+if TYPE_CHECKING:
+    from .base import DensityClusterer
+
+Fitted = TypeVar("Fitted", bound="DensityClusterer")
+
+USUAL_RANGE = (5, 40)  # of neighbors
+MAX_SIZES = 20
+_EFFORT = 450  # over the root of the points, the number of fits: 10 at 2,000, and 1 at 100,000
+_LIKELY_COUNTS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Trial(Generic[Fitted]):
+    """A fit with one value of the open setting, and the judge's support for it."""
+
+    estimator: Fitted
+    support: float
+
+
+def sizes_between(low: int, high: int, n_points: int, most: int = MAX_SIZES) -> Ints:
+    """Return every size that the data allows; in a long range, sizes a constant ratio apart."""
+    if low > high:
+        raise InputError("The range of neighbors is empty. Lower its start or raise its end.")
+    high = max(2, min(high, n_points - 1))
+    low = min(low, high)
+    if high - low < most:
+        return np.arange(low, high + 1)
+    return np.unique(np.geomspace(low, high, most).round().astype(np.intp))
+
+
+def trials(
+    estimator: Fitted, judge: Judge, values: Sequence[Any], judges_count: bool
+) -> Iterator[Trial[Fitted]]:
+    """Fit with each value of the `open_setting`, from the last back: one search serves all."""
+    for position in reversed(range(len(values))):
+        with portion(1 / (position + 1.2)):
+            copy = clone(estimator).set_params(**{estimator.open_setting: values[position]})
+            trial = judged(copy.fit_points(judge.points), judge, judges_count)
+        yield trial
+
+
+def judged(fitted: Fitted, judge: Judge, judges_count: bool) -> Trial[Fitted]:
+    """Return the fit's support or, with `judges_count`, its best supported number of clusters."""
+    options = [fitted]
+    if judges_count and fitted.leaves_count_open:
+        likely = judge.likely_counts()[:_LIKELY_COUNTS]
+        # A center that is spent on a stray peak must not cost a cluster.
+        counts = {*likely, *(count + 1 for count in likely[:1])} - {fitted.n_clusters_}
+        others = (fitted.relabel(n_clusters=count) for count in sorted(counts))
+        options += [
+            other for other in others if other.n_clusters_ == other.get_params()["n_clusters"]
+        ]
+    return best([Trial(option, judge.support(option.point_labels_)) for option in options])
+
+
+def best(tried: Iterable[Trial[Fitted]]) -> Trial[Fitted]:
+    """Among equally supported trials, take the first."""
+    return max(tried, key=lambda trial: round(trial.support, 9))
+
+
+def choose(estimator: Fitted, judge: Judge, judges_count: bool = True) -> Trial[Fitted]:
+    """Return the best supported fit. The more points there are, the fewer values are tried."""
+    n_points = len(judge.points)
+    values = estimator.values_to_try(n_points, min(MAX_SIZES, int(_EFFORT / n_points**0.5) or 1))
+    return best(trials(estimator, judge, values, judges_count))

@@ -1,0 +1,112 @@
+"""Automatic settings in the papers' widgets."""
+
+import pickle
+
+import numpy as np
+import pytest
+from Orange.data import Table
+from sklearn.metrics import adjusted_rand_score
+from sklearn.preprocessing import minmax_scale
+
+from orangecontrib.density import CPDDID, DPC, DPCSFSKNN, DPCSNNACC, MCMNN, SANBP, SNNDPC
+from orangecontrib.density.core.shapes import make_shape
+from orangecontrib.density.widgets.owautocluster import OWAutoCluster
+from orangecontrib.density.widgets.owclusterscores import OWClusterScores
+from orangecontrib.density.widgets.owcpddid import OWCPDDID
+from orangecontrib.density.widgets.owdensitypeaks import OWDensityPeaks
+from orangecontrib.density.widgets.owdpcsfsknn import OWDPCSFSKNN
+from orangecontrib.density.widgets.owdpcsnnacc import OWDPCSNNACC
+from orangecontrib.density.widgets.owmcmnn import OWMCMNN
+from orangecontrib.density.widgets.owsanbp import OWSANBP
+from orangecontrib.density.widgets.owsnndpc import OWSNNDPC
+from tests.data import blobs, same_partition
+from tests.widgets.driver import table_of
+
+JUDGED = {OWDensityPeaks: DPC, OWSNNDPC: SNNDPC, OWDPCSFSKNN: DPCSFSKNN, OWCPDDID: CPDDID}
+ROWS = make_shape("Bridged blobs", 400)[0]
+
+
+@pytest.mark.parametrize("kind", JUDGED)
+def test_twenty_plain_blobs_are_twenty_clusters_and_the_values_are_shown(drive, kind):
+    rows, truth = make_shape("Many blobs", 600)
+    widget = (ui := drive(kind).send(table_of(rows))).widget
+    assert adjusted_rand_score(truth, ui.labels) > 0.95
+    assert widget.count.found.text() == "20"
+    assert "Neighbors: " in widget.details.text()
+    assert f"Support: {widget.clustering.support:.0%}" in widget.details.text()
+    assert not ui.messages
+
+
+@pytest.mark.parametrize("kind", [OWSNNDPC, OWDPCSFSKNN, OWCPDDID])
+def test_the_default_moons_are_found(drive, kind):
+    rows, truth = make_shape("Moons", 600)
+    assert adjusted_rand_score(truth, drive(kind).send(table_of(rows)).labels) > 0.9
+
+
+@pytest.mark.parametrize("kind", JUDGED)
+def test_typing_the_chosen_values_gives_the_same_published_result(drive, kind):
+    ui = drive(kind).send(table_of(ROWS))
+    name = JUDGED[kind].open_setting
+    typed = {
+        name: ui.widget.clustering.estimator.get_params()[name],
+        "n_clusters": ui.labels.max() + 1,
+    }
+    assert same_partition(JUDGED[kind](**typed).fit_predict(minmax_scale(ROWS)), ui.labels)
+    fixed = drive(kind, **typed, **{f"auto_{key}": False for key in typed}).send(table_of(ROWS))
+    assert np.array_equal(fixed.labels, ui.labels)
+
+
+def test_a_typed_count_keeps_the_chosen_neighbors_and_the_fit(drive):
+    ui = drive(OWSNNDPC).send(table_of(ROWS))
+    peaks = ui.widget.clustering.estimator.peaks_
+    ui.type_into(ui.widget.count.spin, 7)
+    assert ui.labels.max() == 6
+    assert ui.widget.clustering.estimator.peaks_ is peaks
+    reopened = drive(OWSNNDPC, **ui.settings).send(table_of(ROWS))
+    assert np.array_equal(reopened.labels, ui.labels)
+
+
+def test_three_methods_keep_their_own_choices(drive):
+    fitted = drive(OWDPCSNNACC).send(table_of(ROWS)).widget.clustering.estimator
+    assert fitted.n_clusters_ == fitted.suggested_n_clusters_
+    for kind, method in [(OWMCMNN, MCMNN), (OWSANBP, SANBP)]:
+        expected = method().fit_predict(minmax_scale(ROWS))
+        assert same_partition(drive(kind).send(table_of(ROWS)).labels, expected)
+
+
+@pytest.mark.parametrize(("kind", "method"), [*JUDGED.items(), (OWDPCSNNACC, DPCSNNACC)])
+def test_a_workflow_of_the_first_release_keeps_its_clusters(drive, kind, method):
+    saved = {"__version__": 1, "scaling": "range", "auto_n_clusters": True}
+    found = drive(kind, **saved).send(table_of(ROWS)).labels
+    assert same_partition(found, method().fit_predict(minmax_scale(ROWS)))
+
+
+@pytest.mark.parametrize("kind", [OWSNNDPC, OWClusterScores])
+def test_the_settings_last_used_in_the_first_release_do_not_start_new_widgets(kind, tmp_path):
+    handler = kind.settingsHandler
+    (tmp_path / "last").write_bytes(pickle.dumps({"__version__": 1, "scaling": "range"}))
+    with (tmp_path / "last").open("rb") as file:
+        handler.read_defaults_file(file)
+    assert handler.defaults.get("scaling", "auto") == "auto"
+
+
+def test_a_poor_result_says_so_and_what_to_try(drive):
+    rings = table_of(make_shape("Rings", 600)[0])
+    assert "poorly supported. Try" in drive(OWDensityPeaks).send(rings).messages
+    assert "look like one group" in drive(OWSNNDPC).send(table_of(blobs([500])[0])).messages
+
+
+def test_support_prefers_the_true_spirals_where_the_silhouette_does_not(drive):
+    spirals = table_of(make_shape("Spirals", 900)[0])
+    wedges = drive(OWDensityPeaks, n_clusters=3, auto_n_clusters=False).send(spirals).output()
+    both = drive(OWAutoCluster).send(wedges).output()
+    scores = drive(OWClusterScores).send(both, key=0).output("Scores")
+    assert scores.get_column("Silhouette").argmax() == 0
+    assert scores.get_column("Support")[0] < 0.3 < 0.8 < scores.get_column("Support")[1]
+
+
+def test_typing_a_share_of_neighbors_turns_its_automatic_choice_off(drive):
+    ui = drive(OWDensityPeaks).send(Table("iris"))
+    ui.type_into(ui.widget.controls.percent, 3)
+    assert not ui.wait().widget.controls.auto_percent.isChecked()
+    assert "Neighbors: 3% of the rows" in ui.widget.details.text()
