@@ -1,6 +1,8 @@
 """Decide what each column of a table is good for."""
 
-from itertools import compress
+from collections.abc import Callable, Sequence
+from itertools import chain, compress
+from typing import TypeVar
 
 import numpy as np
 from Orange.data import Table, Variable
@@ -8,7 +10,7 @@ from scipy.sparse import issparse
 
 from ...core.arrays import Bools, Floats, Ints
 from ...core.limits import InputError, check_table, check_weights
-from ...core.parallel import parallel_map
+from ...core.parallel import CACHED_VALUES, blocks, parallel_map
 from . import categories, keys
 from .association import N_BINS, associations
 from .features import dense_columns, sparse_columns
@@ -25,6 +27,9 @@ from .options import (
 )
 from .plan import ColumnPlan, Use
 from .suspects import fences, totals_rows
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 CONSTANT = "it is constant or empty"
 UNRELATED = "it is unrelated to the other columns"
@@ -72,6 +77,11 @@ class Examination:
         return self.using(
             Use.NUMBER, Use.CATEGORY, Use.CIRCLE, Use.LATITUDE, Use.LONGITUDE, Use.COUNT
         )
+
+    def map(self, work: Callable[[T], R], columns: Sequence[T]) -> list[R]:
+        """Work on columns in parallel. Short ones go in batches, or threads would cost more."""
+        batches = [columns[part] for part in blocks(len(columns), CACHED_VALUES // len(self.table))]
+        return list(chain(*parallel_map(lambda batch: list(map(work, batch)), batches, 0.05)))
 
     def _find_counts(self) -> None:
         """Word counts and baskets are mostly zeros, and must never be made dense."""
@@ -165,9 +175,7 @@ class Examination:
             else:
                 plan.fences = fences(ordered, len(plans))
 
-        parallel_map(examine, plans, 0.05) if len(self.table) > 10_000 else list(
-            map(examine, plans)
-        )
+        self.map(examine, plans)
         if len(numbers := self.using(Use.NUMBER)) >= MANY_COLUMNS:
             with np.errstate(over="ignore", invalid="ignore"):
                 spreads = [np.nanstd(plan.values) for plan in numbers]
@@ -196,7 +204,7 @@ class Examination:
         ]
         if all(has_levels) or not any(weighed):
             return
-        levels = np.column_stack(parallel_map(_levels, plans, 0.02))
+        levels = np.column_stack(self.map(_levels, plans))
         for plan, weigh, row in zip(plans, weighed, associations(levels), strict=True):
             if weigh and row.max() < _LEAST_ASSOCIATION:
                 plan.leave_out(UNRELATED)

@@ -1,6 +1,7 @@
 """Compress long tails with arcsinh((value - origin) / knee).
 
-It is a straight line near the origin and a logarithm far from it, on both sides.
+It is a straight line near the origin and a logarithm far from it, on both sides. Each column has
+been scaled to run from 0 to 1, and `zero` is where its own 0 then lies.
 """
 
 import numpy as np
@@ -9,31 +10,58 @@ from sklearn.mixture import GaussianMixture
 
 from ...core.arrays import Floats
 
-N_QUANTILES = 400  # stand in for a column of any length
+_N_QUANTILES = 400  # stand in for a column of any length
 _SKEWNESS = 1.5
 _KURTOSIS = 8  # a normal distribution has 3, and Laplace's 6
-KNEES, GENTLE_KNEES = (0.1, 0.25, 0.5), (0.5,)  # quantiles of the distance from the origin
+_KNEES, _GENTLE_KNEES = (0.1, 0.25, 0.5), (0.5,)  # quantiles of the distance from the origin
 _LEAST_VALUES = 12  # different ones; fewer are levels, not amounts
 _SQUASHED = 6
 # In log likelihood per row. A lognormal tail gains twice the first, and tiers twice the second.
 _TAIL_GAIN, _TIER_GAIN = 0.02, 0.5
 
 
-def has_long_tail(quantiles: Floats) -> bool:
+def quantiles_of(values: Floats, weights: Floats | None) -> Floats:
+    shares = (np.arange(_N_QUANTILES) + 0.5) / _N_QUANTILES
+    if weights is None:
+        return np.sort(values)[(shares * len(values)).astype(int)]
+    return np.quantile(values, shares, weights=weights, method="inverted_cdf")
+
+
+def logarithm(quantiles: Floats, zero: float) -> tuple[float, float]:
+    """Return an origin, and a knee so far below the least amount that the line never shows."""
+    sizes = np.abs(quantiles[quantiles != zero] - zero)
+    return zero, float(sizes.min(initial=1) / (100 if zero < 0 else 2))
+
+
+def best_compression(quantiles: Floats, zero: float, has_few_columns: bool) -> tuple[float, float]:
+    """Return an origin and a knee for a long tail, or two zeros if there is none."""
+    origins = [0.0, 1.0, *([zero] if 0 < zero < 1 else [])]
+    if not _is_skewed(quantiles):
+        return 0, 0
+    if not has_few_columns:
+        return (
+            _most_normal(quantiles, origins, _GENTLE_KNEES) if _is_squashed(quantiles) else (0, 0)
+        )
+    # In a few columns each one decides, so bend only a true tail, but bend it straight.
+    origin, knee = _most_normal(quantiles, origins, _KNEES)
+    return (origin, knee) if _is_no_small_group(quantiles, origin, knee) else (0, 0)
+
+
+def _is_skewed(quantiles: Floats) -> bool:
     if len(np.unique(quantiles)) < _LEAST_VALUES:
         return False
     standard = (quantiles - quantiles.mean()) / quantiles.std()
     return bool(abs((standard**3).mean()) > _SKEWNESS or (standard**4).mean() > _KURTOSIS)
 
 
-def is_squashed(quantiles: Floats) -> bool:
+def _is_squashed(quantiles: Floats) -> bool:
     """Whether the extremes leave the ordinary values only a small part of the range 0 to 1."""
     least, lower, median, upper, most = np.quantile(quantiles, [0.01, 0.25, 0.5, 0.75, 0.99])
     far = np.array([most, 1 - least, most - least])
     return bool((far > _SQUASHED * np.array([median, 1 - median, upper - lower])).any())
 
 
-def best_compression(
+def _most_normal(
     quantiles: Floats, origins: list[float], knees: tuple[float, ...]
 ) -> tuple[float, float]:
     """Return the origin and the knee that make the sorted values most nearly normal."""
@@ -52,7 +80,7 @@ def best_compression(
     return max(options, key=normality, default=(0.0, 0.0))
 
 
-def is_no_small_group(quantiles: Floats, origin: float, knee: float) -> bool:
+def _is_no_small_group(quantiles: Floats, origin: float, knee: float) -> bool:
     """Whether the skew comes from a true tail or from tiers, and not from a group that lies apart.
 
     A tail fits a few normal groups better once compressed. Tiers come out equally wide.
