@@ -9,7 +9,7 @@ from scipy.sparse import csr_matrix
 
 from orangecontrib.density import SNNDPC
 from orangecontrib.density.core.limits import InputError
-from orangecontrib.density.tables.clustering import clustering_of, refit
+from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
 from orangecontrib.density.tables.preparation.options import FeatureOptions
 from tests.widgets.driver import clusters_of, table_of
@@ -19,7 +19,7 @@ HEART = Table("heart_disease")
 
 def cluster(source, previous=None, **params):
     dataset = source if isinstance(source, Dataset) else Dataset.from_table(source)
-    return clustering_of(dataset, refit(SNNDPC(**params), dataset, previous and previous.estimator))
+    return fit_clustering(dataset, SNNDPC(**params), "SNN-DPC", previous)
 
 
 def test_centers_are_input_rows_in_the_order_of_their_clusters():

@@ -24,7 +24,7 @@ MANY_BLOBS = table_of(make_shape("Many blobs", 1000)[0])
 
 
 def test_a_typed_cutoff_replaces_the_automatic_one_and_the_halo_is_a_column(drive):
-    ui = drive(OWDensityPeaks).send(IRIS)
+    ui = drive(OWDensityPeaks, auto_percent=False).send(IRIS)
     assert ui.widget.radius.found.text() == "0.09869"
     ui.type_into(ui.widget.radius.spin, 1)
     ui.widget.controls.halo.click()
@@ -111,14 +111,17 @@ def test_a_click_on_the_sweep_outputs_that_clustering_from_one_search(drive, mon
             original(self, queries, found)
 
         monkeypatch.setattr(search, "_fill", fill)
-    ui = drive(OWNeighborSweep, low=5, high=15).show().send(IRIS)
+    ui = drive(OWNeighborSweep, low=5, high=15, judge_count=False).show().send(IRIS)
     sweep, table = ui.widget.sweep, ui.output("Sweep")
     assert table.get_column("Neighbors").tolist() == list(range(5, 16))
     assert table.get_column("ARI")[-1] == pytest.approx(0.9222, abs=1e-3)
     ui.click(ui.widget.sweep_plots[0], 6.2, 1)
     assert ui.widget.sweep is sweep
     assert sum(searches) == 1
-    assert np.array_equal(ui.labels, drive(OWSNNDPC, n_neighbors=6).send(IRIS).labels)
+    assert np.array_equal(
+        ui.labels,
+        drive(OWSNNDPC, n_neighbors=6, auto_n_neighbors=False, judge_count=False).send(IRIS).labels,
+    )
 
 
 @pytest.mark.parametrize("kind", [OWDPCSFSKNN, OWMCMNN])

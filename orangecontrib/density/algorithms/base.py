@@ -26,8 +26,8 @@ from ..core.parallel import serial_blas
 from ..core.points import METRICS, Points
 from ..core.progress import portion
 from ..wording import counted
-from .steps import Focus, Frame, Step
 from .choosing import USUAL_RANGE, choose, sizes_between
+from .steps import Focus, Frame, Step
 
 # Orange's installer has scikit-learn 1.5, where this is still a method.
 validate_data = vars(validation).get("validate_data") or BaseEstimator._validate_data

@@ -13,7 +13,8 @@ POOR_SUPPORT = 0.5
 class Chooser:
     """Remembers its last fit and choice, so that a new count repeats only the last stage."""
 
-    def __init__(self) -> None:
+    def __init__(self, needs_judge: bool) -> None:
+        self._needs_judge = needs_judge
         self._fitted: Any = None
         self._choice: tuple[Any, Trial] | None = None
 
@@ -30,7 +31,7 @@ class Chooser:
             taken = [chosen.open_setting, *["n_clusters"] * (is_count_open and judges_count)]
             estimator.set_params(**{k: v for k, v in chosen.get_params().items() if k in taken})
         fitted = self._fitted = refit(estimator, dataset, self._fitted)
-        if not (chooses or is_count_open):
+        if not (self._needs_judge and (chooses or is_count_open)):
             return clustering_of(dataset, fitted, method)
         trial = judged(fitted, dataset.judge, judges_count and not chooses)
         return clustering_of(dataset, trial.estimator, method, trial.support)
@@ -49,10 +50,10 @@ def advice(clustering: Clustering) -> str | None:
     """Say what to try if a judged result is poorly supported."""
     if clustering.support is None or clustering.support >= POOR_SUPPORT:
         return None
-    judge, start = clustering.dataset.judge, "These clusters are poorly supported"
+    judge = clustering.dataset.judge
     if judge.support(0 * clustering.labels) >= POOR_SUPPORT:
-        return f"{start}: the rows look like one group, which this method divides anyway."
+        return "The rows look like one group, which this method divides anyway"
     counts = [count for count in judge.likely_counts()[:1] if count != len(clustering.names)]
     if counts and clustering.estimator.takes("n_clusters"):
-        return f"{start}. Try {counted(counts[0], 'cluster')}, or Auto Cluster."
-    return f"{start}. Try Auto Cluster, or fewer columns."
+        return f"Try {counted(counts[0], 'cluster')}, or Auto Cluster"
+    return "Try Auto Cluster, or fewer columns"

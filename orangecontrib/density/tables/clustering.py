@@ -157,8 +157,12 @@ class PeakClustering(Clustering[DensityPeakClusterer]):
         return centers
 
 
-def fit_clustering(dataset: Dataset, estimator: Method, method: str = "") -> Clustering[Method]:
-    return clustering_of(dataset, refit(estimator, dataset), method)
+def fit_clustering(
+    dataset: Dataset, estimator: Method, method: str = "", previous: Clustering | None = None
+) -> Clustering[Method]:
+    """Fit the estimator, keeping what `previous` has computed, and its colors."""
+    fitted = refit(estimator, dataset, previous.estimator if previous else None)
+    return clustering_of(dataset, fitted, method).colored_like(previous)
 
 
 def clustering_of(

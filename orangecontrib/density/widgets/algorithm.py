@@ -10,7 +10,7 @@ from Orange.misc import DistMatrix
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
-from Orange.widgets.widget import Input
+from Orange.widgets.widget import Input, Msg, OWWidget
 
 from ..tables.chooser import Chooser, advice
 from ..tables.clustering import Clustering, Method
@@ -44,6 +44,9 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
         data = Input("Data", Table, default=True)
         distances = Input("Distances", DistMatrix)
 
+    class Information(OWWidget.Information):
+        poor = Msg("These clusters are poorly supported. {}.")
+
     scaling: str = Setting("auto")
     distance: str = Setting("euclidean")
     column_roles: list[tuple[str, str, float]] = Setting([], schema_only=True)
@@ -55,6 +58,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
 
     offers_distances = True
     has_count = False
+    needs_judge = True  # to give the support of an automatic result
     neighbors: AutoOrFixed | None = None
 
     def __init__(self) -> None:
@@ -62,7 +66,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
         self.data: Table | None = None
         self.distances: DistMatrix | None = None
         self._dataset: Callable[[], Dataset] | None = None
-        self.chooser = Chooser()
+        self.chooser = Chooser(self.needs_judge)
         self.add_controls()
         form = form_box(self.controlArea, "Features")
         form.addRow(
@@ -156,7 +160,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
 
     def _prepare(self) -> None:
         """Plan the dataset. The first run that needs it builds it, and later runs reuse it."""
-        self.chooser = Chooser()
+        self.chooser = Chooser(self.needs_judge)
         if self.distances is not None:
             self._dataset = cache(partial(Dataset.from_distances, self.distances, self.data))
         elif self.data is not None:
@@ -189,19 +193,22 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
             chooses=self.chooses_setting,
             judges_count=self.judge_count,
         )
-        return lambda dataset: cluster(dataset).prepared()
+        previous = self.clustering
+        return lambda dataset: cluster(dataset).colored_like(previous).prepared()
 
     def facts(self, clustering: Clustering[Method]) -> dict[str, str]:
-        support = {} if clustering.support is None else {"Support": f"{clustering.support:.0%}"}
-        return super().facts(clustering) | support
-
-    def notes(self, clustering: Clustering[Method]) -> list[str]:
-        return [*filter(None, [advice(clustering)]), *super().notes(clustering)]
+        if clustering.support is None:
+            return super().facts(clustering)
+        tip = advice(clustering)
+        verdict = f", which is poor. {tip}" if tip else ""
+        return super().facts(clustering) | {"Support": f"{clustering.support:.0%}{verdict}"}
 
     def show_clustering(self, clustering: Clustering[Method] | None) -> None:
         super().show_clustering(clustering)
         if clustering:
             self.columns.show_account(clustering.dataset.account)
+        tip = advice(clustering) if clustering else None
+        self.Information.poor(tip, shown=bool(tip))
         if self.neighbors:
             self.neighbors.show_used(clustering.estimator.n_neighbors_ if clustering else None)
         if self.has_count:

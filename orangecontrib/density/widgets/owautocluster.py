@@ -1,17 +1,15 @@
 """The Auto Cluster widget."""
 
-from collections.abc import Callable
 from typing import Any
 
 from AnyQt.QtCore import QSignalBlocker, Qt
 from AnyQt.QtWidgets import QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Msg, OWWidget
+from Orange.widgets.widget import Msg
 
 from ..algorithms.auto_cluster import AutoCluster
-from ..tables.clustering import Clustering, clustering_of, refit
-from ..tables.dataset import Dataset
+from ..tables.clustering import Clustering
 from . import icon_path
 from .algorithm import AlgorithmWidget
 from .plots.cluster_plots import ConfidencePlot
@@ -24,17 +22,26 @@ class OWAutoCluster(AlgorithmWidget[AutoCluster]):
     priority = 10
     keywords = "clustering, automatic, density, hdbscan, no parameters"
 
-    class Information(OWWidget.Information):
-        weak = Msg("The structure is weak: other groupings fit nearly as well. Compare a few.")
-        none = Msg("No cluster structure found: the rows look like one group.")
+    class Information(AlgorithmWidget.Information):
+        weak = Msg(
+            "The structure is weak: take these clusters as useful segments that shade into each "
+            "other. Other groupings may serve as well."
+        )
+        none = Msg(
+            "No cluster structure found: the rows look like one group. "
+            "To divide it anyway, pick segments from the list."
+        )
+        segments = Msg("These are segments of one group: handy parts with no gaps between them.")
 
     mark_noise: bool = Setting(False)
+    needs_judge = False  # it has its own
 
     def add_controls(self) -> None:
         self.choices = QTreeWidget(
             rootIsDecorated=False,
             horizontalScrollBarPolicy=Qt.ScrollBarAlwaysOff,
-            toolTip="Good clusterings, the best first. Support is the evidence for each.",
+            toolTip="Good clusterings, the best first. \n"
+            "Support is the agreement to expect with the true groups.",
         )
         self.choices.setHeaderLabels(["Clusters", "Support"])
         self.choices.header().setStretchLastSection(False)
@@ -60,14 +67,6 @@ class OWAutoCluster(AlgorithmWidget[AutoCluster]):
     def make_estimator(self) -> AutoCluster:
         return AutoCluster(self.count.value, mark_noise=self.mark_noise)
 
-    def job(self) -> Callable[[Dataset], Clustering[AutoCluster]]:
-        """It judges its own clusterings, so nothing is left to choose."""
-        estimator, before = (
-            self.make_estimator(),
-            self.clustering.estimator if self.clustering else None,
-        )
-        return lambda dataset: clustering_of(dataset, refit(estimator, dataset, before)).prepared()
-
     def _pick(self) -> None:
         """A listed clustering is known by its count, so picking one fixes that count."""
         if self.clustering and (items := self.choices.selectedItems()):
@@ -82,6 +81,8 @@ class OWAutoCluster(AlgorithmWidget[AutoCluster]):
         verdict = estimator.structure_ if estimator and estimator.shows_best else None
         self.Information.weak(shown=verdict == "weak")
         self.Information.none(shown=verdict == "none")
+        is_cut = estimator is not None and estimator.structure_ == "none" and verdict is None
+        self.Information.segments(shown=is_cut)
         with QSignalBlocker(self.choices):
             self.choices.clear()
             for choice in estimator.alternatives_ if estimator else ():

@@ -40,7 +40,7 @@ from .score_view import ScoreView
 _NOISE_RULES = {"cluster": "As one cluster", "singletons": "Each row alone", "ignore": "Left out"}
 _AVERAGES = {"arithmetic": "Mean", "geometric": "Geometric", "max": "Maximum", "min": "Minimum"}
 _ROWS_SHOWN = 9
-_INTERNAL = "Silhouette, Davies-Bouldin, Calinski-Harabasz"
+_INTERNAL = "Support, silhouette, Davies-Bouldin, Calinski-Harabasz"
 
 
 class OWClusterScores(BackgroundWidget):
@@ -80,7 +80,7 @@ class OWClusterScores(BackgroundWidget):
     panel = SettingProvider(PlotPanel)
 
     graph_name = "figure"
-    settings_version = 1
+    settings_version = 2
 
     def __init__(self) -> None:
         super().__init__()
@@ -124,7 +124,7 @@ class OWClusterScores(BackgroundWidget):
         for label, setting in [("NMI", "nmi_average"), ("AMI", "ami_average")]:
             combo = named_combo(self, setting, _AVERAGES, self._score, tip)
             form.addRow(f"{label} normalization:", combo)
-        form = form_box(self.controlArea, "Compactness")
+        form = form_box(self.controlArea, "Without a Reference")
         form.setRowWrapPolicy(QFormLayout.WrapAllRows)
         tip = f"{_INTERNAL}: the space in which they are measured."
         form.addRow("Features:", named_combo(self, "scaling", SCALING_LABELS, self._score, tip))

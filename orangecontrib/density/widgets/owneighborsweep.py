@@ -95,6 +95,7 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
     def job(self) -> Callable[[Dataset], tuple[Sweep, Clustering]]:
         swept, chosen = self.make_estimator(), self.make_estimator()
         low, high, size, method = self.low, self.high, self.output_size.value, self.method
+        previous = self.clustering
         chooser, judges_count = self.chooser, self.judge_count and self.count.value is None
         # Choosing another size keeps the sweep.
         sweep_of = self._sweep_of = self._sweep_of or cache(
@@ -104,7 +105,8 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
         def work(dataset: Dataset) -> tuple[Sweep, Clustering]:
             sweep = sweep_of(dataset)
             chosen.set_params(n_neighbors=size or sweep.recommended)
-            return sweep, chooser.cluster(dataset, chosen, method, False, judges_count).prepared()
+            clustering = chooser.cluster(dataset, chosen, method, False, judges_count)
+            return sweep, clustering.colored_like(previous).prepared()
 
         return work
 

@@ -91,7 +91,7 @@ class _NormalizedCuts(Merger):
                 best = order, value, other
         return best
 
-    def _pool(self, kept: int, gone: int, doubled: list[tuple[int, int]]) -> None:
+    def _absorb(self, kept: int, gone: int, doubled: list[tuple[int, int]]) -> None:
         self.volumes[kept] += self.volumes[gone]
         for stays, goes in doubled:
             self.cuts[stays >> 1] += self.cuts[goes >> 1]

@@ -60,7 +60,7 @@ class _BoundaryMerger(Merger):
         self._boundary = list(split_by(groups[boundary], boundary, len(sizes)))
         self._group_of: list[int] = groups.tolist()  # kept up to date for the boundaries
 
-    def _pool(self, kept: int, gone: int, doubled: list[tuple[int, int]]) -> None:
+    def _absorb(self, kept: int, gone: int, doubled: list[tuple[int, int]]) -> None:
         n_heads, group_of, own = self.n_heads, self._group_of, self.contacts[kept]
         for stays, goes in doubled:
             n_heads[stays] += n_heads[goes]
@@ -102,8 +102,8 @@ class _SimilarityMerger(_BoundaryMerger):
         length, node, other = tie
         return (-best, length, node, own, other) if best else None
 
-    def _pool(self, kept: int, gone: int, doubled: list[tuple[int, int]]) -> None:
-        super()._pool(kept, gone, doubled)
+    def _absorb(self, kept: int, gone: int, doubled: list[tuple[int, int]]) -> None:
+        super()._absorb(kept, gone, doubled)
         n_mutual, shortest = self.n_mutual, self.shortest
         for stays, goes in doubled:
             if mutual := n_mutual[goes >> 1]:
@@ -145,8 +145,8 @@ class _OverlapMerger(_BoundaryMerger):
             self.distances[pair] = least_distance(self.points, members[one], members[other])
         return self.distances[pair]
 
-    def _pool(self, kept: int, gone: int, doubled: list[tuple[int, int]]) -> None:
-        super()._pool(kept, gone, doubled)
+    def _absorb(self, kept: int, gone: int, doubled: list[tuple[int, int]]) -> None:
+        super()._absorb(kept, gone, doubled)
         self.members[kept] = np.concatenate([self.members[kept], self.members[gone]])
         self.members[gone] = np.empty(0, dtype=np.intp)
         self.first_leaf[kept] = min(self.first_leaf[kept], self.first_leaf[gone])

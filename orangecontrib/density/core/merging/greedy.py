@@ -19,7 +19,7 @@ _MERGED = -1
 
 
 class Merger(ABC):
-    """Subclasses supply the score, in `_best_offer`, and keep what it needs up to date, in `_pool`.
+    """Subclasses supply the score in `_best_offer`, and keep what it needs current in `_absorb`.
 
     The score of a pair may depend on anything about its two groups, but on no third group.
 
@@ -53,7 +53,7 @@ class Merger(ABC):
         """
 
     @abstractmethod
-    def _pool(self, kept: int, gone: int, doubled: list[tuple[int, int]]) -> None:
+    def _absorb(self, kept: int, gone: int, doubled: list[tuple[int, int]]) -> None:
         """Add `gone` to `kept`. Sizes, nodes and contacts are already those of the union.
 
         For each group that touched both, `doubled` has the side that stays and the one that goes.
@@ -109,7 +109,7 @@ class Merger(ABC):
             else:
                 own[other], theirs[kept] = side, back
         moving.clear()
-        self._pool(kept, gone, doubled)
+        self._absorb(kept, gone, doubled)
         return kept
 
 
