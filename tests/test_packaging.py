@@ -75,4 +75,4 @@ def test_with_the_public_sets_named_a_skip_for_want_of_them_fails(tmp_path):
     )
     arguments = ["-m", "pytest", "-p", "tests.conftest", "-p", "no:pytest-qt", tmp_path]
     done = python(*arguments, cwd=ROOT, DENSITY_DATA=str(tmp_path / "absent"))
-    assert "1 failed, 1 skipped, 1 error" in done.stdout
+    assert re.search(r"1 failed, 1 skipped, (\d+ warnings?, )?1 error", done.stdout)
