@@ -109,8 +109,9 @@ def test_support_prefers_the_true_spirals_where_the_silhouette_does_not(drive):
     assert scores.get_column("Support")[0] < 0.5 < scores.get_column("Support")[1]
 
 
-def test_typing_a_share_of_neighbors_turns_its_automatic_choice_off(drive):
+def test_a_share_of_neighbors_is_typed_once_it_is_not_automatic(drive):
     ui = drive(OWDensityPeaks).send(Table("iris"))
+    assert not ui.widget.controls.percent.isEnabled()
+    ui.widget.controls.auto_percent.click()
     ui.type_into(ui.widget.controls.percent, 3)
-    assert not ui.wait().widget.controls.auto_percent.isChecked()
-    assert "Neighbors: 3% of the rows" in ui.widget.details.text()
+    assert "Neighbors: 3% of the rows" in ui.wait().widget.details.text()

@@ -1,13 +1,13 @@
 """Choose what a paper leaves open, by judging the method's own results. No labels are used."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 from sklearn.base import clone
 
-from ..core.arrays import Ints
+from ..core.arrays import Floats, Ints
 from ..core.auto.judge import Judge
 from ..core.limits import InputError
 from ..core.progress import portion
@@ -64,16 +64,20 @@ def judged(fitted: Fitted, judge: Judge, judges_count: bool) -> Trial[Fitted]:
         options += [
             other for other in others if other.n_clusters_ == other.get_params()["n_clusters"]
         ]
-    return best([Trial(option, judge.support(option.point_labels_)) for option in options])
-
-
-def best(tried: Iterable[Trial[Fitted]]) -> Trial[Fitted]:
-    """Among equally supported trials, take the first."""
+    tried = [Trial(option, judge.support(option.point_labels_)) for option in options]
     return max(tried, key=lambda trial: round(trial.support, 9))
+
+
+def best_position(supports: Floats | list[float]) -> int:
+    """Among equally supported values, take the middle one, which is farthest from failing."""
+    rounded = np.round(supports, 9)
+    tied = np.flatnonzero(rounded == rounded.max())
+    return int(tied[len(tied) // 2])
 
 
 def choose(estimator: Fitted, judge: Judge, judges_count: bool = True) -> Trial[Fitted]:
     """Return the best supported fit. The more points there are, the fewer values are tried."""
     n_points = len(judge.points)
     values = estimator.values_to_try(n_points, min(MAX_SIZES, int(_EFFORT / n_points**0.5) or 1))
-    return best(trials(estimator, judge, values, judges_count))
+    tried = list(trials(estimator, judge, values, judges_count))[::-1]
+    return tried[best_position([trial.support for trial in tried])]

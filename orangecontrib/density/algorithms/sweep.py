@@ -12,7 +12,7 @@ from ..core.progress import tracked
 from ..core.scores.contingency import agreement
 from ..core.scores.external_scores import adjusted_rand
 from .base import DensityClusterer
-from .choosing import trials
+from .choosing import best_position, trials
 
 _POINTS_COMPARED = 5_000
 
@@ -30,8 +30,7 @@ class Sweep:
 
     @property
     def recommended(self) -> int:
-        """The best supported size; among equals the largest, as in `choosing.choose`."""
-        return int(self.sizes[::-1][self.support[::-1].round(9).argmax()])
+        return int(self.sizes[best_position(self.support)])
 
 
 def sweep_neighbors(

@@ -54,6 +54,7 @@ def advice(clustering: Clustering) -> str | None:
     if judge.support(0 * clustering.labels) >= POOR_SUPPORT:
         return "The rows look like one group, which this method divides anyway"
     counts = [count for count in judge.likely_counts()[:1] if count != len(clustering.names)]
-    if counts and clustering.estimator.takes("n_clusters"):
+    estimator = clustering.estimator
+    if counts and estimator.takes("n_clusters") and not estimator.leaves_count_open:  # so untried
         return f"Try {counted(counts[0], 'cluster')}, or Auto Cluster"
-    return "Try Auto Cluster, or fewer columns"
+    return "Try Auto Cluster, or another method"

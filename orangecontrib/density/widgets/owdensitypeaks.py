@@ -45,7 +45,7 @@ class OWDensityPeaks(AlgorithmWidget[DensityPeakClusterer]):
         tip = "Gaussian weighs near rows more; Cutoff counts the rows within the cutoff distance."
         form.addRow("Kernel:", named_combo(self, "kernel", _KERNELS, changed, tip))
         tip = "The automatic cutoff distance gives a row this share of the others as neighbors."
-        share = spin(self, "percent", (0.01, 100), self._percent_typed, tip, decimals=2)
+        share = spin(self, "percent", (0.01, 100), changed, tip, decimals=2)
         form.addRow("Neighbors (%):", share)
         tip = "Instead, try several shares and take the best supported clusters."
         label = "Automatic share"
@@ -56,16 +56,16 @@ class OWDensityPeaks(AlgorithmWidget[DensityPeakClusterer]):
         )
         tip = "How far a row's density reaches, measured on the scaled features."
         self.radius = AutoOrFixed(self, "Cutoff Distance", "cutoff", (1e-4, 1e9), changed, tip, 4)
-        for control in (share, self.controls.auto_percent):
-            self.radius.automatic.toggled.connect(control.setEnabled)
-            control.setEnabled(self.auto_cutoff)
+        self.radius.automatic.toggled.connect(self._enable_share)
+        self.controls.auto_percent.toggled.connect(self._enable_share)
+        self._enable_share()
         self._neighbors_box = self.add_neighbors(1, "not included")
         self.add_count()
         self._show_variant_controls()
 
-    def _percent_typed(self) -> None:
-        self.auto_percent = False
-        self.settings_changed()
+    def _enable_share(self) -> None:
+        self.controls.auto_percent.setEnabled(self.auto_cutoff)
+        self.controls.percent.setEnabled(self.auto_cutoff and not self.auto_percent)
 
     @property
     def chooses_setting(self) -> bool:
