@@ -70,6 +70,7 @@ class OWClusterProfiles(BackgroundWidget):
         self._is_resampling = False
         # Orange lets no task start while it hands over the result of another.
         self._resample_soon = QTimer(self, singleShot=True, timeout=self._resample)
+        self.closing.connect(self._resample_soon.stop)
         self.view = ProfilesView(self._pick_clusters, self._send_rows)
         self.view.grid.horizontalHeader().sectionDoubleClicked.connect(
             lambda: self.buttons["Rename…"].click()

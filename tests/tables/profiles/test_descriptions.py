@@ -11,10 +11,16 @@ from Orange.data import ContinuousVariable, Domain, Table, table_from_frame
 from scipy.sparse import csr_matrix
 
 from benchmarks import labelled
-from orangecontrib.density import estimators
+from orangecontrib.density import SNNDPC, estimators
+from orangecontrib.density.core.profiles.contrasts import Membership
+from orangecontrib.density.tables.clustering import fit_clustering
+from orangecontrib.density.tables.dataset import Dataset
+from orangecontrib.density.tables.preparation.options import FeatureOptions, Override
 from orangecontrib.density.tables.profiles.bars import bars_of
 from orangecontrib.density.tables.profiles.export import profiles_table
 from orangecontrib.density.tables.profiles.phrases import percent
+from orangecontrib.density.tables.profiles.profiles import Profiles
+from orangecontrib.density.tables.profiles.source import Source
 from tests.segments import clustered, corners, study_of, with_labels
 
 
@@ -65,9 +71,9 @@ def meets(frame, text):
         name, claim = condition.split(" is ")
         values = frame[name]
         numbers = [float(n.replace(",", "")) for n in re.findall(r"-?\d[\d,.]*", claim)]
-        form = re.sub(r"-?\d[\d,.]*|“.*”", "#", claim)
-        if "“" in claim:
-            is_it = values == claim.split("“")[1][:-1]
+        form = re.sub(r"-?\d[\d,.]*|\".*\"", "#", claim)
+        if '"' in claim:
+            is_it = values == claim.split('"')[1]
             met &= is_it if form == "#" else ~is_it & values.notna()
         elif form in ("#", "# or #"):
             met &= values.isin(numbers)
@@ -99,7 +105,7 @@ def test_every_stated_figure_is_true(seed, n_rows, shift):
     assert table.get_column("visits (median)") == pytest.approx(groups["visits"].median())
     assert table.get_column("kids (average)") == pytest.approx(groups["kids"].mean())
     shares = groups["plan"].apply(lambda plans: (plans == "Plus").mean())
-    assert table.get_column("plan (share of Plus)") == pytest.approx(shares)
+    assert table.get_column('plan (share of "Plus")') == pytest.approx(shares)
 
 
 def test_bars_count_the_rows_between_their_labels():
@@ -125,7 +131,7 @@ def test_the_class_and_metas_describe_but_make_no_rule():
         zip((d.name for d in study.profiles.describers), study.profiles.is_used, strict=True)
     )
     assert used == {variable.name: variable.is_continuous for variable in Table("iris").domain}
-    assert any("iris is always “Iris-setosa”" in each.sentence for each in study.profiles.clusters)
+    assert any('iris is always "Iris-setosa"' in each.sentence for each in study.profiles.clusters)
     assert not any("iris" in each.conditions for each in study.profiles.clusters)
 
 
@@ -140,6 +146,8 @@ def test_clusters_that_repeat_a_column_are_called_so():
     frame, _ = planted()
     study = study_of_frame(frame, frame["region"].cat.codes.to_numpy())
     assert "They merely repeat region, which alone gives the cluster of 100%" in study.headline
+    blurred = np.where(np.arange(900) % 10, frame["region"].cat.codes, 0)
+    assert "They largely repeat region" in study_of_frame(frame, blurred).headline
     unrelated = study_of_frame(frame.drop(columns="Customer ID"), np.arange(900) % 2)
     assert unrelated.headline.endswith("No single column sets them apart.")
 
@@ -170,6 +178,29 @@ def test_dates_and_years_are_written_as_such():
     assert re.fullmatch(
         r"Early joined \(2020-02-19.*\) and low born \(1958\.?5?\)\.", first.sentence
     )
+
+
+def test_a_place_across_the_date_line_is_named_and_has_no_strays():
+    random, labels = np.random.default_rng(0), np.arange(900) % 3
+    north, east = np.array([(-20, 179), (40, -100), (10, 30)])[labels].T + random.uniform(
+        -3, 3, (2, 900)
+    )
+    frame = pd.DataFrame({"Longitude": (east + 180) % 360 - 180, "Latitude": north})
+    study = study_of_frame(frame, labels)
+    assert study.suggestions == ["20°S, 179°E", "40°N, 100°W", "10°N, 30°E"]
+    assert study.profiles.unusual == []
+
+
+def test_the_roles_that_the_user_gave_hold_here_too():
+    random, labels = np.random.default_rng(0), np.arange(600) % 2
+    hours = (random.uniform(-2, 2, 600) + np.where(labels, 12, 23)) % 24
+    frame = pd.DataFrame({"hour": hours, "spent": np.append(1e6, random.uniform(1, 2, 599))})
+    options = FeatureOptions(overrides=(Override("hour", "wraps", 24), Override("spent", "as is")))
+    found = fit_clustering(Dataset.from_table(table_from_frame(frame), options), SNNDPC(2))
+    source = Source(found.table, found.table.domain["Cluster"])
+    profiles = Profiles(source.describers, Membership(labels, 2), source.column)
+    assert re.fullmatch(r"hour around (22\.[89]|23\.[012])\.", profiles.clusters[0].sentence)
+    assert "mistyped" not in profiles.unusual[0][1]
 
 
 def test_typos_lead_the_unusual_rows_but_a_common_code_does_not_flood_them():

@@ -40,6 +40,7 @@ class Column:
     n_levels: int
     edges: Floats | None = None  # level i + 1 starts at edges[i]; None for categories
     few_values: Floats | None = None  # the number at each level, if there are only a few
+    period: float = 0  # after which the numbers wrap around, as longitudes do; 0 if they do not
 
     @classmethod
     def of_categories(cls, values: Floats, count: int) -> Self:
@@ -78,11 +79,27 @@ class Column:
 
     @cached_property
     def spread(self) -> Spread:
-        return Spread.of(self.trusted)
+        return self.spread_of(self.trusted)
+
+    def spread_of(self, values: Floats) -> Spread:
+        """On a circle, `low` is above `high` if the values lie across the place where it wraps."""
+        if not self.period or np.isnan(values).all():
+            return Spread.of(values)
+        turns = np.exp(2j * np.pi * values[~np.isnan(values)] / self.period)
+        middle = float(np.angle(turns.sum())) * self.period / (2 * np.pi)
+        start = -self.period / 2 if (self.values < 0).any() else 0
+        around = np.array(Spread.of(middle + self.offsets(values, middle)))
+        return Spread(*((around - start).round(9) % self.period + start))
+
+    def offsets(self, values: Floats, origins: Floats | float) -> Floats:
+        """Subtract, the short way around if the numbers wrap."""
+        if not self.period:
+            return values - origins
+        return (values - origins + self.period / 2) % self.period - self.period / 2
 
     @cached_property
     def deviation(self) -> float:
-        offsets = self.trusted - self.spread.mean
+        offsets = self.offsets(self.trusted, self.spread.mean)
         scale = np.fmax.reduce(np.abs(offsets))  # against overflow
         return float(scale * np.nanstd(offsets / scale)) if scale > 0 else 0.0
 

@@ -58,7 +58,7 @@ class Contrast:
     @classmethod
     def of(cls, column: Column, members: Membership, n_columns: int) -> Self:
         values = column.trusted
-        spreads = [Spread.of(values[rows]) for rows in members.rows if column.is_numeric]
+        spreads = [column.spread_of(values[rows]) for rows in members.rows if column.is_numeric]
         return cls(column, members.count(column.levels, column.n_levels), spreads, n_columns)
 
     @cached_property

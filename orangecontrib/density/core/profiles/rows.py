@@ -64,8 +64,8 @@ def _distance_out(contrast: Contrast, members: Membership, among_all: np.ndarray
     column = contrast.column
     low, median, high, _ = np.where(among_all[:, None], column.spread, contrast.spreads).T
     least = _LEAST_WAY * column.deviation or np.inf
-    below, above = np.maximum(median - low, least), np.maximum(high - median, least)
-    offsets = column.values - median[members.places]
+    below, above = (np.maximum(np.abs(column.offsets(end, median)), least) for end in (low, high))
+    offsets = column.offsets(column.values, median[members.places])
     return np.fmax(np.fmax(offsets / above[members.places], -offsets / below[members.places]), 0)
 
 

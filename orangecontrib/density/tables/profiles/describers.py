@@ -1,7 +1,7 @@
 """The columns of a table that can describe its clusters, and how their values are written."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,11 +16,12 @@ from ..preparation.categories import first_spellings
 from ..preparation.examine import UNRELATED, Examination
 from ..preparation.features import dense_columns, sparse_columns
 from ..preparation.keys import why_key
-from ..preparation.options import DEFAULTS
+from ..preparation.options import AUTOMATIC, LEAVE_OUT, WEIGHT, FeatureOptions
 from ..preparation.plan import ColumnPlan, Use
 
 _WORDS_PER_CLUSTER, _WORDS_IN_ALL = 20, 200
 _YES = {"yes", "true", "1", "1.0", "y"}
+_COMPASS = {Use.LATITUDE: "NS", Use.LONGITUDE: "EW"}
 _DAY = 86_400  # seconds
 _YEARS = 1800, 2200
 
@@ -30,6 +31,7 @@ class Describer:
     variable: Variable
     column: Column
     is_word: bool = False  # a column of counts, of which only presence matters
+    compass: str = ""  # for a latitude or a longitude, the letters of its two directions
 
     @property
     def name(self) -> str:
@@ -51,7 +53,7 @@ class Describer:
             return "average" if self.column.prefers_mean else "median"
         if self.marked is None:
             return "share"
-        return "share with it" if self.is_word else f"share of {self.exact(self.marked)}"
+        return "share with it" if self.is_word else f"share of {self.quoted(self.marked)}"
 
     def exact(self, value: float) -> str:
         if np.isnan(value):
@@ -66,7 +68,7 @@ class Describer:
     def rounded(self, value: float) -> str:
         """Keep as many decimals as tell the column's values apart."""
         low, _, high, _ = self.column.spread
-        width = high - low or self.column.deviation
+        width = abs(high - low) or self.column.deviation
         if not self.column.is_numeric or not 0 < width < np.inf:
             return self.exact(value)
         decimals = max(0, math.ceil(1.7 - math.log10(width)))
@@ -78,13 +80,16 @@ class Describer:
 
     def quoted(self, level: float) -> str:
         """Write a category within a sentence."""
-        return f"“{self.exact(level)}”"
+        return f'"{self.exact(level)}"'
 
 
 class Describers:
     """Features, the class and metas; but no keys, free text, or by-products of clustering."""
 
-    def __init__(self, table: Table, grouping: DiscreteVariable) -> None:
+    def __init__(self, table: Table, grouping: DiscreteVariable, options: FeatureOptions) -> None:
+        """Of the clustering's `options`, only what the user said a column holds matters here."""
+        roles = tuple(each for each in options.overrides if each.role not in (LEAVE_OUT, WEIGHT))
+        self._options = FeatureOptions(overrides=roles)
         domain, unwanted = table.domain, {grouping, *by_products(table.domain)}
         others = [v for v in (*domain.class_vars, *domain.metas) if v.is_primitive()]
         self.table, self.plain, self._words = table, list[Describer](), list[ColumnPlan]()
@@ -95,7 +100,7 @@ class Describers:
             self._counts = sparse_columns(table, [plan.index for plan in self._words])
 
     def _add(self, part: Table, unwanted: set[Variable]) -> None:
-        found = Examination(part, DEFAULTS)
+        found = Examination(part, self._options)
         for plan in tracked(found.plans, len(found.plans), 0.3):
             if plan.variable in unwanted or not _describes(plan):
                 continue
@@ -103,7 +108,8 @@ class Describers:
                 values = plan.values
                 if plan.suspects is not None:
                     values[plan.suspects] = dense_columns(part[plan.suspects], [plan.index])[:, 0]
-                self.plain.append(Describer(plan.variable, _column(plan, values)))
+                compass = _COMPASS.get(plan.use, "")
+                self.plain.append(Describer(plan.variable, _column(plan, values), compass=compass))
             elif part is self.table:
                 self._words.append(plan)
             else:
@@ -132,7 +138,7 @@ class Describers:
 
 
 def _describes(plan: ColumnPlan) -> bool:
-    if plan.use is Use.NUMBER and not plan.variable.is_time:
+    if plan.use is Use.NUMBER and plan.role == AUTOMATIC and not plan.variable.is_time:
         # The preparation keeps a lone column even if it is a key; here a meta is often alone.
         return not why_key(plan.name, np.sort(plan.values[~np.isnan(plan.values)]), False)
     return plan.use is not Use.NONE or plan.reasons == [UNRELATED]
@@ -145,7 +151,8 @@ def _column(plan: ColumnPlan, values: Floats) -> Column:
         values[known] = first_spellings(variable.values)[values[known].astype(np.intp)]
         return Column.of_categories(values, len(variable.values))
     is_date = variable.is_time and not variable.have_time
-    return Column.of_numbers(values, plan.suspects, _DAY if is_date else 1)
+    column = Column.of_numbers(values, plan.suspects, _DAY if is_date else 1)
+    return replace(column, period={Use.LONGITUDE: 360, Use.CIRCLE: plan.period}.get(plan.use, 0))
 
 
 def _word(plan: ColumnPlan, counts: Floats) -> Describer:

@@ -43,7 +43,7 @@ def profiles_table(study: Study) -> Table:
             numbers.append((name, shares[:, describer.marked]))
         else:
             numbers += [
-                (f"{describer.name} (share of {describer.exact(level)})", shares[:, level])
+                (f"{describer.name} (share of {describer.quoted(level)})", shares[:, level])
                 for level in np.flatnonzero(contrast.overall)
             ]
     names = get_unique_names_duplicates([name for name, _ in numbers])

@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Bools, Ints
-from ...core.profiles.contrasts import EXTREME, Contrast
+from ...core.profiles.contrasts import EXTREME, HIGH, LOW, MEDIUM, Contrast
 from ...core.profiles.rules import Condition
 from ...wording import listed
 from .describers import Describer
 
-_SAYS_NOTHING = re.compile(r"(?i)yes|no|true|false|none|other|low|medium|high|.|[\W\d]+")
+_IN_TIME = {LOW: "early", MEDIUM: "mid-period", HIGH: "late", EXTREME: "early or late"}
+_ANSWERS = {"yes": "with", "true": "with", "no": "no", "false": "no"}
+_SAYS_NOTHING = re.compile(r"(?i)none|other|low|medium|high|.|[\W\d]+")
 
 
 def percent(share: float) -> str:
@@ -43,16 +45,26 @@ class Trait(NamedTuple):
         return favored[self.describer.column.levels[among]]
 
     @property
+    def typical(self) -> float:
+        return self.describer.column.typical(self.contrast.spreads[self.cluster])
+
+    @property
     def label(self) -> str:
         """The fewest words, for a name."""
-        name, value = self.describer.name, self.describer.exact(self.level)
-        if self.describer.is_word:
+        describer, name = self.describer, self.describer.name
+        if describer.is_word:
             return name
-        if self.describer.column.is_numeric:
+        if describer.compass:
+            degrees = (self.typical + 180) % 360 - 180
+            return f"{describer.rounded(abs(degrees))}°{describer.compass[int(degrees < 0)]}"
+        if describer.column.period:  # nothing on a circle is high or low
+            return f"{name} around {describer.rounded(self.typical)}"
+        if describer.column.is_numeric:
             side = self.contrast.side(self.cluster)
-            if self.describer.variable.is_time:
-                side = side.replace("low", "early").replace("high", "late").replace("medium", "mid")
-            return f"{side} {name}"
+            return f"{_IN_TIME[side] if describer.variable.is_time else side} {name}"
+        value = describer.exact(self.level)
+        if word := _ANSWERS.get(value.lower()):
+            return f"{word} {name}"
         return f"{name} {value}" if _SAYS_NOTHING.fullmatch(value) else value
 
     @property
@@ -66,22 +78,30 @@ class Trait(NamedTuple):
                 return f"{describer.name} is always {value}"
             often = "mostly" if self.share > 0.5 else "more often"
             return f"{describer.name} is {often} {value} ({percent(self.share)})"
-        if self.contrast.side(self.cluster) == EXTREME:  # no figure is typical of both ends
-            return self.label
-        typical = column.typical(self.contrast.spreads[self.cluster])
-        return f"{self.label} ({describer.rounded(typical)})"
+        if describer.compass:
+            return f"{describer.name} around {self.label}"
+        if column.period or self.contrast.side(self.cluster) == EXTREME:
+            return self.label  # no figure is typical of both ends
+        return f"{self.label} ({describer.rounded(self.typical)})"
 
 
 def _opened(text: str, first: Trait) -> str:
     """Capitalize our own first word, but never the user's."""
-    return text[0].upper() + text[1:] if first.describer.column.is_numeric else text
+    variable = first.describer.variable
+    is_users = text.startswith(variable.name) or first.label in getattr(variable, "values", ())
+    return text if is_users else text[:1].upper() + text[1:]
+
+
+def _in_order(traits: Sequence[Trait]) -> list[Trait]:
+    """A longitude is said after its latitude."""
+    return sorted(traits, key=lambda trait: trait.describer.compass == "EW")
 
 
 def sentence(traits: Sequence[Trait]) -> str:
     if not traits:
         return "No single column sets it apart from the other rows."
     words = [trait for trait in traits if trait.describer.is_word]
-    numbers = [trait for trait in traits if trait.describer.column.is_numeric]
+    numbers = _in_order([trait for trait in traits if trait.describer.column.is_numeric])
     others = [trait for trait in traits if trait not in words and trait not in numbers]
     parts = [listed([trait.phrase for trait in kind]) for kind in (numbers, others) if kind]
     text = _opened("; ".join(parts), (numbers or traits)[0])
@@ -95,7 +115,7 @@ def suggested_names(traits: Sequence[Sequence[Trait]], present: Sequence[str]) -
     """Name each cluster by two traits, or by as many as tell it from the others."""
 
     def name(cluster: int, count: int) -> str:
-        own = traits[cluster][:count]
+        own = _in_order(traits[cluster][:count])
         return _opened(", ".join(t.label for t in own), own[0]) if own else present[cluster]
 
     counts = [2 + bool(own and own[0].describer.is_word) for own in traits]

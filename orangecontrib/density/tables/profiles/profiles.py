@@ -24,13 +24,16 @@ _ROWS_COMPARED = 5_000
 _RULE_COLUMNS = _TYPICAL_COLUMNS = 12
 _TYPICAL_ROWS, _UNUSUAL_ROWS = 5, 100
 _BULK = 0.95  # of the rows
-_REPEATS = 0.95  # of the errors of guessing the largest cluster, the share that one column removes
+# Of the errors of guessing the largest cluster, the share that one column removes.
+_REPEATS, _LARGELY_REPEATS = 0.95, 0.8
+_LEAST_REPEATED = 0.5  # importance
 
 
 class Cell(NamedTuple):
     text: str
     shade: float  # from -1, far below all rows, to 1, far above
     comparison: str
+    names_category: bool = False  # which then is more common, and never less
 
 
 class Profile(NamedTuple):
@@ -68,21 +71,28 @@ class Profiles:
 
     @cached_property
     def verdict(self) -> str:
-        """Say which columns set the clusters apart, or that one alone does."""
+        """Say which columns set the clusters apart, and if one alone does."""
         if self.members.n_clusters < 2:
             return ""
         if not (telling := self.telling):
             return "No single column sets them apart."
-        size = self.members.sizes[:-1].sum()
-        right = self.contrasts[0].counts[:-1].max(axis=0).sum() / size
-        guessed, column = self.members.sizes[:-1].max() / size, self.contrasts[0].column
-        if right - guessed < _REPEATS * (1 - guessed) or self.contrasts[0].importance < 0.5:
-            return f"They differ {'most ' * (len(telling) > 3)}in {listed(telling[:3])}."
-        alone = f"alone gives the cluster of {percent(right)} of their rows."
-        has_levels = not column.is_numeric or column.few_values is not None
-        if has_levels and self.is_used[0]:
-            return f"They merely repeat {telling[0]}, which {alone}"
-        return f"{telling[0]} {alone}"
+        differences = f"They differ {'most ' * (len(telling) > 3)}in {listed(telling[:3])}."
+        sizes = self.members.sizes[:-1]
+        for index, contrast in enumerate(self.contrasts[: len(telling)]):
+            column, n_right = contrast.column, contrast.counts[:-1].max(axis=0).sum()
+            gain = (n_right - sizes.max()) / (sizes.sum() - sizes.max())
+            alone = f"alone gives the cluster of {percent(n_right / sizes.sum())} of their rows."
+            if contrast.importance < _LEAST_REPEATED:  # then few rows made the gain by chance
+                break
+            has_levels = not column.is_numeric or column.few_values is not None
+            if has_levels and self.is_used[index] and self.is_clustering:
+                if gain >= _REPEATS:
+                    return f"They merely repeat {telling[index]}, which {alone}"
+                if gain >= _LARGELY_REPEATS:
+                    return f"{differences} They largely repeat {telling[index]}, which {alone}"
+            elif gain >= _REPEATS:
+                return f"{differences} {telling[index]} {alone}"
+        return differences
 
     @cached_property
     def clusters(self) -> list[Profile]:
@@ -141,7 +151,8 @@ class Profiles:
             own, usual = column.typical(spread), column.typical(column.spread)
             text, overall = describer.rounded(own), describer.rounded(usual)
             lean = contrast.lean[cluster] * (1 - self.share(cluster)) if is_real else 0
-            shade = lean if lean * (own - usual) > 0 and text != overall else 0
+            is_ordered = text != overall and not column.period
+            shade = lean if lean * (own - usual) > 0 and is_ordered else 0
             subject = f"the {describer.measure} is {text}"
             usual_range = f" Usually {self._range(index, cluster)}."
         else:
@@ -159,8 +170,14 @@ class Profiles:
             text = text if describer.marked is not None else f"{value}\n{text}"
             excess, usual_range = shares[level] - contrast.overall[level], ""
             shade = excess / np.sqrt(max(shares[level], contrast.overall[level])) if is_real else 0
+        names_category = not column.is_numeric and describer.marked is None
         against = "" if cluster is None else f", against {overall} in all rows"
-        return Cell(text, float(shade), f"{describer.name}: {subject}{against}.{usual_range}")
+        return Cell(
+            text,
+            float(shade),
+            f"{describer.name}: {subject}{against}.{usual_range}",
+            names_category,
+        )
 
     def share(self, cluster: int | None) -> float:
         return 1 if cluster is None else self.members.sizes[cluster] / len(self.members.labels)

@@ -13,7 +13,6 @@ from ..dataset import Dataset
 from ..labeler import Labeler, absent_columns
 from ..preparation.features import row_keys, with_features
 from ..preparation.options import DEFAULTS, WEIGHT, FeatureOptions
-from ..preparation.prepared import NoFeaturesError
 from .describers import Describers
 
 
@@ -32,7 +31,7 @@ class Source:
 
     @cached_property
     def describers(self) -> Describers:
-        return Describers(self.table, self.column)
+        return Describers(self.table, self.column, self.options)
 
     @cached_property
     def row_keys(self) -> Ints:
@@ -71,7 +70,7 @@ class Source:
         """Labels rows by the most similar ones here, for a column that has no labeler of ours."""
         try:
             dataset = Dataset.from_table(self.features)
-        except NoFeaturesError:
+        except InputError:
             return None
         return Labeler.of(dataset, self.labels[dataset.point_rows])
 

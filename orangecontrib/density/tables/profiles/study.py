@@ -133,9 +133,12 @@ class Study:
         return [" ".join(self.key_column.str_val(value)[:_LONGEST_KEY].split()) for value in values]
 
     def row_names(self, rows: Sequence[int]) -> list[str]:
-        if self.key_column:
-            return [f"{self.key_column.name} {key}" for key in self.keys_of(rows)]
-        return [f"Row {row + 1}" for row in rows]
+        if not self.key_column:
+            return [f"Row {row + 1}" for row in rows]
+        name, keys = self.key_column.name, self.keys_of(rows)
+        if is_key_name(name):
+            return [f"{name} {key}" for key in keys]
+        return [f"Row {row + 1} ({key})" for row, key in zip(rows, keys, strict=True)]
 
     def resample(self) -> None:
         todo = list(dict.fromkeys(s.resampling for s in self.segments.segments if s.resampling))

@@ -1,5 +1,6 @@
 """The grid of columns by clusters. Its first column is all rows together."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +10,6 @@ from AnyQt.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QRect,
-    QSize,
     Qt,
 )
 from AnyQt.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QResizeEvent
@@ -17,9 +17,10 @@ from AnyQt.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
 
 from ...tables.profiles.phrases import percent
 from ...tables.profiles.study import Study
-from .style import MUTED, shade_color, tooltip
+from .style import MUTED, shade_color, tooltip, wrapping_parts
 
 _PAD = 6
+_NAME_LINES = 4
 _NARROWEST, _WIDEST, _WIDEST_NAMES = 11, 36, 30  # in characters
 
 
@@ -40,7 +41,7 @@ class _Model(QAbstractTableModel):
         cell = self.study.profiles.cell(index.row(), _cluster_at(index.column()))
         if role == Qt.DisplayRole:
             return cell.text
-        return tooltip(cell.comparison) if role == Qt.ToolTipRole else shade_color(cell.shade)
+        return tooltip(cell.comparison) if role == Qt.ToolTipRole else shade_color(cell)
 
     def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
         if not self.study or role not in (Qt.DisplayRole, Qt.ToolTipRole):
@@ -84,17 +85,34 @@ def _font(base: QFont, scale: float = 1, bold: bool = False, italic: bool = Fals
     return font
 
 
-def _in_two_lines(text: str, font: QFont, width: int) -> str:
-    words, metrics = text.split(" "), QFontMetrics(font)
-    count = next((i for i, word in enumerate(words, 1) if word.endswith(",")), len(words))
-    while count > 1 and metrics.horizontalAdvance(" ".join(words[:count])) > width:
-        count -= 1
-    return "\n".join(filter(None, [" ".join(words[:count]), " ".join(words[count:])]))
+def _wrapped(name: str, font: QFont, width: int) -> list[str]:
+    """Break a name into a few lines, after its commas if that is enough."""
+    measure, lines = QFontMetrics(font).horizontalAdvance, [""]
+    clauses = re.split(r"(?<=, )", name)
+    fit = all(measure(clause) <= width for clause in clauses)
+    for part in clauses if fit else wrapping_parts(name):
+        if lines[-1] and len(lines) < _NAME_LINES and measure((lines[-1] + part).strip()) > width:
+            lines.append("")
+        lines[-1] += part
+    return [line.strip() for line in lines]
 
 
 class _ClusterHeader(QHeaderView):
-    def sizeHint(self) -> QSize:
-        return QSize(0, 3 * self.fontMetrics().lineSpacing() + 2 * _PAD)
+    n_lines = 1  # of the longest name
+
+    @property
+    def name_font(self) -> QFont:
+        return _font(self.font(), 0.88 if self.n_lines > 1 else 1, bold=True)
+
+    def fit(self, names: list[str], width: int) -> None:
+        """Make the sections this wide, and as tall as the names need."""
+        self.setDefaultSectionSize(width)
+        self.n_lines = 1
+        for _ in range(2):  # names that wrap get a smaller font
+            wrapped = (_wrapped(name, self.name_font, width - _PAD) for name in names)
+            self.n_lines = max([self.n_lines, *map(len, wrapped)])
+        names_height = self.n_lines * QFontMetrics(self.name_font).lineSpacing()
+        self.setFixedHeight(names_height + self.fontMetrics().lineSpacing() + 2 * _PAD)
 
     def paintSection(self, painter: QPainter, area: QRect, section: int) -> None:
         study, palette, line = self.model().study, self.palette(), self.fontMetrics().lineSpacing()
@@ -109,11 +127,9 @@ class _ClusterHeader(QHeaderView):
             painter.fillRect(area.adjusted(1, 0, -1, 0), palette.highlight())
         painter.fillRect(area.left() + 1, area.bottom() - 4, area.width() - 2, 4, color)
         ink = (palette.highlightedText() if is_selected else palette.text()).color()
-        inner, bold = area.adjusted(3, 0, -3, -_PAD), _font(self.font(), bold=True)
-        if ", " in name or QFontMetrics(bold).horizontalAdvance(name) > inner.width():
-            bold = _font(self.font(), 0.88, bold=True)
-        name, bottom = _in_two_lines(name, bold, inner.width()), Qt.AlignHCenter | Qt.AlignBottom
-        _write(painter, inner.adjusted(0, 0, 0, -line), name, bold, ink, bottom)
+        inner, bottom = area.adjusted(3, 0, -3, -_PAD), Qt.AlignHCenter | Qt.AlignBottom
+        name = "\n".join(_wrapped(name, self.name_font, inner.width()))
+        _write(painter, inner.adjusted(0, 0, 0, -line), name, self.name_font, ink, bottom)
         _write(painter, inner, size, _font(self.font(), 0.88), ink, bottom)
 
 
@@ -228,4 +244,5 @@ class Grid(QTableView):
         unit = self.fontMetrics().averageCharWidth()
         even = self.viewport().width() // max(1, self._model.columnCount())
         width = min(max(even, _NARROWEST * unit), _WIDEST * unit)
-        self.horizontalHeader().setDefaultSectionSize(width)
+        study = self._model.study
+        self.horizontalHeader().fit(study.segments.names if study else [], width)

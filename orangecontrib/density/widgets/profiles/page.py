@@ -7,15 +7,15 @@ import numpy as np
 
 from ...tables.profiles.new_data import DOUBTFUL
 from ...tables.profiles.phrases import percent
+from ...tables.profiles.profiles import Cell
 from ...tables.profiles.study import Study
 from ...tables.profiles.trust import N_RESAMPLES
 from ...wording import counted
-from .style import MUTED, shade_color
+from .style import MUTED, shade_color, wrapping_parts
 
 # What one page holds. Beyond a few clusters, it gets smaller print and fewer columns.
-_CLUSTERS, _FEW_CLUSTERS, _COLUMNS, _UNUSUAL = 10, 6, 8, 4
-_HEADER_LETTERS = 190  # for the names of all clusters together
-_CELL = "white-space: normal; padding: 3px 5px; vertical-align: {}; text-align: {};"
+_CLUSTERS, _FEW_CLUSTERS, _COLUMNS, _COLUMNS_TURNED, _UNUSUAL, _MOVES = 10, 4, 8, 6, 4, 3
+_CELL = "white-space: normal; padding: 2px 5px; vertical-align: {}; text-align: {};"
 _RULED = "border-top: 1px solid rgba(133, 133, 133, 0.35);"
 
 
@@ -50,10 +50,13 @@ def _table(rows: Iterable[Iterable[str]], width: str = "100%") -> str:
     return f'<table width="{width}" cellspacing="0" style="{style}">{body}</table>'
 
 
-def _name(study: Study, cluster: int, most: int = 200) -> str:
+def _breakable(name: str) -> str:
+    return "<wbr>".join(map(escape, wrapping_parts(name))).replace(" <wbr>", " ")
+
+
+def _name(study: Study, cluster: int) -> str:
     name, color, *_ = study.segments.segments[cluster]
-    name = name if len(name) <= most else f"{name[: most - 1]}…"
-    return f'<span style="color: rgb{color}">■</span>&nbsp;<b>{escape(name)}</b>'
+    return f'<span style="color: rgb{color}">■</span>&nbsp;<b>{_breakable(name)}</b>'
 
 
 def card(study: Study, cluster: int | None, is_resampling: bool) -> str:
@@ -85,7 +88,7 @@ def card(study: Study, cluster: int | None, is_resampling: bool) -> str:
 
 def in_words(study: Study, clusters: Iterable[int]) -> str:
     trusts = {cluster: study.segments.trust(cluster) for cluster in clusters}
-    titles = {"Cluster": "22%", "Who is in it": "", "Rule": "27%", "Covers": "6%", "Right": "6%"}
+    titles = {"Cluster": "22%", "Who is in it": "", "Rule": "29%", "Covers": "5%", "Right": "5%"}
     titles |= {"Trust": "7%"} if any(trusts.values()) else {}
     rows = [[_cell(_muted(title), "", width=width) for title, width in titles.items()]]
     for cluster, trust in trusts.items():
@@ -109,22 +112,32 @@ def in_words(study: Study, clusters: Iterable[int]) -> str:
     return _table(rows) + _note(notes)
 
 
-def _grid(study: Study, clusters: list[int], n_columns: int) -> str:
-    profiles, width = study.profiles, f"{74 // (len(clusters) + 1)}%"
-    titles = ["All rows", *(_name(study, i, _HEADER_LETTERS // len(clusters)) for i in clusters)]
-    rows = [[_cell("", ""), *(_cell(title, "", "center", width) for title in titles)]]
-    for index, describer in enumerate(profiles.describers[:n_columns]):
-        if index and not profiles.contrasts[index].importance:
-            break
-        name = escape(describer.name) + "*" * (not profiles.is_used[index])
-        rows.append([_cell(f"{name} {_muted(escape(describer.measure))}")])
-        for cluster in (None, *clusters):
-            text, shade, _ = profiles.cell(index, cluster)
-            red, green, blue, alpha = shade_color(shade).getRgb()
-            fill = f"background-color: rgba({red}, {green}, {blue}, {alpha / 255:.2f});"
-            rows[-1].append(_cell(escape(text), _RULED + fill, "center"))
+def _shaded(cell: Cell) -> str:
+    red, green, blue, alpha = shade_color(cell).getRgb()
+    fill = f"background-color: rgba({red}, {green}, {blue}, {alpha / 255:.2f});"
+    return _cell(escape(cell.text), _RULED + fill, "center")
+
+
+def _grid(study: Study, clusters: list[int]) -> str:
+    """Few clusters stand side by side, as in the window. Many need a line each for their names."""
+    profiles, is_turned = study.profiles, len(clusters) > _FEW_CLUSTERS
+    count = sum(contrast.importance > 0 for contrast in profiles.contrasts) or 1
+    shown = range(min(count, _COLUMNS_TURNED if is_turned else _COLUMNS))
+    across = ["All rows", *(_name(study, cluster) for cluster in clusters)]
+    down = [
+        _breakable(describer.name) + "*" * (not is_used) + f" {_muted(escape(describer.measure))}"
+        for _, describer, is_used in zip(shown, profiles.describers, profiles.is_used, strict=False)
+    ]
+    cells = [[profiles.cell(index, cluster) for cluster in (None, *clusters)] for index in shown]
+    if is_turned:
+        across, down, cells = down, across, list(map(list, zip(*cells, strict=True)))
+    width = f"{(62 if is_turned else 74) // len(across)}%"
+    rows = [[_cell("", ""), *(_cell(title, "", "center", width) for title in across)]]
+    rows += [[_cell(title), *map(_shaded, line)] for title, line in zip(down, cells, strict=True)]
     note = "Orange is above all rows, and blue is below."
-    if not profiles.is_used[: len(rows) - 1].all():
+    if any(cell.names_category for line in cells for cell in line):
+        note += " Green is a category that is more common than in all rows."
+    if not profiles.is_used[shown].all():
         note += " * Not used to find the clusters."
     return _table(rows) + _note(note)
 
@@ -142,7 +155,7 @@ def _new_summary(study: Study) -> str:
     assert study.new_rows
     _, sizes, n_doubtful, *_ = study.new_rows
     total = int(sizes.sum())
-    text = f"Every new row fits a cluster ({total:,} in all)"
+    text = f"Every new row got a cluster ({total:,} in all)"
     if sizes[-1]:
         misfits = f"{sizes[-1]:,} of {counted(total, 'new row')} ({percent(sizes[-1] / total)})"
         text = f"{misfits} fit{'s' * int(sizes[-1] == 1)} no cluster"
@@ -177,9 +190,11 @@ def new_rows(study: Study) -> str:
 def _new_rows_briefly(study: Study) -> str:
     assert study.new_rows
     sizes, share = study.new_rows.sizes, study.profiles.share
+    real_moves = np.abs(study.new_rows.moves * study.new_rows.is_real)[:-1]
     moves = [
         f"{_name(study, i)} went from {share(i):.1%} to {sizes[i] / sizes.sum():.1%}."
-        for i in np.flatnonzero(study.new_rows.is_real[:-1])[:_CLUSTERS]
+        for i in np.argsort(-real_moves, kind="stable")[:_MOVES]
+        if real_moves[i]
     ]
     moved = " ".join(moves) or "No cluster's share moved more than chance would explain."
     return _paragraph(f"{escape(_new_summary(study))} {moved}")
@@ -189,7 +204,7 @@ def report(study: Study) -> str:
     sizes, unusual = study.segments.members.sizes[:-1], study.profiles.unusual[:_UNUSUAL]
     clusters = sorted(np.argsort(-sizes, kind="stable")[:_CLUSTERS].tolist())
     parts = [_paragraph(f"<b>{escape(study.headline)}</b>", "font-size: 14px")]
-    is_roomy, source = len(clusters) <= _FEW_CLUSTERS, f"Data: {study.source.table.name}."
+    source = f"Data: {study.source.table.name}."
     parts += [
         _paragraph(escape(f"{source} {study.origin}")),
         _sizes_bar(study),
@@ -201,7 +216,7 @@ def report(study: Study) -> str:
     if study.profiles.describers:
         parts += [
             _heading("The most telling columns"),
-            _grid(study, clusters, _COLUMNS if is_roomy else _COLUMNS - 3),
+            _grid(study, clusters),
         ]
     if study.new_rows:
         parts += [_heading("New rows"), _new_rows_briefly(study)]
@@ -211,5 +226,5 @@ def report(study: Study) -> str:
         parts += [_heading("The most unusual rows"), _paragraph("<br>".join(lines))]
     # Browsers print no shading unless told to.
     style = "-webkit-print-color-adjust: exact; max-width: 900px; "
-    style += f"font-size: {11.5 if is_roomy else 9.5}px"
+    style += f"font-size: {min(11.5, 13.5 - len(clusters) / 2)}px"
     return f'<div style="{style}">{"".join(parts)}</div>'

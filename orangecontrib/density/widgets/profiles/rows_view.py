@@ -11,7 +11,7 @@ from ...tables.profiles.study import Study
 from .style import MUTED, tooltip
 
 _COLUMNS = 6
-_WIDEST = 95  # characters
+_WIDEST, _WIDEST_NAME = 95, 40  # characters
 
 
 class RowsView(QTableWidget):
@@ -50,6 +50,8 @@ class RowsView(QTableWidget):
                 color = MUTED if label == NOISE else QColor(*study.segments.segments[label].color)
                 self.item(place, 0).setData(Qt.DecorationRole, color)
         self.resizeColumnsToContents()
+        most = _WIDEST_NAME * self.fontMetrics().averageCharWidth()
+        self.setColumnWidth(0, min(self.columnWidth(0), most))
 
 
 def _texts(study: Study, rows: Sequence[int], why: Sequence[str]) -> list[tuple[str, list[str]]]:

@@ -1,17 +1,25 @@
-"""Colors that read on light and dark backgrounds, for the grid and for the page alike."""
+"""What the grid and the page share. The colors read on light and dark backgrounds."""
 
+import re
 from html import escape
 
 from AnyQt.QtGui import QColor
 
-ABOVE, BELOW, MUTED = QColor("#E8801A"), QColor("#3A8FD0"), QColor("#858585")
+from ...tables.profiles.profiles import Cell
+
+ABOVE, BELOW, COMMONER, MUTED = map(QColor, ("#E8801A", "#3A8FD0", "#3FA66B", "#858585"))
 _STRONGEST = 0.7  # opacity; text must stay readable on it
 
 
-def shade_color(shade: float) -> QColor:
-    color = QColor(ABOVE if shade > 0 else BELOW)
-    color.setAlphaF(_STRONGEST * min(1, abs(shade)))
+def shade_color(cell: Cell) -> QColor:
+    color = QColor(COMMONER if cell.names_category else ABOVE if cell.shade > 0 else BELOW)
+    color.setAlphaF(_STRONGEST * min(1, abs(cell.shade)))
     return color
+
+
+def wrapping_parts(name: str) -> list[str]:
+    """Cut a name where a line may end, also within "Annual_Income" and "AnnualIncome"."""
+    return re.split(r"(?<=[_ ])|(?<=[a-z])(?=[A-Z])", name)
 
 
 def tooltip(*lines: str) -> str:

@@ -22,14 +22,15 @@ from . import page
 from .distribution import Distribution
 from .grid import Grid
 from .rows_view import RowsView
-from .style import ABOVE, BELOW, MUTED
+from .style import ABOVE, BELOW, COMMONER, MUTED
 
 _GRID_HEIGHT = 380
 _LEGEND = (
     f'<span style="color: {ABOVE.name()}">■</span> Above all rows &nbsp; '
     f'<span style="color: {BELOW.name()}">■</span> Below &nbsp; '
-    f'<span style="color: {MUTED.name()}">▬</span> How well the column tells the clusters apart '
-    "&nbsp; <i>Italic:</i> not used to find them"
+    f'<span style="color: {COMMONER.name()}">■</span> A more common category &nbsp; '
+    f'<span style="color: {MUTED.name()}">▬</span> How telling the column is '
+    "&nbsp; <i>Italic:</i> not clustered on"
 )
 
 
