@@ -3,7 +3,7 @@
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
-from orangecontrib.density import AutoCluster
+from orangecontrib.density import SNNDPC
 from orangecontrib.density.tables.clustering import fit_clustering, with_metas
 from orangecontrib.density.tables.dataset import Dataset
 from orangecontrib.density.tables.profiles.source import Source
@@ -20,7 +20,7 @@ def corners(sizes=(120, 100, 80, 60), seed=0):
 
 
 def clustered(table, estimator=None):
-    return fit_clustering(Dataset.from_table(table), estimator or AutoCluster(4)).table
+    return fit_clustering(Dataset.from_table(table), estimator or SNNDPC(4)).table
 
 
 def with_labels(table, labels, name="Cluster", values=None):

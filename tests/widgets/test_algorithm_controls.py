@@ -161,7 +161,9 @@ def test_the_headline_tells_waiting_from_working_and_from_failing(drive):
 
 
 def test_without_auto_apply_an_edit_lets_the_current_run_finish(drive):
-    ui = drive(OWSNNDPC, auto_apply=False, auto_n_neighbors=False, distance="cosine").send(IRIS, wait=False)
+    ui = drive(OWSNNDPC, auto_apply=False, auto_n_neighbors=False, distance="cosine").send(
+        IRIS, wait=False
+    )
     ui.widget.controls.n_neighbors.setValue(5)
     assert ui.output().domain["Cluster"].attributes["method"] == "SNN-DPC, 12 neighbors, cosine"
 

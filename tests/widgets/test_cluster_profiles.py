@@ -17,6 +17,7 @@ from orangecontrib.density import SNNDPC
 from orangecontrib.density.headless import opened, settle
 from orangecontrib.density.tables.profiles.trust import Resampling
 from orangecontrib.density.tutorials import EXAMPLES, customers
+from orangecontrib.density.widgets.owautocluster import OWAutoCluster
 from orangecontrib.density.widgets.owclusterprofiles import OWClusterProfiles
 from tests.segments import clustered, corners, names_in, with_labels
 from tests.widgets.driver import table_of
@@ -74,6 +75,25 @@ def test_cells_and_headers_select_clusters_and_open_distributions(profiles):
     click(profiles, -1)
     assert profiles.output("Selected Data") is None
     assert not profiles.widget.buttons["Split"].isEnabled()
+
+
+def test_long_names_push_no_cell_under_the_header(profiles, monkeypatch):
+    grid, name = profiles.widget.view.grid, "A very long name for a cluster " * 4
+    low = grid.horizontalHeader().height()
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_: (name, True))
+    press(profiles, "Rename…")
+    assert low < grid.horizontalHeader().geometry().bottom() < grid.viewport().y()
+
+
+def test_auto_cluster_names_the_features_that_set_its_clusters_apart(drive):
+    rows = np.random.default_rng(0).normal(size=(200, 3))
+    rows[:100, 1] += 30
+    table = with_labels(table_of(rows), np.arange(200) // 100, "Known", ["a", "b"])
+    driver = drive(OWAutoCluster, auto_n_clusters=False, n_clusters=2).send(table)
+    assert driver.widget.details.text().startswith("Set apart most by: x2. ")
+    assert "Set apart most by" in report_of(driver.widget)
+    driver.widget.count.fix(1)
+    assert "Set apart" not in driver.wait().widget.details.text()
 
 
 def test_listed_rows_can_be_sent_on(profiles):
@@ -260,7 +280,7 @@ def test_the_lesson_goes_as_its_answers_say(qapp):
         assert (names[-1], profiles.contrasts[-1].importance) == ("Region", 0)
         assert [profiles.cell(names.index("Renewed"), i).text for i in (1, None)] == ["44%", "72%"]
         assert profiles.clusters[2].conditions.startswith("Age is at least")
-        assert min(profiles.clusters[2].rule[1:]) > 0.97
+        assert min(profiles.clusters[2].rule[1:3]) > 0.97
         assert study.keys_of([row for row, _ in profiles.unusual[:3]]) == ["1412", "1703", "1058"]
         assert study.new_rows.sizes[-1] == 5
         assert study.new_rows.sizes[1] / 300 == pytest.approx(0.44, abs=0.01)

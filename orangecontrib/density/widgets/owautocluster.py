@@ -1,6 +1,8 @@
 """The Auto Cluster widget."""
 
+from collections.abc import Callable
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from AnyQt.QtCore import QSignalBlocker, Qt
 from AnyQt.QtWidgets import QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem
@@ -10,6 +12,9 @@ from Orange.widgets.widget import Msg
 
 from ..algorithms.auto_cluster import AutoCluster
 from ..tables.clustering import Clustering
+from ..tables.dataset import Dataset
+from ..tables.profiles.telling import telling_features
+from ..wording import listed
 from . import icon_path
 from .algorithm import AlgorithmWidget
 from .plots.cluster_plots import ConfidencePlot
@@ -35,6 +40,10 @@ class OWAutoCluster(AlgorithmWidget[AutoCluster]):
 
     mark_noise: bool = Setting(False)
     needs_judge = False  # it has its own
+
+    def __init__(self) -> None:
+        self._telling: WeakKeyDictionary[Clustering, list[str]] = WeakKeyDictionary()
+        super().__init__()
 
     def add_controls(self) -> None:
         self.choices = QTreeWidget(
@@ -66,6 +75,21 @@ class OWAutoCluster(AlgorithmWidget[AutoCluster]):
 
     def make_estimator(self) -> AutoCluster:
         return AutoCluster(self.count.value, mark_noise=self.mark_noise)
+
+    def job(self) -> Callable[[Dataset], Clustering]:
+        cluster, telling = super().job(), self._telling
+
+        def cluster_and_compare(dataset: Dataset) -> Clustering:
+            clustering = cluster(dataset)
+            telling[clustering] = telling_features(clustering)
+            return clustering
+
+        return cluster_and_compare
+
+    def facts(self, clustering: Clustering[AutoCluster]) -> dict[str, str]:
+        names = self._telling.get(clustering)
+        differences = {"Set apart most by": listed(names[:3])} if names else {}
+        return differences | super().facts(clustering)
 
     def _pick(self) -> None:
         """A listed clustering is known by its count, so picking one fixes that count."""

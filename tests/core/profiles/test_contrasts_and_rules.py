@@ -101,7 +101,7 @@ def test_a_planted_rule_is_found_with_its_own_limits(n_rows):
     rule = find_rule(columns, Membership(inside.astype(int), 2), 1)
     found = [(c.column, *c.limits(columns[c.column]), c.negated) for c in rule.conditions]
     assert found == [(0, 20, np.inf, False), (2, 10, 45, False), (3, 1, 2, True)]
-    assert rule[1:] == (1, 1)
+    assert (rule.coverage, rule.precision) == (1, 1)
 
 
 def test_a_small_cluster_of_unrelated_rows_has_no_rule():
@@ -128,6 +128,7 @@ def test_a_cluster_comes_back_whole_or_if_merged_in_pieces():
     assert not comes_back(inside, np.arange(100) // 20, False)
     assert comes_back(inside, np.arange(100) // 20, True)
     assert not comes_back(inside, np.zeros(100, dtype=int), True)
+    assert not comes_back(np.arange(100) < 95, np.zeros(100, dtype=int), False)
     assert not comes_back(inside, np.full(100, -1), True)
 
 

@@ -13,7 +13,7 @@ from scipy.sparse import csr_matrix
 from benchmarks import labelled
 from orangecontrib.density import SNNDPC, estimators
 from orangecontrib.density.core.profiles.contrasts import Membership
-from orangecontrib.density.tables.clustering import fit_clustering
+from orangecontrib.density.tables.clustering import Clustering, fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
 from orangecontrib.density.tables.preparation.options import FeatureOptions, Override
 from orangecontrib.density.tables.profiles.bars import bars_of
@@ -21,6 +21,7 @@ from orangecontrib.density.tables.profiles.export import profiles_table
 from orangecontrib.density.tables.profiles.phrases import percent
 from orangecontrib.density.tables.profiles.profiles import Profiles
 from orangecontrib.density.tables.profiles.source import Source
+from orangecontrib.density.tables.profiles.telling import telling_features
 from tests.segments import clustered, corners, study_of, with_labels
 
 
@@ -119,7 +120,7 @@ def test_bars_count_the_rows_between_their_labels():
 
 
 @pytest.mark.parametrize(
-    ("share", "text"), [(0, "0%"), (0.001, "<1%"), (0.999, ">99%"), (1, "100%")]
+    ("share", "text"), [(0, "0%"), (0.005, "<1%"), (0.999, ">99%"), (1, "100%")]
 )
 def test_only_all_is_a_hundred_percent(share, text):
     assert percent(share) == text
@@ -148,6 +149,8 @@ def test_clusters_that_repeat_a_column_are_called_so():
     assert "They merely repeat region, which alone gives the cluster of 100%" in study.headline
     blurred = np.where(np.arange(900) % 10, frame["region"].cat.codes, 0)
     assert "They largely repeat region" in study_of_frame(frame, blurred).headline
+    frame["region"] = pd.Categorical([f"r{row % 30}" for row in range(900)])
+    assert "repeat" not in study_of_frame(frame, np.arange(900) % 30 // 10).headline
     unrelated = study_of_frame(frame.drop(columns="Customer ID"), np.arange(900) % 2)
     assert unrelated.headline.endswith("No single column sets them apart.")
 
@@ -167,7 +170,25 @@ def test_texts_are_described_by_their_top_words(is_sparse):
         }
         words = range(10 * topic, 10 * topic + 6)
         assert said == {i: percent((counts[labels == topic, i] > 0).mean()) for i in words}
+        asked = [int(word) for word in re.findall(r"(?:has|or) word(\d+)", profile.conditions)]
+        met = counts[:, asked].any(axis=1)
+        assert len(set(asked) & set(words)) == 3
+        assert profile.rule[1:3] == (met[labels == topic].mean(), (labels == topic)[met].mean())
     assert study.segments.table.is_sparse() == is_sparse
+
+
+def test_a_code_that_a_cluster_shares_is_named_and_not_called_high():
+    frame, labels = planted()
+    frame["kids"] = np.where(labels == 0, 2, frame["kids"])
+    assert "kids is always 2" in study_of_frame(frame, labels).profiles.clusters[0].sentence
+
+
+def test_a_large_clustering_names_its_telling_features_from_a_sample():
+    frame, _ = planted(n_rows=51_000)
+    dataset = Dataset.from_table(table_from_frame(frame[["noise", "visits"]]))
+    labels = (frame["visits"].to_numpy() > 9)[dataset.point_rows].astype(int)
+    clustering = Clustering(dataset, SNNDPC(), "", labels, ("a", "b"), None)
+    assert telling_features(clustering) == ["visits"]
 
 
 def test_dates_and_years_are_written_as_such():

@@ -9,7 +9,7 @@ from Orange.data import DiscreteVariable, Domain, Table
 from scipy.sparse import csr_matrix
 from scipy.spatial.distance import cdist
 
-from orangecontrib.density import DPC, AutoCluster
+from orangecontrib.density import DPC, SNNDPC
 from orangecontrib.density.tables.cluster_columns import labeler_of, method_of
 from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
@@ -130,13 +130,19 @@ def test_real_clusters_come_back_and_cuts_through_one_do_not():
     assert study.segments.trust(0) is None
     assert returns(study) == [10, 10, 10]
     cloud = table_of(np.random.default_rng(0).normal(size=(300, 5)))
-    assert np.mean(returns(study_of(clustered(cloud, AutoCluster(5))))) < 5
+    assert np.mean(returns(study_of(clustered(cloud, SNNDPC(5))))) < 5
 
 
 def test_only_a_whole_clustering_of_ours_or_a_split_is_resampled():
     assert returns(study_of(clustered(TABLE)[:200])) == [None, None]
     study = study_of(with_labels(TABLE, TRUTH // 2), ("split", [0]))
     assert returns(study) == [10, 10, None]
+
+
+def test_a_split_of_one_group_is_made_but_not_trusted():
+    study = study_of(with_labels(TABLE, TRUTH), ("split", [3]))
+    assert study.segments.names[3:5] == ["C4.1", "C4.2"]
+    assert max(returns(study)[3:]) < 5
 
 
 def test_the_recipe_travels_with_the_column_through_edits_and_saving():

@@ -10,6 +10,8 @@ LEAST_OVERLAP = 0.75  # rows in both, over rows in either
 
 def comes_back(inside: Bools, labels: Ints, in_pieces: bool) -> bool:
     """`inside` marks the cluster's rows. One that was merged may come back `in_pieces`."""
+    if not inside.all() and not labels.any():  # one cluster of everything finds no part again
+        return False
     found = labels != NOISE
     sizes, shared = np.bincount(labels[found]), np.bincount(labels[found], inside[found])
     if in_pieces:

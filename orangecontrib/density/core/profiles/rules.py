@@ -43,19 +43,36 @@ class Rule(NamedTuple):
     conditions: tuple[Condition, ...]
     coverage: float  # the share of the cluster's rows that meet all conditions
     precision: float  # the share of the rows that meet them which are in the cluster
+    is_any: bool = False  # one condition is enough
+
+    @property
+    def fit(self) -> float:
+        return 2 * self.coverage * self.precision / (self.coverage + self.precision or 1)
 
 
-def find_rule(columns: Sequence[Column], members: Membership, cluster: int) -> Rule | None:
-    """Search on a sample and count on all rows. Return None if no short rule fits."""
+def find_rule(
+    columns: Sequence[Column], members: Membership, cluster: int, words: Sequence[int] = ()
+) -> Rule | None:
+    """Search on a sample and count on all rows. Return None if no short rule fits.
+
+    No text has all of its topic's `words`, so a rule on those columns may ask for any one.
+    """
     inside = members.labels == cluster
+
+    def counted(conditions: Sequence[Condition], is_any: bool = False) -> Rule:
+        held = [each.holds(columns[each.column]) for each in conditions]
+        met = np.any(held, axis=0) if is_any else np.all(held, axis=0)
+        n_right, n_met = int((met & inside).sum()), int(met.sum())
+        return Rule(tuple(conditions), n_right / int(inside.sum()), n_right / (n_met or 1), is_any)
+
     conditions = _Search(columns, inside).best()
-    if not conditions:
-        return None
-    met = np.logical_and.reduce([each.holds(columns[each.column]) for each in conditions])
-    n_right, n_met, size = (int(rows.sum()) for rows in (met & inside, met, inside))
-    if 2 * n_right < _LEAST_FIT * (n_met + size):
-        return None
-    return Rule(tuple(conditions), n_right / size, n_right / n_met)
+    best = counted(conditions) if conditions else Rule((), 0, 0)
+    either: tuple[Condition, ...] = ()
+    for _ in range(min(MOST_CONDITIONS, len(words))):
+        options = (counted((*either, Condition(word, 1, 1)), True) for word in words)
+        rule = max(options, key=lambda option: option.fit)
+        best, either = rule if rule.fit > best.fit + _CONDITION_COST else best, rule.conditions
+    return best if best.fit >= _LEAST_FIT else None
 
 
 class _Search:

@@ -67,8 +67,9 @@ class Describer:
 
     def rounded(self, value: float) -> str:
         """Keep as many decimals as tell the column's values apart."""
-        low, _, high, _ = self.column.spread
-        width = abs(high - low) or self.column.deviation
+        low, median, high, _ = self.column.spread
+        # Under a long tail, most values lie much closer together than the ends do.
+        width = min(abs(high - low), 10 * abs(median - low) or np.inf) or self.column.deviation
         if not self.column.is_numeric or not 0 < width < np.inf:
             return self.exact(value)
         decimals = max(0, math.ceil(1.7 - math.log10(width)))
@@ -78,9 +79,9 @@ class Describer:
             return self.exact(value)
         return f"{value:,.{decimals}f}"
 
-    def quoted(self, level: float) -> str:
-        """Write a category within a sentence."""
-        return f'"{self.exact(level)}"'
+    def quoted(self, value: float) -> str:
+        """Write a value within a sentence."""
+        return self.exact(value) if self.column.is_numeric else f'"{self.exact(value)}"'
 
 
 class Describers:

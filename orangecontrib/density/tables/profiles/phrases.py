@@ -8,10 +8,11 @@ import numpy as np
 
 from ...core.arrays import Bools, Ints
 from ...core.profiles.contrasts import EXTREME, HIGH, LOW, MEDIUM, Contrast
-from ...core.profiles.rules import Condition
+from ...core.profiles.rules import Condition, Rule
 from ...wording import listed
 from .describers import Describer
 
+_MOST_ROWS = 0.8
 _IN_TIME = {LOW: "early", MEDIUM: "mid-period", HIGH: "late", EXTREME: "early or late"}
 _ANSWERS = {"yes": "with", "true": "with", "no": "no", "false": "no"}
 _SAYS_NOTHING = re.compile(r"(?i)none|other|low|medium|high|.|[\W\d]+")
@@ -19,7 +20,7 @@ _SAYS_NOTHING = re.compile(r"(?i)none|other|low|medium|high|.|[\W\d]+")
 
 def percent(share: float) -> str:
     """Only all is 100%, and only none is 0%."""
-    if 0 < share < 0.005:
+    if 0 < share <= 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
@@ -33,7 +34,19 @@ class Trait(NamedTuple):
 
     @property
     def level(self) -> int:
-        return int(self.contrast.favored[self.cluster].argmax())
+        """The commonest of the levels in which the cluster exceeds the other rows."""
+        return int((self.contrast.shares * self.contrast.favored)[self.cluster].argmax())
+
+    @property
+    def is_one_value(self) -> bool:
+        """Whether to name a value: a category, or one of a few numbers that most rows share."""
+        column = self.describer.column
+        return not column.is_numeric or (column.few_values is not None and self.share > _MOST_ROWS)
+
+    @property
+    def value(self) -> float:
+        few_values = self.describer.column.few_values
+        return self.level if few_values is None else few_values[self.level]
 
     @property
     def share(self) -> float:
@@ -54,26 +67,26 @@ class Trait(NamedTuple):
         describer, name = self.describer, self.describer.name
         if describer.is_word:
             return name
+        if self.is_one_value:
+            value = describer.exact(self.value)
+            if word := _ANSWERS.get(value.lower()):
+                return f"{word} {name}"
+            return f"{name} {value}" if _SAYS_NOTHING.fullmatch(value) else value
         if describer.compass:
             degrees = (self.typical + 180) % 360 - 180
             return f"{describer.rounded(abs(degrees))}°{describer.compass[int(degrees < 0)]}"
         if describer.column.period:  # nothing on a circle is high or low
             return f"{name} around {describer.rounded(self.typical)}"
-        if describer.column.is_numeric:
-            side = self.contrast.side(self.cluster)
-            return f"{_IN_TIME[side] if describer.variable.is_time else side} {name}"
-        value = describer.exact(self.level)
-        if word := _ANSWERS.get(value.lower()):
-            return f"{word} {name}"
-        return f"{name} {value}" if _SAYS_NOTHING.fullmatch(value) else value
+        side = self.contrast.side(self.cluster)
+        return f"{_IN_TIME[side] if describer.variable.is_time else side} {name}"
 
     @property
     def phrase(self) -> str:
         describer, column = self.describer, self.describer.column
         if describer.is_word:
             return f"{describer.name} ({percent(self.share)})"
-        if not column.is_numeric:
-            value = describer.quoted(self.level)
+        if self.is_one_value:
+            value = describer.quoted(self.value)
             if self.share == 1:
                 return f"{describer.name} is always {value}"
             often = "mostly" if self.share > 0.5 else "more often"
@@ -101,7 +114,7 @@ def sentence(traits: Sequence[Trait]) -> str:
     if not traits:
         return "No single column sets it apart from the other rows."
     words = [trait for trait in traits if trait.describer.is_word]
-    numbers = _in_order([trait for trait in traits if trait.describer.column.is_numeric])
+    numbers = _in_order([trait for trait in traits if not trait.is_one_value])
     others = [trait for trait in traits if trait not in words and trait not in numbers]
     parts = [listed([trait.phrase for trait in kind]) for kind in (numbers, others) if kind]
     text = _opened("; ".join(parts), (numbers or traits)[0])
@@ -128,7 +141,13 @@ def suggested_names(traits: Sequence[Sequence[Trait]], present: Sequence[str]) -
     return names
 
 
-def condition_text(condition: Condition, describer: Describer) -> str:
+def rule_text(rule: Rule, describers: Sequence[Describer]) -> str:
+    if rule.is_any:
+        return "has " + " or ".join(describers[each.column].name for each in rule.conditions)
+    return listed([_condition_text(each, describers[each.column]) for each in rule.conditions])
+
+
+def _condition_text(condition: Condition, describer: Describer) -> str:
     name, column, (low, high) = describer.name, describer.column, condition.limits(describer.column)
     if describer.is_word:
         return f"has {name}" if bool(low) != condition.negated else f"lacks {name}"

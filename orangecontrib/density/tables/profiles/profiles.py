@@ -13,12 +13,12 @@ from ...core.progress import tracked
 from ...wording import listed
 from ..cluster_columns import cluster_columns, clustered_on
 from .describers import Describers
-from .phrases import Trait, condition_text, percent, sentence
+from .phrases import Trait, percent, rule_text, sentence
 
 _MOST_SHOWN = 200  # columns
 _TRAITS, _WORD_TRAITS = 4, 6
 _LEAST_STRENGTH = 0.15  # for words, which are rare, any beyond chance will do
-_BESIDE_STRONGEST = 0.4
+_BESIDE_STRONGEST, _BESIDE_MOST_TELLING = 0.4, 0.2  # less is not worth a mention
 _SAME_ROWS = 0.95  # two categories whose rows correlate so well say the same
 _ROWS_COMPARED = 5_000
 _RULE_COLUMNS = _TYPICAL_COLUMNS = 12
@@ -65,8 +65,8 @@ class Profiles:
     @property
     def telling(self) -> list[str]:
         """The names of the columns that set the clusters apart."""
+        least = _BESIDE_MOST_TELLING * self.contrasts[0].importance if self.contrasts else 0
         pairs = zip(self.describers, self.contrasts, strict=True)
-        least = self.contrasts[0].importance * _BESIDE_STRONGEST / 2 if self.contrasts else 0
         return [describer.name for describer, contrast in pairs if contrast.importance > least]
 
     @cached_property
@@ -85,7 +85,8 @@ class Profiles:
             if contrast.importance < _LEAST_REPEATED:  # then few rows made the gain by chance
                 break
             has_levels = not column.is_numeric or column.few_values is not None
-            if has_levels and self.is_used[index] and self.is_clustering:
+            is_copy = has_levels and np.count_nonzero(contrast.overall) <= 2 * len(sizes)
+            if is_copy and self.is_used[index] and self.is_clustering:
                 if gain >= _REPEATS:
                     return f"They merely repeat {telling[index]}, which {alone}"
                 if gain >= _LARGELY_REPEATS:
@@ -110,9 +111,9 @@ class Profiles:
         # A rule should say how the cluster came about, and hold for rows without a class.
         usable = ([i for i in ranked if self.is_used[i]] or ranked)[:_RULE_COLUMNS]
         describers = [self.describers[i] for i in usable]
-        rule = find_rule([describer.column for describer in describers], self.members, cluster)
-        texts = [condition_text(c, describers[c.column]) for c in rule.conditions] if rule else []
-        return Profile(traits, sentence(traits), listed(texts), rule)
+        words = [place for place, describer in enumerate(describers) if describer.is_word]
+        rule = find_rule([each.column for each in describers], self.members, cluster, words)
+        return Profile(traits, sentence(traits), rule_text(rule, describers) if rule else "", rule)
 
     def _traits(self, ranked: list[int], cluster: int) -> list[Trait]:
         n_rows = len(self.members.labels)
@@ -186,7 +187,8 @@ class Profiles:
         describer = self.describers[index]
         spreads = self.contrasts[index].spreads
         low, _, high, _ = describer.column.spread if cluster is None else spreads[cluster]
-        return " to ".join(dict.fromkeys(map(describer.rounded, (low, high))))
+        write = describer.exact if describer.column.is_whole else describer.rounded
+        return " to ".join(dict.fromkeys(map(write, (low, high))))
 
     @cached_property
     def typical(self) -> list[list[int]]:
@@ -205,8 +207,7 @@ class Profiles:
     def _reason(self, unusual: UnusualRow, index: int) -> str:
         describer, counts, row = self.describers[index], self.contrasts[index].counts, unusual.row
         column, cluster = describer.column, self.members.labels[row]
-        write = describer.exact if column.is_numeric else describer.quoted
-        fact = f"{describer.name} is {write(column.values[row])}"
+        fact = f"{describer.name} is {describer.quoted(column.values[row])}"
         if column.levels[row] < 0:
             return f"{fact}, which looks mistyped (usually {self._range(index, None)})."
         peers = "all rows" if unusual.among_all else "its cluster"

@@ -134,13 +134,14 @@ class Segments:
         except NoFeaturesError as error:
             raise RefusedEdit(f"{name} has no features on which to split it.") from error
         found = fit_clustering(dataset, AutoCluster())
+        assert found.labeler and found.labeler.recipe
+        # A forced cut tends to fall in the same place, so only unforced returns earn trust.
+        resampling = Resampling(features, rows, found.labeler.recipe)
         if len(found.names) == 1:  # the analyst asks for parts, so take the best that there are
             counts = [each.n_clusters for each in found.estimator.alternatives_[1:]]
             found = fit_clustering(dataset, AutoCluster([*counts, 2][0]), previous=found)
         if len(found.names) == 1:
             raise RefusedEdit(f"The rows of {name} are all alike, so it cannot be split.")
-        assert found.labeler and found.labeler.recipe
-        resampling = Resampling(features, rows, found.labeler.recipe)
         count, n_parts = len(self.segments), len(found.names)
         used = {segment.color for segment in self.segments}
         free = [c for c in map(tuple, usual_colors(count + n_parts).tolist()) if c not in used]

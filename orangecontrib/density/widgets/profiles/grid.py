@@ -87,7 +87,7 @@ def _font(base: QFont, scale: float = 1, bold: bool = False, italic: bool = Fals
 
 def _wrapped(name: str, font: QFont, width: int) -> list[str]:
     """Break a name into a few lines, after its commas if that is enough."""
-    measure, lines = QFontMetrics(font).horizontalAdvance, [""]
+    measure, lines, width = QFontMetrics(font).horizontalAdvance, [""], width - 2  # for rounding
     clauses = re.split(r"(?<=, )", name)
     fit = all(measure(clause) <= width for clause in clauses)
     for part in clauses if fit else wrapping_parts(name):
@@ -246,3 +246,4 @@ class Grid(QTableView):
         width = min(max(even, _NARROWEST * unit), _WIDEST * unit)
         study = self._model.study
         self.horizontalHeader().fit(study.segments.names if study else [], width)
+        self.updateGeometries()

@@ -11,7 +11,7 @@ from ...tables.profiles.study import Study
 from .style import MUTED, tooltip
 
 _COLUMNS = 6
-_WIDEST, _WIDEST_NAME = 95, 40  # characters
+_WIDEST, _WIDEST_NAME = 95, 52  # characters
 
 
 class RowsView(QTableWidget):

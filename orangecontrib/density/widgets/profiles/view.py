@@ -68,6 +68,7 @@ class ProfilesView(QWidget):
         self.layout().addWidget(self.tabs, 1)
         for text in (self.words, self.new_rows):
             text.document().setDocumentMargin(10)
+            text.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
 
     def _overview(self) -> QWidget:
         chart, self.distribution = _stack(margin=6), Distribution()
