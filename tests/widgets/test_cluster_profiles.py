@@ -187,6 +187,14 @@ def test_new_data_is_labeled_or_its_missing_column_named(profiles):
     assert profiles.output() is LABELED
 
 
+def test_the_report_shows_the_class_however_little_it_tells(drive):
+    random = np.random.default_rng(0)
+    features = table_of(TRUTH[:, None] + random.normal(size=(360, 12)))
+    domain = Domain(features.domain.attributes, DiscreteVariable("Churn", ("No", "Yes")))
+    table = Table.from_numpy(domain, features.X, random.integers(0, 2, 360))
+    assert "Churn*" in report_of(drive(OWClusterProfiles).send(with_labels(table, TRUTH)).widget)
+
+
 def test_users_text_stays_text(drive):
     tag = "<img src=x>&amp;"
     kinds = DiscreteVariable(f"k{tag}", (f"a{tag}", f"b{tag}", f"c{tag}"))

@@ -149,10 +149,10 @@ def test_clusters_that_repeat_a_column_are_called_so():
     assert "They merely repeat region, which alone gives the cluster of 100%" in study.headline
     blurred = np.where(np.arange(900) % 10, frame["region"].cat.codes, 0)
     assert "They largely repeat region" in study_of_frame(frame, blurred).headline
-    frame["region"] = pd.Categorical([f"r{row % 30}" for row in range(900)])
-    assert "repeat" not in study_of_frame(frame, np.arange(900) % 30 // 10).headline
     unrelated = study_of_frame(frame.drop(columns="Customer ID"), np.arange(900) % 2)
     assert unrelated.headline.endswith("No single column sets them apart.")
+    frame["region"] = pd.Categorical([f"r{row % 30}" for row in range(900)])
+    assert "repeat" not in study_of_frame(frame, np.arange(900) % 30 // 10).headline
 
 
 @pytest.mark.parametrize("is_sparse", [True, False])

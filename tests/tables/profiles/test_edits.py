@@ -75,6 +75,13 @@ def test_edits_follow_their_rows_through_shuffling_and_renumbering():
     )
 
 
+def test_an_edit_that_a_workflow_saved_still_finds_its_cluster():
+    table = with_labels(table_of([[1, 2], [3, 4], [50, 60]]), np.array([0, 0, 1]))
+    saved = [("rename", [-2991297650840787148], ["Small"])]
+    study = Study.of(Source(table, table.domain["Cluster"]), saved, None)
+    assert study.segments.names == ["Small", "C2"]
+
+
 def test_edits_wait_while_their_clusters_are_not_there():
     study = study_of(with_labels(TABLE, TRUTH), ("rename", [0], "Home"), ("merge", [2, 3]))
     other = with_labels(corners(seed=5)[0], TRUTH)

@@ -92,7 +92,7 @@ class Profiles:
                 if gain >= _LARGELY_REPEATS:
                     return f"{differences} They largely repeat {telling[index]}, which {alone}"
             elif gain >= _REPEATS:
-                return f"{differences} {telling[index]} {alone}"
+                return f"{differences * (len(telling) > 1)} {telling[index]} {alone}".strip()
         return differences
 
     @cached_property

@@ -122,11 +122,15 @@ def _grid(study: Study, clusters: list[int]) -> str:
     """Few clusters stand side by side, as in the window. Many need a line each for their names."""
     profiles, is_turned = study.profiles, len(clusters) > _FEW_CLUSTERS
     count = sum(contrast.importance > 0 for contrast in profiles.contrasts) or 1
-    shown = range(min(count, _COLUMNS_TURNED if is_turned else _COLUMNS))
+    most, targets = _COLUMNS_TURNED if is_turned else _COLUMNS, study.source.table.domain.class_vars
+    # The class is what the reader cares about, so it keeps its place however little it tells.
+    classes = [i for i, each in enumerate(profiles.describers) if each.variable in targets][:2]
+    shown = sorted(list(dict.fromkeys([*classes, *range(count)]))[:most])
     across = ["All rows", *(_name(study, cluster) for cluster in clusters)]
     down = [
-        _breakable(describer.name) + "*" * (not is_used) + f" {_muted(escape(describer.measure))}"
-        for _, describer, is_used in zip(shown, profiles.describers, profiles.is_used, strict=False)
+        f"{_breakable(profiles.describers[i].name)}{'*' * (not profiles.is_used[i])} "
+        + _muted(escape(profiles.describers[i].measure))
+        for i in shown
     ]
     cells = [[profiles.cell(index, cluster) for cluster in (None, *clusters)] for index in shown]
     if is_turned:
