@@ -9,12 +9,14 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from AnyQt.QtCore import QRectF, Qt
 from AnyQt.QtGui import QImage, QPainter
 from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication, QWidget
 from orangecanvas import styles
 from orangecanvas.document.schemeedit import SchemeEditWidget
+from PIL import Image
 
 from orangecontrib.density.headless import opened, settle, widget_registry
 from orangecontrib.density.tutorials import EXAMPLES
@@ -29,7 +31,6 @@ SHAPES = {
     "CPDD-ID": "Spirals",
     "MC-MNN": "Many blobs",
     "SANBP": "Bridged blobs",
-    "Neighbor Sweep": "Bridged blobs",
     "Cluster Scores": "Ring around blobs",
     "Sample Shapes": "Spirals",
 }
@@ -49,8 +50,16 @@ def picture_of(widget: QWidget) -> QImage:
 
 
 def save(image: QImage, folder: Path, name: str) -> None:
-    small = image.convertToFormat(QImage.Format_RGB888)
-    small.save(str(folder / f"{name.lower().replace(' ', '-')}.png"), quality=0)
+    """A palette makes the file a third of the size."""
+    rgb = image.convertToFormat(QImage.Format_RGBX8888)
+    pixels = rgb.constBits().asstring(rgb.sizeInBytes())
+    full = Image.frombytes("RGBX", (rgb.width(), rgb.height()), pixels).convert("RGB")
+    small = full.quantize(method=Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+    small.save(folder / f"{name.lower().replace(' ', '-')}.png", optimize=True)
+
+
+def example(words: str) -> Any:
+    return opened(next(path for path in EXAMPLES if words in path.name))
 
 
 def workflow_above(workflow: Any, widget: QWidget) -> QImage:
@@ -83,19 +92,36 @@ def main() -> None:
     if arguments.dark:
         application.setPalette(styles.breeze_dark())
 
-    with opened(EXAMPLES[3]) as workflow:
+    def shoot(workflow: Any, title: str, name: str = "") -> None:
+        save(picture_of(widgets_of(workflow)[title]), folder, name or title)
+
+    with example("comparing") as workflow:
+        shoot(workflow, "Cluster Scores", "Cluster Pictures")
+        widgets_of(workflow)["Cluster Scores"].controls.show_pictures.click()
         for name, shape in SHAPES.items():
             widgets_of(workflow)["Sample Shapes"].controls.shape.setCurrentText(shape)
-            save(picture_of(widgets_of(workflow)[name]), folder, name)
-    with opened(EXAMPLES[2]) as workflow:
-        widgets = widgets_of(workflow)
-        widgets["Cluster Steps"].step_list.setCurrentRow(2)
-        for name in ("Decision Graph", "Cluster Steps"):
-            save(picture_of(widgets[name]), folder, name)
-    with opened(next(path for path in EXAMPLES if "segments" in path.name)) as workflow:
+            shoot(workflow, name)
+    with example("decision-graph") as workflow:
+        shoot(workflow, "Decision Graph")
+        peaks = widgets_of(workflow)["Density Peaks"]
+        link, clustering = peaks.panel.graph, peaks.clustering
+        link.select(np.flatnonzero(clustering.labels == 2))
+        link.point_at(int(clustering.estimator.peaks_.ranking[1]))
+        shoot(workflow, "Density Peaks", "Plots")
+    with example("neighbors") as workflow:
+        widgets_of(workflow)["Cluster Steps"].step_list.setCurrentRow(1)
+        shoot(workflow, "Cluster Steps")
+        shoot(workflow, "Neighbor Sweep")
+    with example("what-density-is") as workflow:
+        shoot(workflow, "Density Levels")
+    with example("mixed-table") as workflow:
+        columns = widgets_of(workflow)["Auto Cluster"].columns
+        columns.button.click()
+        save(picture_of(columns), folder, "Columns")
+    with example("segments") as workflow:
         widgets_of(workflow)["Cluster Profiles"].buttons["Suggest Names"].click()
-        save(picture_of(widgets_of(workflow)["Cluster Profiles"]), folder, "Cluster Profiles")
-    with opened(EXAMPLES[1]) as workflow:
+        shoot(workflow, "Cluster Profiles")
+    with example("k-means") as workflow:
         save(workflow_above(workflow, widgets_of(workflow)["Auto Cluster"]), folder, "workflow")
 
 

@@ -1,5 +1,7 @@
 """DPC, SNN-DPC and DPC-SNNACC against Tables 6 and 7 of the DPC-SNNACC paper."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sklearn import metrics
@@ -100,3 +102,10 @@ def test_shared_neighbor_methods(kind, name, k, count, scores):
     assert paper_scores(data.labels, fitted.labels_)[2] == pytest.approx(ari, abs=6e-4)
     in_file_order = fitted.relabel(centers=sorted(fitted.center_indices_))
     assert paper_scores(data.labels, in_file_order.labels_) == pytest.approx(scores, abs=6e-4)
+
+
+def test_the_manual_lists_these_settings():
+    page = (Path(__file__).parents[2] / "doc" / "published-settings.md").read_text("utf-8").lower()
+    snnacc = {name: k for name, k, *_ in SNNACC_ROWS} | {"shapes/aggregation": "not reproduced"}
+    for (name, percent, *_), (_, k, count, _) in zip(DPC_ROWS, SNN_ROWS, strict=True):
+        assert f"| {Path(name).name} | {count} | {percent} | {k} | {snnacc[name]} |" in page

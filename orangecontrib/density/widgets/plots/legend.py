@@ -67,7 +67,10 @@ class Legend(pg.GraphicsWidget):
         ]
         needed = metrics.boundingRect(0, 0, int(room), 0, _WRAPPED, self.note).height()
         self._note_box = QRectF(0, height * len(lines), room, needed if self.note else 0)
-        self.setFixedHeight(self._note_box.bottom())
+        is_dragging = self.scene() and self.scene().dragButtons  # then the plots should hold still
+        self.setFixedHeight(
+            max(self._note_box.bottom(), self.size().height() if is_dragging else 0)
+        )
         self.update()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
