@@ -42,6 +42,7 @@ def test_the_islands_follow_the_water_at_once_and_the_outputs_when_it_is_let_go(
     assert seen[:3] == [(pytest.approx(share, abs=0.03), True) for share in (0.6, 0.3, 1)]
     assert ui.widget.controls.percent.value() > 99
     assert ui.labels.max() == 0
+    assert ui.widget.headline.parentWidget().minimumHeight() == 0
     assert ui.widget.clustering.estimator.tree_ is tree
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from AnyQt.QtCore import QSignalBlocker
-from AnyQt.QtWidgets import QButtonGroup, QRadioButton
+from AnyQt.QtWidgets import QWIDGETSIZE_MAX, QButtonGroup, QRadioButton
 from Orange.data import Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
@@ -72,6 +72,7 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
         )
 
     def _choose(self, by_radius: int) -> None:
+        self.headline.parentWidget().setFixedHeight(QWIDGETSIZE_MAX)
         self.by_radius = bool(by_radius)
         self.ways.button(int(by_radius)).setChecked(True)
         self.settings_changed()
@@ -81,6 +82,8 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
         self.percent = round(percent, 1)
         with QSignalBlocker(self.controls.percent):
             self.controls.percent.setValue(self.percent)
+        summary = self.headline.parentWidget()
+        summary.setFixedHeight(summary.height())  # or a wrapping line would move the plots
         if (shown := self.clustering) and self.auto_apply:
             fitted = shown.estimator.relabel(share=self.percent / 100, radius=None)
             self.display(shown.proposed_by(shown.dataset, fitted, shown.method).colored_like(shown))

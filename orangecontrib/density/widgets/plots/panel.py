@@ -114,7 +114,7 @@ class PlotPanel(gui.OWComponent):
         combo = self.combos[setting] = ComboBoxSearch(
             toolTip=tooltip,
             sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
-            minimumContentsLength=8,
+            minimumContentsLength=5,
             maximumWidth=170,
         )
         combo.activated.connect(lambda index: self._choose(setting, combo.itemData(index)))
