@@ -30,7 +30,7 @@ SHAPES = {
     "DPC-SFSKNN": "Bridged blobs",
     "CPDD-ID": "Spirals",
     "MC-MNN": "Many blobs",
-    "SANBP": "Bridged blobs",
+    "SANBP": "Ring around blobs",
     "Cluster Scores": "Ring around blobs",
     "Sample Shapes": "Spirals",
 }

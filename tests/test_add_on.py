@@ -1,6 +1,5 @@
 """The add-on as Orange finds it: widgets, icons, help and examples."""
 
-import ast
 import re
 from pathlib import Path
 
@@ -8,11 +7,11 @@ import pytest
 from AnyQt.QtGui import QImage
 from orangecanvas.application.examples import workflows
 from orangecanvas.help import HelpManager
-from orangecanvas.scheme.readwrite import literal_dumps
 
 from orangecontrib.density.headless import opened, settle, widget_registry
 from orangecontrib.density.tutorials import EXAMPLES
 from orangecontrib.density.widgets import WIDGET_HELP_PATH, icon_path
+from tests.examples import check_example
 from tests.process import python
 
 
@@ -71,41 +70,14 @@ def test_the_examples_are_in_oranges_dialog(widgets):
     assert listed >= {path.name for path in EXAMPLES}
 
 
-@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
-def test_an_example_runs_and_our_settings_are_saved_without_pickles(qapp, path):
+@pytest.mark.parametrize(
+    "path", [path for path in EXAMPLES if "lesson" not in path.name], ids=lambda path: path.stem
+)
+def test_an_example_runs(qapp, path):
+    """test_lessons.py runs the others."""
     with opened(path) as workflow:
         settle(workflow)
-        assert workflow.annotations
-        for node in workflow.nodes:
-            warnings = [m.contents for m in node.state_messages() if m.contents and m.severity > 1]
-            if "segments" in path.name and node.title == "Auto Cluster":  # its lesson plants typos
-                assert "mistyped" in warnings.pop()
-            assert not warnings
-            for link in workflow.find_links(source_node=node):
-                sent = workflow.signal_manager.link_contents(link).values()
-                assert any(value is not None for value in sent), node.title
-        workflow.sync_node_properties()
-        for node in workflow.nodes:
-            if node.description.category == "Density Clustering":
-                assert ast.literal_eval(literal_dumps(node.properties)) == node.properties
-
-
-@pytest.mark.parametrize(
-    ("lesson", "title", "answer"),
-    [
-        (1, "Auto Cluster", "2 clusters of 100 and 50 rows"),
-        (2, "Auto Cluster", "3 clusters of 300, 300 and 300 rows"),
-        (3, "Decision Graph", "5 clusters"),
-        (4, "Auto Cluster", "3 clusters of 300, 150 and 150 rows"),
-        (5, "Auto Cluster", "4 clusters of 73, 61, 49 and 30 rows"),
-        (6, "SANBP", "3 clusters"),
-    ],
-)
-def test_each_lesson_starts_as_its_answers_say(qapp, lesson, title, answer):
-    with opened(EXAMPLES[lesson - 1]) as workflow:
-        settle(workflow)
-        node = next(node for node in workflow.nodes if node.title == title)
-        assert workflow.widget_for_node(node).clustering.summary.startswith(answer)
+        check_example(workflow, "mistyped" if "segments" in path.name else None)  # planted typos
 
 
 def test_core_and_algorithms_import_neither_qt_nor_orange():

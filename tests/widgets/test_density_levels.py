@@ -50,9 +50,9 @@ def test_a_share_or_a_radius_is_typed_and_neither_erases_the_other(ui, drive, qt
     ui.type_into(ui.widget.controls.percent, 50)
     assert np.mean(ui.labels >= 0) == pytest.approx(0.5, abs=0.01)
     ui.choose("scaling", "Not scaled")
-    ui.type_into(ui.widget.controls.radius, 0.09)
+    ui.type_into(ui.widget.controls.radius, 0.1)
     reopened = drive(OWDensityLevels, **ui.settings).send(BRIDGED)
-    assert same_partition(reopened.labels, cores_of_dbscan(BRIDGED.X, 0.09, 10))
+    assert same_partition(reopened.labels, cores_of_dbscan(BRIDGED.X, 0.1, 10))
     reopened.widget.ways.button(0).click()
     assert np.mean(reopened.labels >= 0) == pytest.approx(0.5, abs=0.01)
 

@@ -197,8 +197,8 @@ class OWClusterScores(BackgroundWidget):
         self.Warning.used_reference(listed(sorted(used)), shown=bool(used))
         self.view.show_scores(scored, current)
         if scored and len(scored) != self._n_fitted:  # the figure gets what the table can spare
-            self._n_fitted, view = len(scored), self.view
-            rows = view.sizeHintForRow(0) * min(len(scored), _ROWS_SHOWN)
+            self._n_fitted = len(scored)
+            rows = self.view.rowHeight(0) * min(len(scored), _ROWS_SHOWN)
             height = rows + 7 * self.fontMetrics().lineSpacing()
             self._splitter.setSizes([height, max(height, self.height() - height)])
         self.Outputs.scores.send(scores_table(scored) if scored else None)

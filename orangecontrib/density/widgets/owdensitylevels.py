@@ -53,6 +53,7 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
             way = QRadioButton(label, checked=number == self.by_radius)
             self.ways.addButton(way, number)
             form.addRow(way, box)
+            box.lineEdit().returnPressed.connect(way.click)  # the number may be the same
         self.ways.idClicked.connect(self._choose)
 
         form, changed = form_box(self.controlArea, "Landscape"), self.settings_changed

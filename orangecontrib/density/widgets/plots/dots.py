@@ -14,7 +14,6 @@ from .coloring import dot_colors
 _MOST_SHAPES = 4_000  # more dots than this are drawn as pixels
 _PICK_RADIUS = 9
 _SELECTED = np.array([(255, 190, 0)], dtype=np.uint8)  # as in Orange's plots
-_FADED = 0.35
 
 
 class ViewItem(pg.GraphicsObject):
@@ -44,6 +43,7 @@ def in_pixels(transform: QTransform, x: Floats, y: Floats) -> tuple[Floats, Floa
 class Dots(ViewItem):
     """Dots colored by label. Marked ones are larger and outlined; selected ones have a halo."""
 
+    faded = 0.35  # the opacity of dots that are neither selected nor stressed
     shrink = 0  # pixels, for a small picture
 
     def __init__(self) -> None:
@@ -135,7 +135,7 @@ class Dots(ViewItem):
         n_groups = int(self.groups.max(initial=0))
         stressed = self.groups > 0 if n_groups else self.stressed
         if stressed is not None:
-            painter.setOpacity(_FADED)
+            painter.setOpacity(self.faded)
             layer("faded", ~stressed, self.labels, self.colors)
             painter.setOpacity(1)
         if n_groups:

@@ -55,6 +55,7 @@ class LandscapePlot(ClusterPlot):
     def __init__(self, terrain_of: Callable[[Any, LevelTree], Terrain | None]) -> None:
         super().__init__("The landscape from above")
         self._terrain_of, self.sea = terrain_of, _Sea()
+        self.dots.faded = 0.7
         self.addItem(self.sea, ignoreBounds=True)
 
     def _draw_at(self, positions: Floats, clustering: Clustering) -> None:

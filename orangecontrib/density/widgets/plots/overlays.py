@@ -43,7 +43,7 @@ class Spotlight(ViewItem):
         text = palette.color(QPalette.Text)
         for point in _polygon(transform, self.point):
             painter.setPen(QPen(text, 1))
-            painter.setOpacity(0.45)
+            painter.setOpacity(0.45 if len(self.neighbors) <= 15 else 0.2)
             for neighbor in _polygon(transform, self.neighbors):
                 painter.drawLine(point, neighbor)
             painter.setOpacity(1)

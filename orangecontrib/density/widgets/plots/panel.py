@@ -115,12 +115,12 @@ class PlotPanel(gui.OWComponent):
             toolTip=tooltip,
             sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
             minimumContentsLength=5,
-            maximumWidth=170,
+            maximumWidth=150,
         )
         combo.activated.connect(lambda index: self._choose(setting, combo.itemData(index)))
         if label:
             self.bar.layout().addWidget(QLabel(label))
-        self.bar.layout().addWidget(combo, 9)
+        self.bar.layout().addWidget(combo, 999)
 
     def add(self, plot: Plot, row: int = 0, column: int = 0, rows: int = 1) -> None:
         self.figure.add(plot, row, column, rows)
