@@ -79,10 +79,11 @@ def noise_and_dbscan(student):
     student.set("DBSCAN", eps=0.25)
     yield f"At 0.25 shapes run together, which leaves {student.score('DBSCAN', 'clusters')} "
     student.set("DBSCAN", eps=0.05)
-    count, noise, before = (student.score("DBSCAN", key) for key in ("clusters", "noise", "ari"))
+    count, noise = (student.score("DBSCAN", key) for key in ("clusters", "noise"))
     yield f"At 0.05 they break into {count}, and {noise:.0%} of the rows"
+    before = student.score("Density Levels")
     student.set("Cluster Scores", noise="Left out")
-    yield f"rises from {before:.2f} to {student.score('DBSCAN'):.2f}"
+    yield f"rises from {before:.2f} to {student.score('Density Levels'):.2f}"
 
 
 def where_k_means_fails(student):

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from AnyQt.QtCore import QSignalBlocker
-from AnyQt.QtWidgets import QWIDGETSIZE_MAX, QButtonGroup, QRadioButton
+from AnyQt.QtWidgets import QWIDGETSIZE_MAX, QButtonGroup, QRadioButton, QSizePolicy
 from Orange.data import Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
@@ -47,7 +47,8 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
         percent.setSuffix(" %")
         tip = "Keep the rows that have their neighbors within this distance: DBSCAN's eps."
         radius = spin(self, "radius", (0, 99_999), lambda: self._choose(True), tip, decimals=4)
-        radius.setFixedWidth(radius.sizeHint().width())  # whether or not it says km
+        radius.setMinimumWidth(radius.sizeHint().width())
+        radius.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)  # "km" must not widen the box
         radius.setStepType(radius.StepType.AdaptiveDecimalStepType)
         for number, (label, box) in enumerate({"Keep:": percent, "Radius:": radius}.items()):
             way = QRadioButton(label, checked=number == self.by_radius)
