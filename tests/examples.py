@@ -4,8 +4,8 @@ import ast
 
 from orangecanvas.scheme.readwrite import literal_dumps
 
-# On a screen of 1366 x 768: the canvas as Orange first opens it, and room for a widget's window.
-CANVAS, WINDOW = (610, 480), (1340, 690)
+# On a screen of 1366 x 768: room for the canvas beside its toolbox, and for a widget's window.
+CANVAS, WINDOW = (1000, 620), (1340, 690)
 
 
 def check_example(workflow, warning=None):
