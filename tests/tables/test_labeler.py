@@ -156,3 +156,33 @@ def test_the_estimator_names_its_metric_and_predicts_in_the_tables_units(options
     expected = clusters_of(new.transform(clustering.table.domain))
     assert np.array_equal(clustering.estimator.predict(new.X), expected)
     assert np.array_equal(clustering.estimator.predict(new), expected)
+
+
+def test_a_typo_in_training_lets_no_far_row_in_but_codes_stay_missing():
+    rows = ROWS.copy()
+    rows[0, 1] = 9e4
+    domain = clustered(table_of(rows)).table.domain
+    assert set(clusters_of(table_of(ROWS + np.array([0, 1e5, 0])).transform(domain))) == {-1}
+    assert clusters_of(table_of([[20, 9999, 20]]).transform(domain))[0] == 0
+
+
+def test_far_rows_get_no_cluster_in_a_wide_table():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(8, 128))[np.arange(400) % 8] + rng.normal(0, 0.3, (400, 128))
+    domain = clustered(table_of(rows[:200])).table.domain
+    assert clusters_of(table_of(rows[200:]).transform(domain)).min() == 0
+    assert set(clusters_of(table_of(rng.normal(0, 50, (40, 128))).transform(domain))) == {-1}
+
+
+def test_a_batch_with_an_empty_column_gets_no_clusters():
+    emptied = table_of(ROWS * [1, np.nan, 1])
+    assert set(clusters_of(emptied.transform(clustered(table_of(ROWS)).table.domain))) == {-1}
+
+
+def test_numbers_that_a_batch_has_as_categories_are_numbers():
+    rows = np.column_stack([ROWS[:, 0], np.repeat([1, 2, 3], [200, 150, 100])])
+    clustering = clustered(table_of(rows))
+    domain = Domain([ContinuousVariable("x1"), DiscreteVariable("x2", ("1", "2"))])
+    batch = Table.from_numpy(domain, rows[:350] - [0, 1])
+    found = clusters_of(batch.transform(clustering.table.domain))
+    assert np.array_equal(found, clustering.row_labels[:350])

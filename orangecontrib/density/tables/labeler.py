@@ -16,9 +16,11 @@ from ..core.gaps import fill_from
 from ..core.labels import NOISE
 from ..core.new_rows import Prototypes
 from .dataset import Dataset
-from .preparation.features import row_keys, with_features
+from .preparation.features import dense_columns, row_keys, with_features, with_numbers_restored
 from .preparation.preparation import Preparation
 from .recipe import Recipe
+
+_BATCH = 50  # rows; in so many, a column without any value was lost on the way
 
 
 def absent_columns(features: Sequence[Variable], table: Table) -> list[str]:
@@ -89,9 +91,19 @@ class Labeler(ComputedColumn):
         return self._find_prototypes()
 
     def absent_columns(self, table: Table) -> list[str]:
-        return absent_columns(self.preparation.domain.attributes, table)
+        """Name the features that a table lacks, leaves empty, or has as another type."""
+        domain, n_plain = self.preparation.domain, self.preparation.n_plain
+        table = with_numbers_restored(table, domain)
+        absent = absent_columns(domain.attributes, table)
+        if absent or len(table) < _BATCH or issparse(table.X):
+            return absent
+        is_empty = np.isnan(dense_columns(with_features(table, domain), np.arange(n_plain))).all(
+            axis=0
+        )
+        return [variable.name for variable in compress(domain.attributes, np.ravel(is_empty))]
 
     def label(self, table: Table) -> Ints:
+        table = with_numbers_restored(table, self.preparation.domain)
         labels = np.full(len(table), NOISE)
         if not len(table) or self.absent_columns(table):
             return labels
@@ -105,6 +117,7 @@ class Labeler(ComputedColumn):
             labels, is_new = seen_labels[places], seen[places] != keys
         if is_new.any():
             labels[is_new] = self._label_new(self.preparation.apply(table)[is_new])
+            labels[is_new & self.preparation.is_out_of_range(table)] = NOISE
         return labels
 
     def predict(self, rows: Any, domain: Domain) -> Ints:

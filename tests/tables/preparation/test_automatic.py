@@ -143,6 +143,9 @@ def test_row_numbers_and_keys_are_left_out_and_measurements_stay(rng):
         "Feature 1": np.sort(rng.choice(700, 450, replace=False)),
         "CustomerID": rng.integers(10**5, 10**5 + 300, 450),
         "account_no": rng.choice(10**9, 450, replace=False),
+        "Store Code": rng.choice([101, 102, 205, 777], 450),
+        "InvoiceNo": rng.integers(200, size=450),
+        "userid": rng.integers(200, size=450),
         "zip": rng.integers(10_000, 99_999, 450),
     }
     measurements = {
@@ -150,14 +153,15 @@ def test_row_numbers_and_keys_are_left_out_and_measurements_stay(rng):
         "year": 1550 + np.arange(450),
         "price index": rng.random(450),
         "number of visits": rng.poisson(20, 450),
-        "paid": rng.integers(1000, size=450),
+        **{name: rng.choice(90_000, 450) for name in ("Total Paid", "2023", "Phone calls")},
+        "Savings account": rng.choice(90_000, 450),
     }
     assert used(prepared(frame.assign(**keys, **measurements))) == ["a", "b", *measurements]
     assert "n" in used(prepared(frame.assign(**keys), ("n", "as is")))
     assert used(prepared({"n": keys["n"]})) == ["n"]
 
 
-@pytest.mark.parametrize("values", [["no", "yes"], list("NESW"), [1, 2, 3]])
+@pytest.mark.parametrize("values", [["no", "yes"], list("NESW"), [1, 2, 3], range(1, 8)])
 def test_an_unrelated_category_does_not_decide(rng, values):
     assert_finds(prepared(three_groups(rng).assign(extra=rng.choice(values, 450))))
 
@@ -301,7 +305,7 @@ def test_new_rows_get_the_training_tables_treatment(rng):
     trained = fit_clustering(prepared(messy(rng), ("hour", "wraps", 24)), AutoCluster(3)).table
     new = table_of(messy(rng).drop(columns="id"))
     found = clusters_of(new.transform(trained.domain))
-    assert found.min() == 0
+    assert np.flatnonzero(found < 0).tolist() == [5]  # its typo may as well be a far value
     assert np.mean(found == clusters_of(trained)) > 0.85
 
 
@@ -331,3 +335,58 @@ def test_a_typo_is_found_above_a_few_high_earners(rng):
     income = np.concatenate([rng.normal(5e4, 2e4, 2200), rng.normal(1.6e5, 3e3, 7), [666_000]])
     dataset = prepared(pd.DataFrame(rng.normal(size=(2208, 15))).assign(income=income))
     assert "income (row 2208)" in dataset.warnings[0]
+
+
+@pytest.mark.parametrize("codes", [(998, 999), (-999, -99), (9999, 1e7), (-1,), (997,)])
+def test_several_codes_in_a_column_are_all_found(rng, codes):
+    frame = three_groups(rng)
+    n_rows = [1 if code == 1e7 else 20 for code in codes]
+    frame.loc[: sum(n_rows) - 1, "a"] = np.repeat(codes, n_rows)
+    assert prepared(frame).completeness.tolist().count(0.5) == sum(n_rows)
+
+
+def test_a_price_of_999_is_a_price(rng):
+    price = np.where(GROUPS == 2, 999, 199 + 200 * GROUPS + rng.choice([0, 10, 20, 30], 450))
+    assert not prepared({"price": price, "grams": rng.normal(180, 10, 450)}).warnings
+
+
+def test_tiers_of_equal_size_show(rng):
+    revenue = 10.0 ** (GROUPS + 1) * rng.lognormal(0, 0.25, 450)
+    assert_finds(prepared({"revenue": revenue, "days": rng.normal(30, 5, 450)}))
+
+
+def test_categories_that_go_only_with_each_other_do_not_outvote_groups_in_the_numbers(rng):
+    city = rng.integers(8, size=450)
+    frame = three_groups(rng).assign(city=city.astype(str), region=(city // 3).astype(str))
+    assert used(prepared(frame)) == ["a", "b"]
+
+
+def test_a_position_of_zero_zero_is_named_and_far_places_squash_nothing(rng):
+    frame = pd.DataFrame(
+        {
+            "long_calls": rng.normal(10, 3, 450) + 2 * GROUPS,
+            "lat": rng.normal(40.7 + 0.05 * GROUPS, 0.005),
+            "lon": rng.normal(-74, 0.005, 450),
+        }
+    )
+    frame.loc[:1, ["lat", "lon"]], frame.loc[2, "lat"] = 0, 4.07
+    dataset = prepared(frame)
+    assert "lat (rows 1 and 2)" in dataset.warnings[0]
+    assert coordinates(dataset)[3:, -3:].var(axis=0).sum() == pytest.approx(2, rel=0.1)
+
+
+def test_a_column_with_groups_stays_beside_a_position(rng):
+    income = rng.normal(2e4 + 4e4 * GROUPS, 3e3)
+    frame = {"lat": rng.normal(40, 0.1, 450), "lon": rng.normal(-74, 0.1, 450), "income": income}
+    assert "income" in used(prepared(frame))
+
+
+@pytest.mark.parametrize("most", [1, 5])
+def test_baskets_may_have_blanks_for_zeros(rng, tmp_path, most):
+    bought = rng.random((450, 60)) < 0.02 + 0.4 * (np.arange(60) % 3 == GROUPS[:, None])
+    frame = pd.DataFrame(bought * rng.integers(1, most + 1, (450, 60))).add_prefix("item ")
+    frame.replace(0, np.nan).to_csv(tmp_path / "pivot.csv", index=False)
+    dataset = prepared(Table(str(tmp_path / "pivot.csv")))
+    assert coordinates(dataset) == pytest.approx(
+        coordinates(prepared(frame))[dataset.rows], abs=0.1
+    )

@@ -1,14 +1,29 @@
-"""How strongly each column goes together with another one."""
+"""Whether a column holds groups of its own, and how strongly it goes with another one."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ...core.arrays import Floats, Ints
 from ...core.distinct import rank_rows
+from ...core.merging.density_curves import density_curve
+from .columns import to_range
 
 N_BINS = 8
+_VALLEY = 0.4  # of the lower peak
 _ROWS_SAMPLED = 5_000
 _CHANCE_ERRORS = 4.5  # standard errors; many pairs of columns are tried
+
+
+def has_valley(values: Floats) -> bool:
+    """Whether the known values fall into groups, each with a twentieth of the rows."""
+    low, high = np.nanquantile(values, [0.01, 0.99])
+    if not low / 2 < high / 2:
+        return False
+    unit = to_range(values[(low <= values) & (values <= high)], low, high / 2 - low / 2)
+    density = density_curve(unit, np.ones(len(unit)), unit.std() / 5).density
+    share = density.cumsum() / density.sum()
+    peaks = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
+    return bool(((density < _VALLEY * peaks) & (share > 0.05) & (share < 0.95)).any())
 
 
 def associations(levels: Ints) -> Floats:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from Orange.data import DiscreteVariable, Table, Variable
 
+from .features import TICKS
 from .keys import is_key_name
 from .options import AS_IS
 from .plan import ColumnPlan
@@ -22,7 +23,7 @@ _ROWS_SAMPLED = 200
 # Digits with any separators, sign, currency or short unit: 1.234,5  (12)  $3  40 %  12 kg
 _NUMBER = re.compile(r"\W{0,3}\d[\d\s.,'’]*(?:[eE][-+]?\d+)?(?:\W{0,3}|\s[^\W\d]{1,3})")
 _DATE = re.compile(
-    r"(\d{1,4}([-/.])\w{1,9}\2\d{1,4}"  # 31/01/2024
+    r"(\d{1,4}([-/.])([0-3]?\d|[^\W\d]{3,9})\2\d{1,4}"  # 31/01/2024
     r"|\d\d? \w{3,9},? \d{4}|\w{3,9}\.? \d\d?,? \d{4})"  # 31 Jan 2024, January 31, 2024
     r"([ T][\d:]+.*)?"
 )
@@ -52,13 +53,14 @@ def examine(plan: ColumnPlan) -> None:
 def may_count(variable: Variable) -> bool:
     """Whether a column's stored numbers are its values. Orange reads 0 and 1 as categories."""
     if variable.is_discrete:
-        return variable.values in (("0",), ("0", "1"), ("0.0", "1.0"), ("False", "True"))
+        return variable.values in (*TICKS, ("0",), ("0", "1"), ("0.0", "1.0"), ("False", "True"))
     return not variable.is_time
 
 
 def has_units(variable: DiscreteVariable) -> bool:
     """Whether the categories are sizes such as "1 GB", and too few to be measurements."""
-    return len(variable.values) <= _MOST_SIZES and all(map(_SIZE.fullmatch, variable.values))
+    values = variable.values
+    return len(values) <= _MOST_SIZES and sum(not _SIZE.fullmatch(text) for text in values) <= 1
 
 
 def _holds_misread_numbers(variable: DiscreteVariable) -> bool:

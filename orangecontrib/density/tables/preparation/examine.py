@@ -12,7 +12,7 @@ from ...core.arrays import Bools, Floats, Ints
 from ...core.limits import InputError, check_table, check_weights
 from ...core.parallel import CACHED_VALUES, blocks, parallel_map
 from . import categories, keys
-from .association import N_BINS, associations
+from .association import N_BINS, associations, has_valley
 from .features import dense_columns, sparse_columns
 from .options import (
     AS_IS,
@@ -37,7 +37,7 @@ MANY_COLUMNS = 100
 _LEAST_COUNT_COLUMNS = 20
 _ZEROS = 0.7  # the share of zeros from which a table holds counts or baskets
 _SAME_UNIT = 8  # many columns share a unit if none spreads this much more than is typical
-_FEW_LEVELS = 6  # so few different numbers leave gaps, as categories do
+_FEW_LEVELS = 10  # so few different numbers leave gaps, as categories do
 _FULL_ASSOCIATION = 0.8
 _LEAST_ASSOCIATION = 0.05
 
@@ -89,7 +89,7 @@ class Examination:
         plans, matrix = [plan for plan in free if categories.may_count(plan.variable)], self.table.X
         may_be_counts = self.automatic and len(plans) >= _LEAST_COUNT_COLUMNS
         if not issparse(matrix):
-            is_half_empty = may_be_counts and 2 * np.count_nonzero(matrix) < matrix.size
+            is_half_empty = may_be_counts and 2 * np.count_nonzero(matrix > 0) < matrix.size
             if not is_half_empty or (matrix < 0).any():
                 return
         values = sparse_columns(self.table, [plan.index for plan in plans])
@@ -189,26 +189,29 @@ class Examination:
 
     def _weigh_by_association(self) -> None:
         """Gaps between a few levels would decide the clusters, so they count only as far as they
-        go with another column. Beside a position on the globe, the same holds for every column.
+        go with another column. Beside a position on the globe, so does a column without groups.
         """
         plans = self.using(Use.NUMBER, Use.CATEGORY, Use.CIRCLE, Use.LATITUDE, Use.LONGITUDE)
         if len(plans) >= MANY_COLUMNS or self.using(Use.COUNT):
             return
         has_position = bool(self.using(Use.LATITUDE))
-        has_levels = [plan.use is Use.CATEGORY or _has_few_levels(plan.values) for plan in plans]
-        weighed = [
-            plan.role == AUTOMATIC
-            and (few or has_position)
-            and plan.use in (Use.NUMBER, Use.CATEGORY)
-            for plan, few in zip(plans, has_levels, strict=True)
-        ]
-        if all(has_levels) or not any(weighed):
+        has_levels = np.array([p.use is Use.CATEGORY or _has_few_levels(p.values) for p in plans])
+        if has_levels.all() or not (has_levels.any() or has_position):
             return
-        levels = np.column_stack(self.map(_levels, plans))
-        for plan, weigh, row in zip(plans, weighed, associations(levels), strict=True):
-            if weigh and row.max() < _LEAST_ASSOCIATION:
+        has_groups = ~has_levels
+        has_groups[has_groups] = self.map(
+            has_valley, [p.values for p in compress(plans, has_groups)]
+        )
+        strengths = associations(np.column_stack(self.map(_levels, plans)))
+        if has_groups.any():  # then a city and its region must not outvote the numbers
+            strengths[np.ix_(has_levels, has_levels)] = 0
+        weighed = has_levels | (has_position & ~has_groups)
+        for plan, row in zip(compress(plans, weighed), strengths[weighed], strict=True):
+            if plan.role != AUTOMATIC or plan.use not in (Use.NUMBER, Use.CATEGORY):
+                continue
+            if row.max() < _LEAST_ASSOCIATION:
                 plan.leave_out(UNRELATED)
-            elif weigh:
+            else:
                 plan.influence = min(1.0, row.max() / _FULL_ASSOCIATION)
                 degree = "" if plan.influence == 1 else "only partly "
                 plan.reasons.append(f"it goes {degree}with {plans[row.argmax()].name}")

@@ -10,6 +10,9 @@ from ...core.arrays import Floats, Ints
 from ...core.limits import check_table
 from ...core.parallel import CACHED_VALUES, blocks, parallel_map
 
+#: The values of a column that is either ticked or blank.
+TICKS = (("1",), ("1.0",), ("x",), ("X",))
+
 
 def with_features(table: Table, domain: Domain) -> Table:
     """Return a table with the domain's features. Orange's own way makes a sparse table dense."""
@@ -20,6 +23,28 @@ def with_features(table: Table, domain: Domain) -> Table:
     if not all(v.name in position and _is_same(own[position[v.name]], v) for v in wanted):
         return table.transform(domain)
     return Table.from_numpy(domain, table.X[:, [position[variable.name] for variable in wanted]])
+
+
+def with_numbers_restored(table: Table, domain: Domain) -> Table:
+    """Orange reads a batch with only 0 and 1 in a column as categories. Make them numbers again."""
+    numeric = {variable.name: variable for variable in domain.attributes if variable.is_continuous}
+    features = list(table.domain.attributes)
+    misread = [
+        i
+        for i, own in enumerate(features)
+        if own.is_discrete
+        and own.name in numeric
+        and {*own.values} <= {"0", "1", "2", "0.0", "1.0", "2.0"}
+    ]
+    if not misread or issparse(table.X):
+        return table
+    values = table.X.copy()
+    for i in misread:
+        numbers = np.array([*map(float, features[i].values), np.nan])
+        values[:, i] = numbers[np.nan_to_num(values[:, i], nan=-1).astype(np.intp)]
+        features[i] = numeric[features[i].name]
+    restored = Domain(features, table.domain.class_vars, table.domain.metas)
+    return Table.from_numpy(restored, values, table.Y, table.metas)
 
 
 def _is_same(own: Variable, wanted: Variable) -> bool:
@@ -43,8 +68,12 @@ def dense_columns(table: Table, columns: Sequence[int] | Ints) -> Floats:
 
 
 def sparse_columns(table: Table, columns: Sequence[int] | Ints) -> csr_array:
-    """Return a copy that stores neither zeros nor missing values."""
-    values = csr_array(table.X, dtype=float)[:, np.asarray(columns, dtype=np.intp)]
+    """Return a copy that stores neither zeros nor missing values, which a pivot table has for 0."""
+    matrix = table.X
+    if not issparse(matrix):
+        ticks = [v.is_discrete and v.values in TICKS for v in table.domain.attributes]
+        matrix = np.where(np.isnan(matrix), 0, matrix + ticks)
+    values = csr_array(matrix, dtype=float)[:, np.asarray(columns, dtype=np.intp)]
     values.sum_duplicates()
     values.data[~np.isfinite(values.data)] = 0
     values.eliminate_zeros()

@@ -91,6 +91,8 @@ def _globe(position: list[ColumnPlan], spread: float) -> tuple[float, Floats]:
     if not position:
         return 0.0, np.empty(0)
     places = on_sphere(position[0].values, position[1].values, 1)
-    variance = np.nanvar(places, axis=0).sum() or 1
+    # A few places on other continents must not shrink a city to a dot.
+    squared = np.square(places - np.nanmedian(places, axis=0)).sum(axis=1)
+    variance = np.nanvar(places[squared <= np.nanquantile(squared, 0.98)], axis=0).sum() or 1
     radius = float(rounded(np.array([spread * position[0].influence * np.sqrt(2 / variance)]))[0])
     return radius, rounded(radius * np.nanmean(places, axis=0))

@@ -1,16 +1,18 @@
 """What was learned from the training table, so that any rows become coordinates alike."""
 
 from dataclasses import dataclass
+from itertools import filterfalse
 
 import numpy as np
 from Orange.data import Domain, Table, Variable
 
-from ...core.arrays import Floats
+from ...core.arrays import Bools, Floats
 from ...core.limits import check_table
 from ...core.parallel import CACHED_VALUES, blocks, parallel_map
 from .columns import Numbers, on_circle, on_sphere
 from .features import dense_columns, sparse_columns, with_features
 from .reduction import Reduction, tf_idf
+from .suspects import is_code
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +53,15 @@ class Preparation:
             reduced = self.reduction.apply(tf_idf(counts, self.count_unit, self.idf))
             return np.where(known[:, None], np.hstack([plain, reduced]), np.nan)
         return np.where(known[:, None], self.reduction.apply(plain), np.nan)
+
+    def is_out_of_range(self, table: Table) -> Bools:
+        """Mark new rows with a value that is suspect but no known code. It may be truly far."""
+        numbers, marked = self.numbers, np.zeros(len(table), dtype=bool)
+        for column in np.flatnonzero(np.isfinite(numbers.least) | np.isfinite(numbers.most)):
+            values = dense_columns(with_features(table, self.domain), [column])[:, 0]
+            beyond = values[(values < numbers.least[column]) | (values > numbers.most[column])]
+            marked |= np.isin(values, list(filterfalse(is_code, np.unique(beyond))))
+        return marked
 
     def with_typical(self, encoded: Floats) -> Floats:
         """Fill gaps with the training table's means."""

@@ -30,7 +30,7 @@ def tf_idf(counts: csr_array, unit: float, idf: Floats) -> csr_array:
 class Reduction:
     axes: Floats  # columns x axes
     offset: Floats  # the mean row on those axes
-    unit_rows: bool
+    longest: float  # of the training rows on those axes; 0 if rows keep their length
 
     @classmethod
     @serial_blas()
@@ -44,15 +44,21 @@ class Reduction:
         noise = spreads[MAX_AXES] if len(spreads) > MAX_AXES else 0
         signal = np.maximum(spreads[:MAX_AXES] ** 2 - noise**2, 0)
         if not len(kept := np.flatnonzero(signal > 1e-12 * spreads[0] ** 2 + 1e-20)):
-            return cls(np.zeros((len(mean), 1)), np.zeros(1), False)
+            return cls(np.zeros((len(mean), 1)), np.zeros(1), 0)
         shares = signal[kept] / signal.sum()
         axes = axes[:, kept] * np.sqrt(shares * rows.shape[0]) / spreads[kept]
-        return cls(axes.astype(np.float32), mean @ axes, bool(1 / (shares @ shares) > _FEW_AXES))
+        longest = np.linalg.norm(rows @ axes - mean @ axes, axis=1).max()
+        return cls(
+            axes.astype(np.float32), mean @ axes, float(longest * (shares @ shares < 1 / _FEW_AXES))
+        )
 
     @serial_blas()
     def apply(self, rows: Floats | csr_array) -> Floats:
         placed = rows @ self.axes.astype(float) - self.offset
-        return (normalize(placed) if self.unit_rows else placed).round(_DECIMALS)
+        if self.longest:  # a new row that is far longer than any must not be pulled back
+            lengths = np.linalg.norm(placed, axis=1, keepdims=True)
+            placed /= np.where(lengths > 2 * self.longest, self.longest / 2, lengths.clip(1e-300))
+        return placed.round(_DECIMALS)
 
 
 def _principal_axes(centered: LinearOperator) -> tuple[Floats, Floats]:

@@ -13,35 +13,51 @@ _LEAST_STEPS = 6  # on a scale of few values, a gap is also this many of its ste
 _TAIL = 20  # at least so many values tell how long the tail is
 _CHANCE = 0.01  # that even a power law leaves so wide a gap in some column of the table
 _GROUP = 5  # this many different far values that lie close together are a cluster
-_CODE = re.compile(r"-?9{2,}8?(\.9+)?|-9(\.9+)?|-1")
+_CODE = re.compile(r"-?(9+[6-9]|7{2,}|8{2,})(\.9+)?|-[1-9]|-9\.9+")
+_NINES = 10 ** np.arange(3, 7) - 1
+_CODE_GAP = 3  # times the range of the other values; 999 is also an ordinary price
 _TOTAL_ROUNDING = 1e-3
 
 
 def fences(ordered: Floats, n_columns: int) -> tuple[float, float]:
     """Return the limits beyond which these sorted values are suspect; infinite if none is."""
     scale = max(-ordered[0], ordered[-1]) or 1  # against overflow
-    kept = ordered[_n_codes(ordered) : len(ordered) - _n_codes(ordered[::-1])]
-    for _ in range(2):  # a typo at one end widens the range and may hide one at the other
+    plain = ordered[~np.isin(ordered, _NINES)]  # which would hide a typo beyond them
+    n_typos = _n_typos(plain, scale, n_columns)
+    kept = ordered[: ordered.searchsorted(plain[-n_typos - 1], "right")] if n_typos else ordered
+    for _ in range(2):  # one suspect widens the range, and may hide another
+        kept = kept[_n_codes(kept) :]
+        kept = kept[: len(kept) - _n_codes(kept[::-1])]
         kept = kept[: len(kept) - _n_typos(kept, scale, n_columns)]
         kept = kept[_n_typos(kept[::-1], -scale, n_columns) :]
     below, above = ordered.searchsorted(kept[0]), ordered.searchsorted(kept[-1], "right")
+    half_span = kept[-1] / 2 - kept[0] / 2
     return (
-        ordered[below - 1] / 2 + kept[0] / 2 if below else -np.inf,
-        ordered[above] / 2 + kept[-1] / 2 if above < len(ordered) else np.inf,
+        kept[0] - min(kept[0] / 2 - ordered[below - 1] / 2, half_span) if below else -np.inf,
+        kept[-1] + min(ordered[above] / 2 - kept[-1] / 2, half_span)
+        if ordered[above:].size
+        else np.inf,
     )
 
 
+def is_code(value: float) -> bool:
+    return bool(_CODE.fullmatch(f"{value:.12g}"))
+
+
 def _n_codes(inward: Floats) -> int:
-    """Count the first value if it is a code such as -999, which may fill many rows."""
-    if not _CODE.fullmatch(f"{inward[0]:.12g}"):
-        return 0
-    count = int(np.count_nonzero(inward == inward[0]))
-    rest = inward[count:]
-    if len(rest) < _LEAST_VALUES or rest[0] == rest[-1]:
-        return 0
-    gap, span = abs(rest[0] - inward[0]), abs(rest[-1] - rest[0])
-    is_lone_negative = inward[0] <= -9 < 0 <= rest[0]
-    return count if gap > span or is_lone_negative else 0
+    """Count the first values if they are codes such as 998 and 999, which may fill many rows."""
+    count = found = 0
+    while len(inward) - count > _LEAST_VALUES and is_code(code := inward[count]):
+        count += int(np.count_nonzero(inward == code))
+        rest = inward[count:]
+        if len(rest) < _LEAST_VALUES or rest[0] == rest[-1]:
+            break
+        gap, span = abs(rest[0] - code), abs(rest[-1] - rest[0])
+        step = span / np.count_nonzero(rest[1:] != rest[:-1])
+        is_lone_negative = code < 0 <= rest[0] and (code <= -9 or gap > _LEAST_STEPS * step)
+        if gap > _CODE_GAP * span or is_lone_negative:
+            found = count
+    return found
 
 
 def _n_typos(ordered: Floats, scale: float, n_columns: int) -> int:

@@ -16,7 +16,9 @@ _KURTOSIS = 8  # a normal distribution has 3, and Laplace's 6
 _KNEES, _GENTLE_KNEES = (0.1, 0.25, 0.5), (0.5,)  # quantiles of the distance from the origin
 _LEAST_VALUES = 12  # different ones; fewer are levels, not amounts
 _SQUASHED = 6
-# In log likelihood per row. A lognormal tail gains twice the first, and tiers twice the second.
+_TIERS_SPAN = 30
+_GROUPS = {"full": 4, "tied": 8}
+# A lognormal tail gains twice the first, and tiers twice the second.
 _TAIL_GAIN, _TIER_GAIN = 0.02, 0.5
 
 
@@ -36,15 +38,23 @@ def logarithm(quantiles: Floats, zero: float) -> tuple[float, float]:
 def best_compression(quantiles: Floats, zero: float, has_few_columns: bool) -> tuple[float, float]:
     """Return an origin and a knee for a long tail, or two zeros if there is none."""
     origins = [0.0, 1.0, *([zero] if 0 < zero < 1 else [])]
-    if not _is_skewed(quantiles):
+    is_skewed = _is_skewed(quantiles)
+    # Tiers of equal size, such as 10, 100 and 1,000, are hardly skewed.
+    least, most = np.quantile(quantiles, [0.1, 0.9]) - zero
+    if not (is_skewed or 0 < _TIERS_SPAN * least < most):
         return 0, 0
     if not has_few_columns:
-        return (
-            _most_normal(quantiles, origins, _GENTLE_KNEES) if _is_squashed(quantiles) else (0, 0)
-        )
-    # In a few columns each one decides, so bend only a true tail, but bend it straight.
+        is_worth_it = is_skewed and _is_squashed(quantiles)
+        if is_worth_it or (not is_skewed and _gain(quantiles, zero, least, "tied") > _TIER_GAIN):
+            return _most_normal(quantiles, origins, _GENTLE_KNEES)
+        return 0, 0
+    # In a few columns each one decides, so bend it straight. But a small group that lies apart
+    # skews a column too, and needs no bending.
     origin, knee = _most_normal(quantiles, origins, _KNEES)
-    return (origin, knee) if _is_no_small_group(quantiles, origin, knee) else (0, 0)
+    is_tail = is_skewed and _gain(quantiles, origin, knee, "full") > _TAIL_GAIN
+    return (
+        (origin, knee) if is_tail or _gain(quantiles, origin, knee, "tied") > _TIER_GAIN else (0, 0)
+    )
 
 
 def _is_skewed(quantiles: Floats) -> bool:
@@ -80,17 +90,14 @@ def _most_normal(
     return max(options, key=normality, default=(0.0, 0.0))
 
 
-def _is_no_small_group(quantiles: Floats, origin: float, knee: float) -> bool:
-    """Whether the skew comes from a true tail or from tiers, and not from a group that lies apart.
+def _gain(quantiles: Floats, origin: float, knee: float, widths: str) -> float:
+    """Return how much better a few normal groups fit once compressed, in log likelihood per row.
 
-    A tail fits a few normal groups better once compressed. Tiers come out equally wide.
+    With "full" widths a true tail gains. With "tied" ones tiers do, as they come out equally wide.
     """
+    if len(np.unique(quantiles)) < _LEAST_VALUES:
+        return 0
     compressed = np.arcsinh((quantiles - origin) / knee)
-    log_slope = -np.log(np.hypot(quantiles - origin, knee)).mean()
-
-    def gain(n_groups: int, widths: str) -> float:
-        model = GaussianMixture(n_groups, covariance_type=widths, n_init=2, random_state=0)
-        before, after = (model.fit(v[:, None]).score(v[:, None]) for v in (quantiles, compressed))
-        return float(after + log_slope - before)
-
-    return gain(4, "full") > _TAIL_GAIN or gain(8, "tied") > _TIER_GAIN
+    model = GaussianMixture(_GROUPS[widths], covariance_type=widths, n_init=2, random_state=0)
+    before, after = (model.fit(v[:, None]).score(v[:, None]) for v in (quantiles, compressed))
+    return float(after - before - np.log(np.hypot(quantiles - origin, knee)).mean())
