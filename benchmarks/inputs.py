@@ -24,6 +24,15 @@ def tied(n_rows: int, n_columns: int) -> np.ndarray:
     return np.random.default_rng(0).integers(10, size=(n_rows, n_columns)).astype(float)
 
 
+def word_counts(n_rows: int, n_words: int) -> sparse.csr_matrix:
+    """Texts of 100 words by Zipf's law, a third of them from one of eight topics."""
+    rng = np.random.default_rng(0)
+    texts = np.arange(n_rows).repeat(100)
+    topical = (rng.random(len(texts)) < 0.3) * (texts % 8) * (n_words // 10)
+    words = (rng.zipf(1.3, len(texts)) + topical) % n_words
+    return sparse.csr_matrix((np.ones(len(texts)), (texts, words)), shape=(n_rows, n_words))
+
+
 def public(name: str) -> np.ndarray:
     return labelled.load(name).raw
 

@@ -80,7 +80,7 @@ def measure(name: str, input_name: str | None) -> tuple[float, float] | None:
         return None
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     times: list[float] = []
-    while len(times) < 5 and sum(times) < (10 if input_name in MIXTURES else 3):
+    while len(times) < 5 and sum(times) < (2 if input_name in MIXTURES else 1):
         start = time.perf_counter()
         fit(rows)
         times.append(time.perf_counter() - start)

@@ -12,8 +12,12 @@ import numpy as np
 from AnyQt.QtCore import QEventLoop, QTimer
 from AnyQt.QtWidgets import QApplication
 from Orange.data import ContinuousVariable, Domain, Table
+from sklearn.cluster import KMeans
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.pipeline import make_pipeline
 
-from benchmarks.inputs import MIXTURES
+from benchmarks.inputs import MIXTURES, mixture, word_counts
 from orangecontrib.density.core.progress import reporting
 from orangecontrib.density.core.shapes import make_shape
 from orangecontrib.density.tables.dataset import Dataset
@@ -25,6 +29,7 @@ WIDGETS = {
     "FKNNDPC": ("DensityPeaks", {"variant": "fknn-dpc"}),
     **{name: (name, {}) for name in ("SNNDPC", "DPCSNNACC", "DPCSFSKNN", "CPDDID", "MCMNN")},
     "SANBP": ("SANBP", {}),
+    "DensityLevels": ("DensityLevels", {}),
     "BorderPeeling": ("SANBP", {"auto_n_neighbors": False}),
 }
 IMPORT_SCRIPT = """
@@ -38,8 +43,7 @@ print(f"{time.perf_counter() - start:.2f}")
 """
 
 
-def table_of(name: str) -> Table:
-    rows = MIXTURES[name]()
+def table_of(rows: Any) -> Table:
     domain = Domain([ContinuousVariable(f"x{i + 1}") for i in range(rows.shape[1])])
     return Table.from_numpy(domain, rows)
 
@@ -70,6 +74,12 @@ def timed(widget: Any, action: Callable[[], Any]) -> tuple[float, float]:
     QApplication.processEvents()  # the repaint
     ticks.append(time.perf_counter())
     return ticks[-1] - ticks[0], float(np.diff(ticks).max())
+
+
+def seconds(work: Callable[[Any], Any], given: Any) -> str:
+    start = time.perf_counter()
+    work(given)
+    return f"{time.perf_counter() - start:.2f}"
 
 
 def connect(widget: Any, table: Table | None) -> None:
@@ -110,7 +120,7 @@ def algorithm_row(name: str, tables: dict[str, Table]) -> list[str]:
 
 def other_rows(tables: dict[str, Table]) -> Iterator[list[str]]:
     def row(title: str, widget: Any, action: Callable[[], Any]) -> list[str]:
-        return [title, *(f"{seconds:.2f}" for seconds in timed(widget, action))]
+        return [title, *(f"{taken:.2f}" for taken in timed(widget, action))]
 
     source, graph = open_widget("SNNDPC"), open_widget("DecisionGraph")
     timed(source, lambda: connect(source, tables["100k x 2"]))
@@ -132,6 +142,23 @@ def other_rows(tables: dict[str, Table]) -> Iterator[list[str]]:
     scores = open_widget("ClusterScores")
     scores.insert_data(0, source.clustering.table)
     yield row("Cluster Scores, 1M x 2", scores, scores.handleNewSignals)
+
+    auto, profiles = open_widget("AutoCluster"), open_widget("ClusterProfiles", tests_trust=False)
+    timed(auto, lambda: connect(auto, tables["100k x 50"]))
+    yield row(
+        "Cluster Profiles, 100k x 50", profiles, lambda: connect(profiles, auto.clustering.table)
+    )
+    for title, widget in [("Auto Cluster", auto), ("SNN-DPC", source)]:
+        yield row(
+            f"{title}, 2k x 10", widget, lambda w=widget: connect(w, tables["100k x 10"][:2000])
+        )
+    words = table_of(word_counts(20_000, 30_000))
+    yield row("Auto Cluster, 20k x 30k word counts", auto, lambda: connect(auto, words))
+    usual = make_pipeline(TfidfTransformer(), TruncatedSVD(50), KMeans(8))
+    yield ["scikit-learn's tf-idf, SVD and k-means on those", seconds(usual.fit, words.X), "–"]
+    rows = mixture(1_000_000, 10)
+    rows[np.random.default_rng(0).random(rows.shape) < 0.05] = np.nan
+    yield ["Preparing 1M x 10, 5% empty", seconds(Dataset.from_table, table_of(rows)), "–"]
     imported = subprocess.check_output([sys.executable, "-c", IMPORT_SCRIPT], text=True)
     yield ["Importing all widgets", imported.strip(), "–"]
 
@@ -139,7 +166,7 @@ def other_rows(tables: dict[str, Table]) -> Iterator[list[str]]:
 def widget_tables(only: list[str] | None) -> Iterator[tuple[str, list[str], Iterator[list[str]]]]:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     _application = QApplication(["benchmark"])
-    tables = {name: table_of(name) for name in MIXTURES}
+    tables = {name: table_of(make()) for name, make in MIXTURES.items()}
     names = [name for name in WIDGETS if name in (only or WIDGETS)]
     columns = [*tables, "Longest pause", "New count", "Cancel"]
     yield "Seconds in the widget", columns, (algorithm_row(name, tables) for name in names)
