@@ -7,7 +7,7 @@ import pytest
 from orangecontrib import density
 from tests.data import blobs
 
-# scikit-learn's own, and those with one entry per distinct row, which serve the widgets.
+# scikit-learn's own, and those that only serve the widgets.
 INTERNAL = {
     "n_features_in_",
     "points_",
@@ -15,6 +15,7 @@ INTERNAL = {
     "point_leaves_",
     "center_points_",
     "peaks_",
+    "table_labeler_",
 }
 
 
