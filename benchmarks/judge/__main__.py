@@ -13,7 +13,7 @@ from .cases import Case, generated_case
 from .fitting import fit
 from .scenes import KINDS
 
-ROUNDS, TEST_ROUNDS = 40, 4
+ROUNDS, TEST_ROUNDS = 35, 3
 
 
 def scenes_of(rounds: range) -> list[tuple[str, int]]:

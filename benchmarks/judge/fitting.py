@@ -5,24 +5,22 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, softmax
 
-from orangecontrib.density.core.auto.network import SHARPNESS, Network
+from orangecontrib.density.core.auto.network import Network
+from orangecontrib.density.core.auto.pool import SHAPE_AXES
 
 from .cases import Case
 
-HIDDEN_UNITS = 24
-STEPS, BATCH, RATE = 4_000, 32, 0.01
-DECAY = 1e-3
-JITTER, SHAPE_JITTER = (
-    0.3,
-    0.2,
-)  # of the inputs, in standard deviations: real data is never quite like a scene
+HIDDEN_UNITS = 32
+STEPS, BATCH, RATE = 6_000, 64, 0.01
+DECAY = 5e-4
+SHAPE_JITTER, TABLE_JITTER = 0.12, 0.25  # of the inputs, in standard deviations
 BALANCE = 0.25  # the balanced ARI's part in a clustering's worth, so that small groups matter
 MISCOUNT = 0.1  # of the worth, per log ratio to the true count
 FLAW = 0.02  # of the worth, for any wrong count
 NOISE_FLAW = 0.15  # for a cluster of noise, which the ARI leaves out
 NEAR_BEST = 0.03  # in worth
 #: The weight of each term of the loss.
-IMITATION, GAIN, TOLD_GAIN, CALIBRATION, STRUCTURE = 0.3, 2.0, 0.5, 0.5, 1.0
+IMITATION, GAIN, TOLD_GAIN, CALIBRATION, STRUCTURE = 0.3, 2.0, 1.5, 0.5, 1.0
 
 
 @dataclass(frozen=True)
@@ -42,12 +40,19 @@ class Lesson:
         inputs = network.standardized(case.inputs).astype(np.float32)
         return cls(case, inputs, worth, softmax(worth / NEAR_BEST))
 
+    def jittered(self, rng: np.random.Generator) -> np.ndarray:
+        """Real data is never quite like a scene, and a table's measures shift with its rows."""
+        shift = rng.standard_normal(self.inputs.shape[1], np.float32)
+        if self.case.inputs["axes"][0] < np.log(SHAPE_AXES + 0.5):
+            return self.inputs + SHAPE_JITTER * shift
+        own = rng.standard_normal(self.inputs.shape, np.float32)
+        return self.inputs + TABLE_JITTER * (shift + own)
+
     def slopes(self, logits: np.ndarray) -> np.ndarray:
         """Return the gradient of the loss by the logits. Merit learns only from ranking."""
         case, worth, slopes = self.case, self.worth, np.zeros_like(logits)
         chances, fidelity, structure = _softmax(logits[:, 0]), *expit(logits[:, 1:].T)
         has_groups = max(case.true_counts) > 1
-        sharp = _softmax(SHARPNESS * logits[:, 0])
         slopes[:, 2] = STRUCTURE * chances * (structure - has_groups)
         if not has_groups:
             return slopes
@@ -58,9 +63,9 @@ class Lesson:
             among = _softmax(logits[told, 0])
             slopes[told, 0] -= TOLD_GAIN * among * (worth[told] - among @ worth[told])
         # Make each support match the true ARI, above all for the likely picks.
-        errors = case.agreements @ (sharp * fidelity) - case.ari
-        errors *= 0.8 * sharp + 0.2 / len(chances)
-        slopes[:, 1] = CALIBRATION * sharp * (case.agreements @ errors)
+        errors = case.agreements @ (chances * fidelity) - case.ari
+        errors *= 0.8 * chances + 0.2 / len(chances)
+        slopes[:, 1] = CALIBRATION * chances * (case.agreements @ errors)
         return slopes
 
 
@@ -70,7 +75,7 @@ def _softmax(logits: np.ndarray) -> np.ndarray:
     return raised / raised.sum()
 
 
-def fit(cases: list[Case], seed: int = 0) -> Network:
+def fit(cases: list[Case], seed: int = 2) -> Network:
     rng = np.random.default_rng(seed)
     network = _untrained(cases, rng)
     lessons = [Lesson.of(case, network) for case in cases]
@@ -97,11 +102,7 @@ def _untrained(cases: list[Case], rng: np.random.Generator) -> Network:
 
 
 def _gradients(network: Network, batch: list[Lesson], rng: np.random.Generator) -> list[np.ndarray]:
-    shifts = np.array(
-        [[SHAPE_JITTER if each.case.inputs["axes"][0] < 1.2 else JITTER] for each in batch],
-        np.float32,
-    ) * rng.standard_normal((len(batch), len(network.names)), np.float32)
-    inputs = np.vstack([lesson.inputs + shift for lesson, shift in zip(batch, shifts, strict=True)])
+    inputs = np.vstack([lesson.jittered(rng) for lesson in batch])
     hidden = network.hidden(inputs)
     parts = np.split(network.logits(hidden), np.cumsum([len(each.worth) for each in batch[:-1]]))
     outer = np.vstack(list(map(Lesson.slopes, batch, parts))) / len(batch)

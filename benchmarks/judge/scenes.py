@@ -20,6 +20,7 @@ def with_empty_cells(rng: np.random.Generator) -> Scene:
 KINDS: dict[Callable[[np.random.Generator], Scene], int] = {
     shapes.blobs: 10,
     shapes.many_blobs: 3,
+    shapes.crowded_blobs: 2,
     shapes.small_beside_large: 3,
     shapes.nested_levels: 2,
     shapes.figures: 11,
@@ -33,6 +34,7 @@ KINDS: dict[Callable[[np.random.Generator], Scene], int] = {
     shapes.plain_shape: 7,
     tables.measurements: 15,
     tables.grades: 7,
+    tables.continuum: 12,
     tables.manifolds: 5,
     tables.spheres: 4,
     tables.ellipsoids: 3,
@@ -40,9 +42,11 @@ KINDS: dict[Callable[[np.random.Generator], Scene], int] = {
     tables.small_classes: 2,
     tables.wide_measurements: 4,
     tables.word_counts: 3,
+    tables.stories: 2,
     tables.answers: 2,
     tables.repeated_rows: 2,
     tables.few_rows: 3,
+    tables.amounts: 6,
     tables.plain_table: 10,
     with_empty_cells: 6,
 }

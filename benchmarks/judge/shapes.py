@@ -139,6 +139,16 @@ def many_blobs(rng: Generator) -> Scene:
     )
 
 
+def crowded_blobs(rng: Generator) -> Scene:
+    """As many touching groups as a full sample can show, which from afar look like one shape."""
+    count, apart = rng.integers(50, 140), rng.uniform(4, 7)
+    along, labels = np.arange(count), np.arange(rng.integers(6_000, 10_000)) % count
+    wave = count * rng.uniform(0.01, 0.06) * np.sin(along / count * rng.uniform(5, 30))
+    grid = np.column_stack(np.divmod(along, int(count**0.5)))
+    centers = one_of(rng, grid, np.column_stack([along, wave]), np.column_stack([along, wave]))
+    return Scene.of(apart * centers[labels] + rng.normal(size=(len(labels), 2)), labels)
+
+
 def small_beside_large(rng: Generator) -> Scene:
     """A few large groups, and small ones that lie well apart from them."""
     n_large, n_small, n_columns = (

@@ -154,6 +154,19 @@ def grades(rng: Generator) -> Scene:
     return Scene.of(_as_recorded(rng, columns, one_of(rng, 0, 0, 0, 0.3)), labels)
 
 
+def continuum(rng: Generator) -> Scene:
+    """Classes that touch, seen through curved columns: areas, ratios and other derived measures."""
+    count, n_factors = one_of(rng, 2, 3, 3, count_between(rng, 3, 10)), count_between(rng, 2, 7)
+    labels = _labels(rng, count)
+    latent = standardized(_latent_classes(rng, labels, n_factors, between(rng, 2.4, 5)))
+    bent = latent @ rng.normal(size=(n_factors, 12)) / n_factors**0.5 + rng.normal(size=12)
+    bent = one_of(rng, np.abs(bent), bent.clip(0), np.tanh(2 * bent), bent * np.roll(bent, 1, 1))
+    factors = np.hstack([latent, standardized(bent) * between(rng, 0.2, 0.7)])
+    n_columns = count_between(rng, 4, 50)
+    columns = _observed(rng, factors, n_columns, between(rng, 0.03, 0.4))
+    return Scene.of(_as_recorded(rng, columns, one_of(rng, 0, 0, 0, 0.2, 0.5)), labels)
+
+
 def manifolds(rng: Generator) -> Scene:
     """Each class varies along a few curved directions, like handwriting or a turning object."""
     count, n_factors = count_between(rng, 3, 24), count_between(rng, 8, 30)
@@ -270,6 +283,24 @@ def word_counts(rng: Generator) -> Scene:
     return Scene.of(counts.clip(max=one_of(rng, 1, 100, 100)), labels)
 
 
+def stories(rng: Generator) -> Scene:
+    """Articles in a few fields. Each tells one of its field's stories, which have their own words."""
+    count, n_words = count_between(rng, 2, 8), count_between(rng, 400, 900)
+    labels = class_labels(rng, count_between(rng, 300, 3000), count)
+    n_stories, own = count_between(rng, 4, 25), rng.uniform(0.2, 0.5)
+    fields = rng.dirichlet(np.full(n_words, 0.15), count)
+    plots = rng.dirichlet(np.full(n_words, 0.03), (count, n_stories))
+    common = 1 / (np.arange(n_words) + 10)
+    told = rng.choice(n_stories, len(labels), p=rng.dirichlet(np.ones(n_stories)))
+    topical = rng.beta(3, rng.uniform(2, 5), (len(labels), 1))
+    focus = rng.beta(3 * own, 3 * (1 - own), (len(labels), 1))
+    field = np.where(rng.random(len(labels)) < 0.1, rng.permutation(labels), labels)
+    words = focus * plots[labels, told] + (1 - focus) * (fields[labels] + fields[field]) / 2
+    words = topical * words + (1 - topical) * common / common.sum()
+    lengths = between(rng, 25, 120) * rng.lognormal(0, 0.5, (len(labels), 1))
+    return Scene.of(rng.poisson(words * lengths), labels)
+
+
 def answers(rng: Generator) -> Scene:
     """A questionnaire with ratings, ticks or choices, answered by a few kinds of people."""
     count, n_columns = count_between(rng, 2, 7), count_between(rng, 5, 60)
@@ -303,6 +334,16 @@ def few_rows(rng: Generator) -> Scene:
     labels = class_labels(rng, count * count_between(rng, 3, 25), count, 3)
     centers = _centers(rng, count + 1, n_columns, between(rng, 6, 16))
     return Scene.of(centers[labels] + rng.normal(size=(len(labels), n_columns)), labels)
+
+
+def amounts(rng: Generator) -> Scene:
+    """A few columns of money or counts with long tails: mostly one cloud, sometimes tiers."""
+    count, n_columns = one_of(rng, 1, 1, 1, 1, 2, 3), rng.integers(2, 7)
+    labels = class_labels(rng, count_between(rng, 80, 1200), count, 15)
+    shared = rng.normal(size=(len(labels), 1)) * one_of(rng, 0, rng.uniform(0.3, 2))
+    logs = standardized(shared + rng.normal(size=(len(labels), n_columns)))
+    logs += _centers(rng, count + 1, n_columns, between(rng, 4, 8))[labels]
+    return Scene.of(np.exp(standardized(logs) * rng.uniform(0.5, 1.6, n_columns)), labels)
 
 
 def plain_table(rng: Generator) -> Scene:

@@ -36,7 +36,6 @@ def test_a_group_of_half_a_percent_is_found():
     assert np.mean(fitted.labels_[labels == 2] == 2) > 0.99
 
 
-@pytest.mark.xfail(strict=True, reason="the judge joins the small group to a large one")
 def test_a_small_distant_group_does_not_hide_the_others():
     rows, labels = blobs([2_000, 2_000, 2_000, 40], 10, gap=6)
     rows[labels == 3] += [-12, 15, *[0] * 8]
@@ -149,6 +148,59 @@ def test_any_possible_count_is_met_exactly(rows, share, metric, mark_noise):
     supports = [option.support for option in fitted.alternatives_]
     assert all(0 <= support <= 1 for support in supports)
     assert supports[1:] == sorted(supports[1:], reverse=True)
+
+
+@pytest.mark.parametrize(("count", "size", "n_columns"), [(20, 60, 30), (60, 5, 64), (100, 12, 40)])
+def test_many_small_classes_in_many_columns_are_counted(count, size, n_columns):
+    rng, labels = np.random.default_rng(0), np.arange(count).repeat(size)
+    rows = rng.normal(0, 2, (count, n_columns))[labels] + rng.normal(size=(len(labels), n_columns))
+    assert same_partition(AutoCluster().fit_predict(rows), labels)
+
+
+@pytest.mark.parametrize(("count", "n_columns"), [(2, 2), (3, 1), (5, 4), (12, 3)])
+def test_a_few_much_repeated_rows_are_each_a_cluster(count, n_columns):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(count, size=100 * count)
+    assert same_partition(AutoCluster().fit_predict(rng.random((count, n_columns))[labels]), labels)
+
+
+def test_more_tight_groups_than_the_sample_can_show_are_found():
+    labels = np.arange(1_600).repeat(40)
+    rows = np.random.default_rng(0).normal(20 * np.column_stack(np.divmod(labels, 40)))
+    fitted = AutoCluster().fit(rows)
+    assert same_partition(fitted.labels_, labels)
+    assert fitted.structure_ == "clear"
+    assert np.median(fitted.confidence_) > 0.95
+
+
+def test_one_cloud_is_still_offered_in_usable_segments():
+    fitted = AutoCluster().fit(np.random.default_rng(0).normal(size=(600, 4)))
+    assert fitted.structure_ == "none"
+    segments = fitted.relabel(alternative=1)
+    assert 2 <= segments.n_clusters_ <= 8
+    assert np.bincount(segments.labels_).min() >= 30
+    assert segments.support_ == fitted.alternatives_[1].support < 0.3
+
+
+def test_alternatives_differ_in_substance_from_coarse_to_fine():
+    fitted = AutoCluster().fit(blobs([80] * 6, gap=5)[0])
+    best, *others = [fitted.relabel(alternative=at) for at in range(len(fitted.alternatives_))]
+    counts = [other.n_clusters_ for other in others]
+    assert min(counts) < best.n_clusters_ == 6 < max(counts)
+    assert all(adjusted_rand_score(best.labels_, other.labels_) < 0.86 for other in others)
+
+
+def test_the_steps_show_each_kind_of_proposer_and_then_the_result():
+    *proposed, result = AutoCluster().fit(blobs([60, 50, 40], 5)[0]).steps()
+    assert [step.title for step in proposed] == [
+        "k-means",
+        "Gaussians",
+        "Gaps",
+        "Bottlenecks",
+        "Diffusion",
+    ]
+    assert all("has 3 clusters" in step.caption for step in proposed)
+    assert np.array_equal(proposed[0].frame().labels, result.frame().labels)
 
 
 def test_a_count_may_exceed_the_sample(monkeypatch):

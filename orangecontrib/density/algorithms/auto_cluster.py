@@ -129,7 +129,7 @@ class AutoCluster(WeightedClusterer):
             return
         pool = evidence.pool
         for family, (title, idea) in _FAMILIES.items():
-            if len(own := np.flatnonzero(pool.votes[:, family])):
+            if len(own := np.flatnonzero(pool.proposed_by[:, family])):
                 best = own[evidence.supports[own].argmax()]
                 labels = pool.labelings[best][self.judge_.sample.nearest]
                 caption = (

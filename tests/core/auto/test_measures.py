@@ -46,23 +46,13 @@ def test_the_cut_fraction_counts_arcs_against_chance():
     assert np.exp(measured(rows, labels)["cut"]) == pytest.approx(fraction / gini + 1e-3)
 
 
-def test_a_split_by_an_unrelated_category_tells_about_that_column_alone():
-    rng = np.random.default_rng(0)
-    labels, category = rng.integers(2, size=(2, 600))
-    rows = np.column_stack([rng.normal(3 * labels[:, None], size=(600, 3)), category])
-    true, copied = measured(rows, labels), measured(rows, category)
-    assert copied["copied category"] == pytest.approx(1)
-    assert true["copied category"] < 0.02
-    assert copied["information"] < 0.01 < 0.1 < true["information"]
-
-
 def test_a_skewed_cloud_gains_no_likelihood_on_its_normal_scores():
     rows = np.random.default_rng(0).lognormal(size=(1_000, 4))
     measures = measured(rows, rows.max(axis=1) > 4)
     assert measures["rank likelihood"] < 0.1 < 1 < measures["likelihood"]
 
 
-def test_a_pool_keeps_each_partition_once_and_counts_its_proposers():
+def test_a_pool_keeps_each_partition_once_with_its_proposers():
     proposals = [
         (Family.LINKAGE, np.array([0, 0, 1, 1])),
         (Family.K_MEANS, np.array([3, 3, 0, 0])),
@@ -71,7 +61,7 @@ def test_a_pool_keeps_each_partition_once_and_counts_its_proposers():
     ]
     pool = Pool.of(proposals, np.full(4, 0.25))
     assert pool.labelings.tolist() == [[0, 0, 1, 1], [0, 1, 2, 2]]
-    assert pool.votes.sum(axis=1).tolist() == [2, 1]
+    assert pool.proposed_by.sum(axis=1).tolist() == [2, 1]
 
 
 def test_agreements_are_the_adjusted_rand_index_of_much_repeated_rows():

@@ -166,9 +166,7 @@ def test_an_unrelated_category_does_not_decide(rng, values):
     assert_finds(prepared(three_groups(rng).assign(extra=rng.choice(values, 450))))
 
 
-def test_categories_that_go_together_count(rng, request):
-    if request.node.callspec.params["rng"] == 2:
-        request.applymarker(pytest.mark.xfail(strict=True, reason="the judge splits a group"))
+def test_categories_that_go_together_count(rng):
     kinds = {name: np.array(list("pqr"))[GROUPS] for name in ("plan", "device", "channel")}
     assert_finds(prepared({"x": rng.normal(size=450), "y": rng.normal(size=450), **kinds}))
 

@@ -1,7 +1,5 @@
 """What can be measured of a clustering without knowing the true groups."""
 
-from functools import cached_property
-
 import numpy as np
 from scipy.special import entr
 
@@ -17,8 +15,6 @@ Measures = dict[str, float]
 _FAR = 48  # neighbors
 _DEEPEST = 5.0  # a deeper valley, as a log ratio, proves nothing more
 _LIKELIHOOD_AXES = 10
-_BINS = 6
-_BINNED_COLUMNS = 30
 
 
 class Gauge:
@@ -29,7 +25,7 @@ class Gauge:
         self.shares = sample.shares
         self.landscape = sample.landscape
         self.near = near = sample.landscape.graph
-        self.trees = {"gap": proposers.plain_tree, "dense gap": proposers.dense_tree}
+        self.tree = proposers.plain_tree
         self.heads = near.indices.astype(np.intp)
         self.far_heads = sample.neighbors(_FAR).indices[:, ::-6][:, :4].astype(np.intp)
         arcs = self.shares[:, None] * self.shares[self.heads]
@@ -95,7 +91,6 @@ class Gauge:
             **self._gaps(labels, sizes),
             **self._centers(lumped),
             **self._likelihoods(lumped),
-            **self._information(lumped),
         }
 
     def _cuts(self, labels: Ints, sizes: Floats) -> Measures:
@@ -132,20 +127,17 @@ class Gauge:
         }
 
     def _gaps(self, labels: Ints, sizes: Floats) -> Measures:
-        """Each cluster's shortest tree edge to another, against its mean edge within."""
-        found: Measures = {}
-        count = len(sizes)
-        for name, tree in self.trees.items():
-            tails, heads = labels.take(tree.tails), labels.take(tree.heads)
-            within = tails == heads
-            between, shortest = np.flatnonzero(~within), np.full(count, np.inf)
-            for ends in (tails, heads):
-                np.minimum.at(shortest, ends[between], tree.lengths[between])
-            # A single point has no edge within, and takes the median edge.
-            total = np.bincount(tails, tree.lengths * within, count) + tree.lengths[len(tails) // 2]
-            gaps = np.log(shortest * (np.bincount(tails, within, count) + 1) / total).clip(-1, 3)
-            found |= {name: gaps @ sizes, f"least {name}": gaps.min()}
-        return found | {"pieces": np.log(len(between) / (count - 1))}
+        """Each cluster's shortest spanning-tree edge to another, against its mean edge within."""
+        count, lengths = len(sizes), self.tree.lengths
+        tails, heads = labels.take(self.tree.tails), labels.take(self.tree.heads)
+        within = tails == heads
+        between, shortest = np.flatnonzero(~within), np.full(count, np.inf)
+        for ends in (tails, heads):
+            np.minimum.at(shortest, ends[between], lengths[between])
+        # A single point has no edge within, so every cluster gets the median edge too.
+        total = np.bincount(tails, lengths * within, count) + lengths[len(lengths) // 2]
+        gaps = np.log(shortest * (np.bincount(tails, within, count) + 1) / total).clip(-1, 3)
+        return {"gap": gaps @ sizes, "least gap": gaps.min()}
 
     def _centers(self, labels: Ints) -> Measures:
         """How well the clusters gather around centers, and whether the rows thin out between."""
@@ -225,36 +217,6 @@ class Gauge:
             found[f"tied {name}"] = np.arcsinh(5 * (gain - volumes[-2] - cost * n_axes))
         return found
 
-    @cached_property
-    def _bins(self) -> tuple[np.ndarray, ...]:
-        """Some columns cut at their quantiles: bins numbered through, weights, sizes, entropies."""
-        columns = self.columns[:, :: 1 + (self.columns.shape[1] - 1) // _BINNED_COLUMNS]
-        edges = np.quantile(columns, np.arange(1, _BINS) / _BINS, axis=0, method="lower")
-        bins = (columns[:, None] > edges).sum(axis=1)
-        # A rare low value lies under every quantile, and would share the bin of the common one.
-        bins = np.where((columns == edges[-1]) & (edges[-1] == edges[0]), _BINS - 2, bins)
-        bins += _BINS * np.arange(columns.shape[1])
-        weights = self.shares.repeat(columns.shape[1])
-        sizes = np.bincount(bins.ravel(), weights, _BINS * columns.shape[1]).reshape(-1, _BINS)
-        return bins, weights, sizes, entr(sizes).sum(axis=1)
-
-    def _information(self, labels: Ints) -> Measures:
-        """What the clusters tell about each column. True groups show in several at once."""
-        bins, weights, bin_sizes, entropies = self._bins
-        count, filled = labels.max() + 1, np.count_nonzero(bin_sizes, axis=1)
-        cells = bins + bin_sizes.size * labels[:, None]
-        joint = np.bincount(cells.ravel(), weights, count * bin_sizes.size)
-        own = entr(np.bincount(labels, self.shares)).sum()
-        told = own + entropies - entr(joint).reshape(count, -1, _BINS).sum(axis=(0, 2))
-        copied = (told / entropies.clip(0.05))[filled <= 2].max(initial=0)
-        told = (told - (count - 1) * (filled - 1) / (2 * len(labels))).clip(0)  # less chance
-        return {
-            "information": (told.sum() - own) / (entropies.sum() + 0.1),
-            "information rate": np.log((told.sum() - told.max()) / (own + 0.05) + 0.05),
-            "top column": told.max() / (told.sum() + 1e-9),
-            "copied category": copied,
-        }
-
 
 def measure_each(gauge: Gauge, labelings: Ints) -> list[Measures]:
     return [gauge.of_clustering(labels) for labels in tracked(labelings, len(labelings), 0.7)]
@@ -264,12 +226,8 @@ def among_others(pool: Pool, measures: list[Measures]) -> dict[str, Floats]:
     """Return the measures by name, with those that compare a clustering to the rest of the pool."""
     found = {name: np.array([each[name] for each in measures]) for name in measures[0]}
     agreements, together = pool.agreements, pool.overlaps.diagonal()
-    others = (pool.votes.sum(axis=1) - np.eye(len(pool))) + 1e-9
-    for power in (1, 4, 16):
-        consensus = (agreements**power * others).sum(axis=1) / others.sum(axis=1)
-        found[f"consensus {power}"] = np.log(consensus + 1e-3)
     for family in Family:
-        like = agreements[:, pool.votes[:, family] > 0].max(axis=1, initial=0)
+        like = agreements[:, pool.proposed_by[:, family]].max(axis=1, initial=0)
         found[f"like {family.name.lower()}"] = like
     # finer[i, j]: j only splits clusters of i, but for a few pairs.
     parted = together[:, None] - together

@@ -12,7 +12,6 @@ from ..arrays import Floats
 
 FITTED = Path(__file__).with_name("network.txt")
 _OUTPUTS = ("merit", "fidelity", "structure")
-SHARPNESS = 1.6  # merit is fitted to hedge, and taking the best supported hedges once more
 _LIMIT = 4  # standard deviations; data unlike any scene is read as the most extreme of them
 _UNIT = 0.01  # weights are stored as whole multiples
 
@@ -37,7 +36,7 @@ class Belief:
 
     @cached_property
     def chances(self) -> Floats:
-        return softmax(SHARPNESS * self.merit)
+        return softmax(self.merit)
 
     @cached_property
     def chance_of_groups(self) -> float:

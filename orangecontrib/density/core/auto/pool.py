@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..peaks.decision import falling_order
 from ..progress import portion, tracked
 from .bottlenecks import Basins, Bottlenecks
@@ -21,7 +21,7 @@ FEW_POINTS = 40  # if that few rows are much repeated, each may be a cluster
 _FEW = 10  # clusters; every count up to here is tried
 _COUNTS = (*range(2, _FEW + 1), 12, 15, 20, 27)  # the trees' jumps suggest others
 _SCALES = (6, 12, 24, 48)  # neighbors: from following thin curves to averaging over noise
-_SHAPE_AXES = 3
+SHAPE_AXES = 3  # up to here, neighbors alone show the groups
 _COMPARED_POINTS = 1_000
 
 
@@ -56,11 +56,11 @@ class Proposers:
             ]
         near, peaks = graph[:, :10], self.basins.peaks
         self.plain_tree = SpanningTree.of(near, peaks, np.zeros(len(sample)))
-        self.dense_tree = SpanningTree.of(near, peaks, graph[:, :6].distances[:, -1])
+        dense_tree = SpanningTree.of(near, peaks, graph[:, :6].distances[:, -1])
         linkages = [
             Linkage.by_length(self.plain_tree, 3),
             Linkage.by_length(self.plain_tree, max(10, len(sample) // 50)),
-            Linkage.by_excess(self.dense_tree),
+            Linkage.by_excess(dense_tree),
         ]
         self.ward = Ward.of(sample.axes, sample.shares)
         self.gaussians = Gaussians.of(sample.axes, sample.shares)
@@ -69,7 +69,7 @@ class Proposers:
             *((Family.LINKAGE, tree) for tree in linkages),
         ]
         self.gaussian_starts: list[Tree] = [bottlenecks[-2:][0]]
-        if sample.axes.shape[1] > _SHAPE_AXES:
+        if sample.axes.shape[1] > SHAPE_AXES:
             diffused = Ward.of(diffusion_map(graph[:, :15]), sample.shares)
             self.trees.append((Family.SPECTRAL, diffused))
             self.gaussian_starts.append(diffused)
@@ -124,17 +124,18 @@ class Pool:
     """Distinct clusterings with two or more clusters, and who proposed them."""
 
     labelings: Ints  # clusterings x sampled points
-    votes: Floats  # clusterings x families
+    proposed_by: Bools  # clusterings x families
     shares: Floats  # of the sampled points
 
     @classmethod
     def of(cls, proposals: Iterable[Proposal], shares: Floats) -> Self:
-        found: dict[bytes, tuple[Ints, Floats]] = {}
+        found: dict[bytes, tuple[Ints, Bools]] = {}
         for family, proposed in proposals:
             if (labels := numbered(proposed)).any():
-                found.setdefault(labels.tobytes(), (labels, np.zeros(len(Family))))[1][family] += 1
-        labelings, votes = map(np.array, zip(*found.values(), strict=True))
-        return cls(labelings, votes, shares)
+                entry = found.setdefault(labels.tobytes(), (labels, np.zeros(len(Family), bool)))
+                entry[1][family] = True
+        labelings, proposed_by = map(np.array, zip(*found.values(), strict=True))
+        return cls(labelings, proposed_by, shares)
 
     def __len__(self) -> int:
         return len(self.labelings)

@@ -1,0 +1,120 @@
+"""The parts of the quality benchmark that ask whether Auto Cluster is honest, stable and useful."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import adjusted_rand_score
+
+from orangecontrib.density import AutoCluster
+from orangecontrib.density.core.scores.contingency import count_pairs
+from orangecontrib.density.tables.dataset import Dataset
+from orangecontrib.density.tables.preparation.options import FeatureOptions, Override
+
+from .labelled import FOLDER, labels_by, load_folder, table_of
+
+Tables = Iterator[tuple[str, pd.DataFrame]]
+
+SUPPORT_BANDS = (0, 0.4, 0.6, 0.75, 0.9, 1)
+CONFIDENCE_BANDS = (0, 0.5, 0.8, 0.95, 1)
+GENERATED = ("shapes", "synthetic", "large")
+#: What the user would have to declare.
+ROLES = {
+    "cases/counts-per-row": (Override("count", "weight"),),
+    "cases/periodic": (Override("angle1", "wraps"), Override("angle2", "wraps")),
+}
+
+
+def clustered(frame: pd.DataFrame, *roles: Override) -> tuple[AutoCluster, np.ndarray]:
+    model, options = AutoCluster(), FeatureOptions(overrides=roles)
+    return model, labels_by(model, Dataset.from_table(table_of(frame), options))
+
+
+def support_tables(folders: list[str]) -> Tables:
+    """Set support against the ARI, and each row's confidence against its being wrong."""
+    results, rows = [], []
+    for folder in folders:
+        source = "generated" if folder in GENERATED else "real"
+        for data in load_folder(folder):
+            model, found = clustered(data.features)
+            results.append((data.name, source, model.structure_, model.support_, data.score(found)))
+            truth = max(data.labelings, key=lambda labels: adjusted_rand_score(labels, found))
+            known = truth >= 0
+            commonest = count_pairs(found[known], truth[known]).argmax(axis=1)
+            wrong = commonest[found[known]] != truth[known]
+            confidence = model.confidence_[known]
+            rows.append(pd.DataFrame({"source": source, "confidence": confidence, "wrong": wrong}))
+    table = pd.DataFrame(results, columns=["set", "source", "structure", "support", "ARI"])
+    table["band"], table["good"] = pd.cut(table.support, SUPPORT_BANDS), table.ARI >= 0.5
+    whole = table.structure == "none"
+    for by in ("band", "structure"):
+        summary = (
+            table[~whole]
+            .groupby(["source", by], observed=True)
+            .agg({"set": "count", "support": "mean", "ARI": "mean", "good": "mean"})
+        )
+        names = {"set": "sets", "good": "share with ARI of 0.5 or more"}
+        yield f"Support by {by}", summary.rename(columns=names)
+    yield "Called one group", table[whole].set_index("set")[["support"]]
+    every = pd.concat(rows, ignore_index=True)
+    every["band"] = pd.cut(every.confidence, CONFIDENCE_BANDS, include_lowest=True)
+    yield "Error rate by confidence", every.pivot_table("wrong", "band", "source", observed=True)
+
+
+def stability(frame: pd.DataFrame) -> dict[str, object]:
+    """Return the mean ARI between the result and those without a random tenth of the rows."""
+    model, labels = clustered(frame)
+    draws = np.random.default_rng(0).random((2, len(frame))) > 0.1
+    agreements = [adjusted_rand_score(labels[kept], clustered(frame[kept])[1]) for kept in draws]
+    return {"structure": model.structure_, "stability": float(np.mean(agreements))}
+
+
+def stability_tables() -> Tables:
+    table = pd.DataFrame(stability(data.features) for data in load_folder("tables"))
+    summary = table.groupby("structure").stability.agg(["count", "mean"])
+    every = pd.DataFrame({"count": len(table), "mean": table.stability.mean()}, ["all"])
+    yield "Stability on tables", pd.concat([summary, every])
+
+
+def case_tables() -> Tables:
+    found = {}
+    for data in load_folder("cases"):
+        frame, truth = data.features, data.labels
+        if "part" in frame:  # the others are new rows
+            frame, truth = (
+                frame[frame.part == "train"].drop(columns="part"),
+                truth[frame.part == "train"],
+            )
+        model, labels = clustered(frame, *ROLES.get(data.name, ()))
+        score = adjusted_rand_score(truth[truth >= 0], labels[truth >= 0])
+        found[data.name] = len(np.unique(truth[truth >= 0])), model.n_clusters_, score
+    columns = ["groups", "clusters", "ARI"]
+    yield "Cases", pd.DataFrame(found.values(), list(found), columns)
+    columns = ["table", "clusters", "structure", "support", "check"]
+    rows = [
+        (name, m.n_clusters_, m.structure_, m.support_, check) for name, m, check in _business()
+    ]
+    yield "Business tables", pd.DataFrame(rows, columns=columns).set_index("table")
+
+
+def _business() -> Iterator[tuple[str, AutoCluster, str]]:
+    def read(name: str) -> pd.DataFrame:
+        return pd.read_csv(next(FOLDER.glob(f"business/{name}.csv*")))
+
+    mall = read("mall_customers")
+    model, labels = clustered(mall)
+    yield "mall_customers", model, f"ARI with gender {adjusted_rand_score(mall.Genre, labels):.2f}"
+    yield "its income and score", clustered(mall[["Annual_Income", "Spending_Score"]])[0], ""
+    wholesale = read("wholesale")
+    model, labels = clustered(wholesale.loc[:, "Fresh":])
+    score = adjusted_rand_score(wholesale.Channel, labels)
+    yield "wholesale's spending", model, f"ARI with Channel {score:.2f}"
+    marketing = read("marketing_campaign").drop(columns="Dt_Customer")
+    model, labels = clustered(marketing)
+    spent = marketing.filter(regex="^Mnt").sum(axis=1)
+    share = spent.groupby(labels).transform("mean").var() / spent.var()
+    yield "marketing_campaign", model, f"explains {share:.0%} of the variance in spending"
+    model, labels = clustered(read("earthquakes_23k")[["Latitude", "Longitude"]])
+    yield "earthquakes", model, f"the largest zone has {np.mean(labels == 0):.0%} of them"
+    cards = read("cc_general").drop(columns="customer_id")
+    yield "cc_general", clustered(cards)[0], f"stability {stability(cards)['stability']:.2f}"
