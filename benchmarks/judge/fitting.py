@@ -75,7 +75,7 @@ def _softmax(logits: np.ndarray) -> np.ndarray:
     return raised / raised.sum()
 
 
-def fit(cases: list[Case], seed: int = 2) -> Network:
+def fit(cases: list[Case], seed: int = 0) -> Network:
     rng = np.random.default_rng(seed)
     network = _untrained(cases, rng)
     lessons = [Lesson.of(case, network) for case in cases]

@@ -284,7 +284,7 @@ def word_counts(rng: Generator) -> Scene:
 
 
 def stories(rng: Generator) -> Scene:
-    """Articles in a few fields. Each tells one of its field's stories, which have their own words."""
+    """Articles in a few fields. Each tells one of its field's stories, in that story's words."""
     count, n_words = count_between(rng, 2, 8), count_between(rng, 400, 900)
     labels = class_labels(rng, count_between(rng, 300, 3000), count)
     n_stories, own = count_between(rng, 4, 25), rng.uniform(0.2, 0.5)

@@ -8,6 +8,7 @@ from ..arrays import Ints
 from ..labels import roots
 from ..peaks.decision import falling_order
 from .judge import Evidence, Judge
+from .pool import Family, Pool
 from .sample import Sample
 
 MAX_ALTERNATIVES = 5
@@ -35,10 +36,16 @@ def shortlist(judge: Judge) -> list[tuple[Choice, float]]:
     if not evidence or evidence.belief.finds_one_group:
         found.append(Choice(np.zeros_like(sample.nearest), sample))
     if evidence:
-        listed = evidence.pool.labelings[_varied(evidence)]
-        found += [Choice(labels[sample.nearest], sample) for labels in listed]
+        listed = _segments(evidence.pool) if evidence.belief.finds_one_group else _varied(evidence)
+        found += [Choice(evidence.pool.labelings[at][sample.nearest], sample) for at in listed]
     supported = [(choice, judge.support(choice.labels)) for choice in found[:MAX_ALTERNATIVES]]
     return sorted(supported, key=lambda entry: -entry[1])
+
+
+def _segments(pool: Pool) -> list[int]:
+    """Return k-means at rising counts. Without groups, its even and compact parts serve best."""
+    own = np.flatnonzero(pool.proposed_by[:, Family.K_MEANS])
+    return own[np.unique(pool.counts[own], return_index=True)[1]].tolist()
 
 
 def _varied(evidence: Evidence) -> list[int]:
