@@ -53,6 +53,7 @@ def support_tables(folders: list[str]) -> Tables:
             .groupby(["source", by], observed=True)
             .agg({"set": "count", "support": "mean", "ARI": "mean", "good": "mean"})
         )
+        summary.index = [f"{source}, {value}" for source, value in summary.index]
         names = {"set": "sets", "good": "share with ARI of 0.5 or more"}
         yield f"Support by {by}", summary.rename(columns=names)
     yield "Called one group", table[whole].set_index("set")[["support"]]

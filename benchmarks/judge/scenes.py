@@ -34,6 +34,7 @@ KINDS: dict[Callable[[np.random.Generator], Scene], int] = {
     shapes.plain_shape: 7,
     tables.measurements: 15,
     tables.grades: 7,
+    tables.segments: 4,
     tables.continuum: 12,
     tables.manifolds: 5,
     tables.spheres: 4,

@@ -154,6 +154,20 @@ def grades(rng: Generator) -> Scene:
     return Scene.of(_as_recorded(rng, columns, one_of(rng, 0, 0, 0, 0.3)), labels)
 
 
+def segments(rng: Generator) -> Scene:
+    """Distinct kinds of customer, each with a usual choice in some categories, and exceptions."""
+    count, n_columns = rng.integers(2, 7), count_between(rng, 2, 10)
+    labels = class_labels(rng, count_between(rng, 200, 1500), count, 25)
+    centers = _centers(rng, count, n_columns, between(rng, 5, 16))
+    table = pd.DataFrame(centers[labels] + rng.normal(size=(len(labels), n_columns)))
+    for position in range(rng.integers(1, 4)):
+        choices = np.array(list("abcd"))[: rng.integers(2, 5)]
+        loyal = rng.random(len(labels)) < rng.uniform(0.2, 0.9)
+        usual, other = rng.choice(choices, count)[labels], rng.choice(choices, len(labels))
+        table[n_columns + position] = np.where(loyal, usual, other)
+    return Scene.of(table, labels)
+
+
 def continuum(rng: Generator) -> Scene:
     """Classes that touch, seen through curved columns: areas, ratios and other derived measures."""
     count, n_factors = one_of(rng, 2, 3, 3, count_between(rng, 3, 10)), count_between(rng, 2, 7)
