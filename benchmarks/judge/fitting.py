@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, softmax
 
-from orangecontrib.density.core.auto.network import Network
-from orangecontrib.density.core.auto.pool import SHAPE_AXES
+from orangecontrib.density.core.auto.network import Network, is_shape
 
 from .cases import Case
 
@@ -43,7 +42,7 @@ class Lesson:
     def jittered(self, rng: np.random.Generator) -> np.ndarray:
         """Real data is never quite like a scene, and a table's measures shift with its rows."""
         shift = rng.standard_normal(self.inputs.shape[1], np.float32)
-        if self.case.inputs["axes"][0] < np.log(SHAPE_AXES + 0.5):
+        if is_shape(self.case.inputs):
             return self.inputs + SHAPE_JITTER * shift
         own = rng.standard_normal(self.inputs.shape, np.float32)
         return self.inputs + TABLE_JITTER * (shift + own)

@@ -9,9 +9,13 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from ..arrays import Floats
+from .pool import SHAPE_AXES
 
 FITTED = Path(__file__).with_name("network.txt")
 _OUTPUTS = ("merit", "fidelity", "structure")
+# Merit is fitted to hedge, and taking the best supported hedges again. In few columns that is too
+# much: it splits plain blobs. In many it keeps results stable.
+_SHAPE_TRUST = 2
 _LIMIT = 4  # standard deviations; data unlike any scene is read as the most extreme of them
 _UNIT = 0.01  # weights are stored as whole multiples
 
@@ -24,6 +28,11 @@ def inputs(of_clusterings: dict[str, Floats], of_data: dict[str, float]) -> dict
     }
     size = len(of_clusterings["count"])
     return of_clusterings | relative | {name: np.full(size, at) for name, at in of_data.items()}
+
+
+def is_shape(named: dict[str, Floats]) -> bool:
+    """Whether these are the inputs of data with so few axes that a plot would show its groups."""
+    return bool(named["axes"][0] < np.log(SHAPE_AXES + 0.5))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +82,8 @@ class Network:
         return hidden @ self.second[:-1] + self.second[-1]
 
     def __call__(self, named: dict[str, Floats]) -> Belief:
-        return Belief(*self.logits(self.hidden(self.standardized(named))).T)
+        merit, fidelity, structure = self.logits(self.hidden(self.standardized(named))).T
+        return Belief(merit * (_SHAPE_TRUST if is_shape(named) else 1), fidelity, structure)
 
     def to_text(self) -> str:
         """One line per input with its mean, spread and weights; the biases; one per output."""
