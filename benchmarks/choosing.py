@@ -29,7 +29,7 @@ def mean_scores(folder: str) -> np.ndarray:
 
 
 def main() -> None:
-    folders = sys.argv[1:] or ["shapes", "synthetic", "real"]
+    folders = sys.argv[1:] or ["shapes", "real"]
     means = [mean_scores(folder) for folder in folders]
     rows = (
         [getattr(density, name).title, *("{:.2f} → {:.2f}".format(*part[i]) for part in means)]
