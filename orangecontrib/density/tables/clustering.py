@@ -99,7 +99,10 @@ class Clustering(Generic[Method]):
         """The input with the Cluster column and the method's other metas."""
         source, labels = self.dataset.table, self.row_labels
         columns = {"Cluster": np.where(labels == NOISE, np.nan, labels), **self.row_results}
-        name, *other_names = get_unique_names(source.domain, list(columns))
+        # Orange would match a pattern against each of perhaps 30,000 names.
+        names = (variable.name for variable in (*source.domain.variables, *source.domain.metas))
+        taken = [name for name in names if name.startswith(tuple(columns))]
+        name, *other_names = get_unique_names(taken, list(columns))
         cluster = DiscreteVariable(name, self.names, compute_value=self.labeler)
         cluster.attributes["method"] = self.title
         if not np.array_equal(self.colors, usual_colors(len(self.names))):

@@ -34,6 +34,8 @@ R = TypeVar("R")
 CONSTANT = "it is constant or empty"
 UNRELATED = "it is unrelated to the other columns"
 MANY_COLUMNS = 100
+_NO_OVERRIDE = Override("", AUTOMATIC)
+_USE_OF_ROLE = {LEAVE_OUT: Use.NONE, WEIGHT: Use.WEIGHT, WRAPS: Use.CIRCLE}
 _LEAST_COUNT_COLUMNS = 20
 _ZEROS = 0.7  # the share of zeros from which a table holds counts or baskets
 _SAME_UNIT = 8  # many columns share a unit if none spreads this much more than is typical
@@ -218,12 +220,11 @@ class Examination:
 
 
 def _first_plan(variable: Variable, index: int, override: Override | None) -> ColumnPlan:
-    _, role, period = override or Override("", AUTOMATIC)
-    if variable.is_discrete and role not in CATEGORY_ROLES:
-        role = AUTOMATIC  # saved for a numeric column of the same name
+    _, role, period = override or _NO_OVERRIDE
     usual = Use.CATEGORY if variable.is_discrete else Use.NUMBER
-    use = {LEAVE_OUT: Use.NONE, WEIGHT: Use.WEIGHT, WRAPS: Use.CIRCLE}.get(role, usual)
-    return ColumnPlan(variable, index, role, period, use)
+    if usual is Use.CATEGORY and role not in CATEGORY_ROLES:
+        role = AUTOMATIC  # saved for a numeric column of the same name
+    return ColumnPlan(variable, index, role, period, _USE_OF_ROLE.get(role, usual))
 
 
 def _has_few_levels(values: Floats) -> bool:
