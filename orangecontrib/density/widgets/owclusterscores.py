@@ -106,7 +106,7 @@ class OWClusterScores(BackgroundWidget):
         splitter.setStretchFactor(1, 1)
         self._list_references()
         self._show(None)
-        self.resize(1260, 670)  # all scores side by side
+        self.resize(1320, 670)  # all scores side by side
 
     def _add_controls(self) -> None:
         form = form_box(self.controlArea, "Agreement")

@@ -114,7 +114,7 @@ class PlotPanel(gui.OWComponent):
         combo = self.combos[setting] = ComboBoxSearch(
             toolTip=tooltip,
             sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
-            minimumContentsLength=5,
+            minimumContentsLength=3,
             maximumWidth=150,
         )
         combo.activated.connect(lambda index: self._choose(setting, combo.itemData(index)))

@@ -117,7 +117,9 @@ class Plot(PlotItem):
         item = pg.PlotCurveItem(x, y, pen=pg.mkPen(color, width=width), antialias=True, **options)
         self.addItem(item)
         if dotted and len(x) <= _MOST_CURVE_DOTS:
-            self.addItem(pg.ScatterPlotItem(x, y, pen=None, brush=color, size=6))
+            dots = pg.ScatterPlotItem(x, y, pen=None, brush=color, size=6)
+            dots.mouseClickEvent = lambda event: event.ignore()  # the click is the plot's
+            self.addItem(dots)
         return item
 
     def explain(self, text: str) -> None:
