@@ -7,18 +7,19 @@ import time
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from AnyQt.QtCore import QEventLoop, QTimer
 from AnyQt.QtWidgets import QApplication
 from Orange.data import ContinuousVariable, Domain, Table
+from Orange.widgets.utils.concurrent import TaskState
 from sklearn.cluster import KMeans
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.pipeline import make_pipeline
 
-from benchmarks.inputs import MIXTURES, mixture, word_counts
-from orangecontrib.density.core.progress import reporting
+from benchmarks.inputs import MIXTURES, OTHERS, mixture, word_counts
 from orangecontrib.density.core.shapes import make_shape
 from orangecontrib.density.tables.dataset import Dataset
 from orangecontrib.density.tables.samples import sample_table
@@ -31,6 +32,11 @@ WIDGETS = {
     "SANBP": ("SANBP", {}),
     "DensityLevels": ("DensityLevels", {}),
     "BorderPeeling": ("SANBP", {"auto_n_neighbors": False}),
+}
+INPUTS = {
+    "2k x 10": lambda: mixture(2_000, 10),
+    **MIXTURES,
+    **{name: OTHERS[name] for name in ("5k x 2000", "sparse")},
 }
 IMPORT_SCRIPT = """
 import importlib, pkgutil, time
@@ -87,35 +93,43 @@ def connect(widget: Any, table: Table | None) -> None:
     widget.handleNewSignals()
 
 
-def slowest_cancel(widget: Any, table: Table) -> float:
-    """Return the longest stretch of a whole run in which it would not notice a cancel."""
+def timed_with_cancel(widget: Any, table: Table) -> tuple[tuple[float, float], float]:
+    """Also return the longest stretch of the run in which it would not notice a cancel."""
     ticks = [time.perf_counter()]
-    with reporting(lambda _: ticks.append(time.perf_counter())):
-        widget.job()(Dataset.from_table(table))
-    return float(np.diff([*ticks, time.perf_counter()]).max())
+    with patch.object(
+        TaskState, "is_interruption_requested", lambda _: ticks.append(time.perf_counter())
+    ):
+        run = timed(widget, lambda: connect(widget, table))
+    return run, float(np.diff([*ticks, ticks[0] + run[0]]).max())
+
+
+def typed_seconds(name: str, chosen: Any, table: Table) -> str:
+    """Time a run with the neighbors and the count that were chosen, which needs no judge."""
+    if chosen.support is None or not chosen.estimator.takes("n_clusters"):
+        return "–"
+    typed = {"n_neighbors": chosen.estimator.n_neighbors_, "n_clusters": len(chosen.names)}
+    fixed = {f"auto_{setting}": False for setting in typed}
+    widget = open_widget(WIDGETS[name][0], **WIDGETS[name][1], **typed, **fixed)
+    taken = timed(widget, lambda: connect(widget, table))[0]
+    widget.close()
+    return f"{taken:.3g}"
 
 
 def algorithm_row(name: str, tables: dict[str, Table]) -> list[str]:
     widget = open_widget(WIDGETS[name][0], **WIDGETS[name][1])
-    runs, recolor = {}, "–"
+    runs, cancels, typed, recolor = {}, {}, "–", "–"
     for size, table in tables.items():
-        runs[size] = timed(widget, lambda table=table: connect(widget, table))
-        if size == "100k x 2" and hasattr(widget, "count"):
-            recolor = (
-                f"{max(timed(widget, lambda n=n: widget.count.fix(n))[0] for n in (5, 12)):.2f}"
-            )
+        runs[size], cancels[size] = timed_with_cancel(widget, table)
+        if size == "100k x 2" and widget.has_count:
+            typed = typed_seconds(name, widget.clustering, table)
+            recolors = (timed(widget, lambda n=n: widget.count.fix(n))[0] for n in (5, 12))
+            recolor = f"{max(recolors):.2f}"
             widget.count.automatic.setChecked(True)
         connect(widget, None)
-    pause = max(run[1] for size, run in runs.items() if size.startswith("100k"))
-    cancel = slowest_cancel(widget, tables["1M x 2"])
     widget.close()
-    return [
-        name,
-        *(f"{run[0]:.3g}" for run in runs.values()),
-        f"{pause:.2f}",
-        recolor,
-        f"{cancel:.2f}",
-    ]
+    pause = max(run[1] for size, run in runs.items() if size != "1M x 2")
+    times = (f"{run[0]:.3g}" for run in runs.values())
+    return [name, *times, typed, f"{pause:.2f}", recolor, f"{cancels['1M x 2']:.2f}"]
 
 
 def other_rows(tables: dict[str, Table]) -> Iterator[list[str]]:
@@ -133,6 +147,7 @@ def other_rows(tables: dict[str, Table]) -> Iterator[list[str]]:
     sweep = open_widget("NeighborSweep")
     yield row("Neighbor Sweep, 100k x 2", sweep, lambda: connect(sweep, tables["100k x 2"]))
     peaks = open_widget("DensityPeaks")
+    yield row("Classic DPC, 2k x 10", peaks, lambda: connect(peaks, tables["2k x 10"]))
     yield row("Classic DPC, 10k x 2", peaks, lambda: connect(peaks, tables["100k x 2"][:10_000]))
 
     shapes = open_widget("SampleShapes", shape="Many blobs")
@@ -148,10 +163,6 @@ def other_rows(tables: dict[str, Table]) -> Iterator[list[str]]:
     yield row(
         "Cluster Profiles, 100k x 50", profiles, lambda: connect(profiles, auto.clustering.table)
     )
-    for title, widget in [("Auto Cluster", auto), ("SNN-DPC", source)]:
-        yield row(
-            f"{title}, 2k x 10", widget, lambda w=widget: connect(w, tables["100k x 10"][:2000])
-        )
     words = table_of(word_counts(20_000, 30_000))
     yield row("Auto Cluster, 20k x 30k word counts", auto, lambda: connect(auto, words))
     usual = make_pipeline(TfidfTransformer(), TruncatedSVD(50), KMeans(8))
@@ -166,9 +177,9 @@ def other_rows(tables: dict[str, Table]) -> Iterator[list[str]]:
 def widget_tables(only: list[str] | None) -> Iterator[tuple[str, list[str], Iterator[list[str]]]]:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     _application = QApplication(["benchmark"])
-    tables = {name: table_of(make()) for name, make in MIXTURES.items()}
+    tables = {name: table_of(make()) for name, make in INPUTS.items()}
     names = [name for name in WIDGETS if name in (only or WIDGETS)]
-    columns = [*tables, "Longest pause", "New count", "Cancel"]
+    columns = [*tables, "Typed, 100k x 2", "Longest pause", "New count", "Cancel"]
     yield "Seconds in the widget", columns, (algorithm_row(name, tables) for name in names)
     if not only or "others" in only:
         yield "The other widgets", ["Seconds", "Longest pause"], other_rows(tables)

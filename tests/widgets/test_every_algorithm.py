@@ -31,6 +31,7 @@ from tests.data import blobs, same_partition
 from tests.widgets.driver import clusters_of, table_of
 
 IRIS = Table("iris")
+FEW = IRIS[::5]
 WIDGETS = {
     "auto": (OWAutoCluster, {}),
     "levels": (OWDensityLevels, {}),
@@ -46,6 +47,8 @@ WIDGETS = {
     "peeling": (OWSANBP, {"auto_n_neighbors": False}),
     "sweep": (OWNeighborSweep, {"high": 8}),
 }
+
+pytestmark = pytest.mark.usefixtures("shared_judges")
 
 
 @pytest.fixture(params=WIDGETS)
@@ -84,7 +87,7 @@ def test_other_scalings_and_distances_take_extreme_values(ui, scaling, distance)
     if ui.widget.offers_distances:
         ui.widget.distance = distance
     for factor in (1e300, 1e-300):
-        assert len(ui.send(table_of(IRIS.X[:, :2] * factor)).output()) == 150
+        assert len(ui.send(table_of(FEW.X[:, :2] * factor)).output()) == len(FEW)
         assert not ui.widget.figure.grab().isNull()
 
 
@@ -95,7 +98,7 @@ def test_bad_input_gets_a_message_and_clears_the_output(ui):
         (no_features, "no usable features"),
         (table_of(np.full((5, 2), np.nan)), "no usable features"),
     ]:
-        assert ui.send(IRIS).output() is not None
+        assert ui.send(FEW).output() is not None
         assert ui.send(table).output() is None
         assert message in ui.messages
     assert ui.send(None).messages == ""
@@ -186,7 +189,7 @@ def test_a_run_is_cancelled_and_its_result_never_sent(drive, monkeypatch, ending
 
 
 def test_quick_changes_in_several_widgets_end_at_the_last_setting(drive):
-    rows, truth = blobs([3000, 2000, 1000], 8)
+    rows, truth = blobs([900, 600, 300], 8)
     uis = [drive(kind, scaling="none") for kind in (OWSNNDPC, OWDPCSFSKNN, OWCPDDID)]
     for ui in uis:
         ui.send(table_of(rows), wait=False)

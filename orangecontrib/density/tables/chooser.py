@@ -2,9 +2,12 @@
 
 from typing import Any
 
+from sklearn.base import clone
+
 from ..algorithms.choosing import Trial, choose, judged
+from ..core.auto.judge import Judge
 from ..wording import counted
-from .clustering import Clustering, Method, clustering_of, refit
+from .clustering import Clustering, Method, clustering_of, refit, set_metric
 from .dataset import Dataset
 
 POOR_SUPPORT = 0.5
@@ -25,36 +28,31 @@ class Chooser:
 
         With `judges_count`, an automatic count is the best supported one and not the method's own.
         """
-        is_count_open = estimator.get_params().get("n_clusters") is None
+        set_metric(estimator, dataset)
+        params = estimator.get_params()
         if chooses:
-            self._fitted = chosen = self._chosen(dataset, estimator, judges_count).estimator
-            taken = [chosen.open_setting, *["n_clusters"] * (is_count_open and judges_count)]
-            estimator.set_params(**{k: v for k, v in chosen.get_params().items() if k in taken})
+            self._fitted = self._chosen(dataset, estimator.before_last_stage(), judges_count)
+            typed = {k: params[k] for k in estimator.last_stage_params if params[k] is not None}
+            estimator = clone(self._fitted).set_params(**typed)
         fitted = self._fitted = refit(estimator, dataset, self._fitted)
-        if not (self._needs_judge and (chooses or is_count_open)):
+        if not (self._needs_judge and (chooses or params.get("n_clusters") is None)):
             return clustering_of(dataset, fitted, method)
         trial = judged(fitted, dataset.judge, judges_count and not chooses)
-        return clustering_of(dataset, trial.estimator, method, trial.support)
+        advice = _advice(trial, dataset.judge) if trial.support < POOR_SUPPORT else ""
+        return clustering_of(dataset, trial.estimator, method, trial.support, advice)
 
-    def _chosen(self, dataset: Dataset, estimator: Method, judges_count: bool) -> Trial:
-        plain = estimator.before_last_stage()
-        if plain.takes("metric"):
-            plain.set_params(metric=dataset.options.metric)
-        key = dataset, type(plain), plain.get_params(), judges_count
+    def _chosen(self, dataset: Dataset, estimator: Method, judges_count: bool) -> Method:
+        key = dataset, type(estimator), estimator.get_params(), judges_count
         if self._choice is None or self._choice[0] != key:
-            self._choice = key, choose(plain, dataset.judge, judges_count)
-        return self._choice[1]
+            self._choice = key, choose(estimator, dataset.judge, judges_count)
+        return self._choice[1].estimator
 
 
-def advice(clustering: Clustering) -> str | None:
-    """Say what to try if a judged result is poorly supported."""
-    if clustering.support is None or clustering.support >= POOR_SUPPORT:
-        return None
-    judge = clustering.dataset.judge
-    if judge.support(0 * clustering.labels) >= POOR_SUPPORT:
+def _advice(trial: Trial, judge: Judge) -> str:
+    estimator = trial.estimator
+    if judge.support(0 * estimator.point_labels_) >= POOR_SUPPORT:
         return "The rows look like one group, which this method divides anyway"
-    counts = [count for count in judge.likely_counts()[:1] if count != len(clustering.names)]
-    estimator = clustering.estimator
+    counts = [count for count in judge.likely_counts()[:1] if count != estimator.n_clusters_]
     if counts and estimator.takes("n_clusters") and not estimator.leaves_count_open:  # so untried
         return f"Try {counted(counts[0], 'cluster')}, or Auto Cluster"
     return "Try Auto Cluster, or another method"

@@ -14,9 +14,11 @@ from ..core.labels import NOISE
 from .edited_labeler import EditedLabeler
 from .labeler import Labeler
 
+ADDED_BY = "added_by"  # the attribute that marks a method's columns beside its Cluster
 _NAME = re.compile(r"cluster(\b|_)", re.IGNORECASE)
 _VALUE = re.compile(r"C\d+")
-_BY_PRODUCT = re.compile(
+# Such columns of Orange's own widgets and of older tables, which have no mark.
+_UNMARKED = re.compile(
     r"(Attached|Background|Center|Confidence|DBSCAN Core|Density|Depth|Halo|Noise|Outlier"
     r"|Peel Layer|Reached No Center|Separation|Silhouette|Sub-cluster)( \(.*\))?"
 )
@@ -100,16 +102,16 @@ def clustered_on(features: Sequence[Variable], column: DiscreteVariable, domain:
     return np.array([_first_form(feature) in used for feature in features], dtype=bool)
 
 
-def was_clustered_on(feature: Variable, column: DiscreteVariable, domain: Domain) -> bool:
-    return bool(clustered_on([feature], column, domain)[0])
-
-
 def by_products(domain: Domain) -> list[Variable]:
     """Return the clusterings, and the columns that widgets add beside them."""
     found = cluster_columns(domain)
     first = next((i for i, meta in enumerate(domain.metas) if meta in found), len(domain.metas))
-    later = [meta for meta in domain.metas[first:] if _BY_PRODUCT.fullmatch(meta.name)]
-    return [*found, *later, *(v for v in categorical_columns(domain) if v.name == "Selected")]
+    later = [meta for meta in domain.metas[first:] if _UNMARKED.fullmatch(meta.name)]
+    columns = (*domain.variables, *domain.metas)
+    marked = [
+        v for v in columns if ADDED_BY in v.attributes or (v.name == "Selected" and v.is_discrete)
+    ]
+    return [*found, *later, *marked]
 
 
 def _first_form(variable: Variable) -> Variable:

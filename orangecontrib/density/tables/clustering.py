@@ -16,6 +16,7 @@ from ..algorithms.steps import Focus
 from ..core.arrays import Floats, Ints
 from ..core.labels import NOISE, successors
 from ..wording import counted, listed
+from .cluster_columns import ADDED_BY
 from .dataset import Dataset
 from .labeler import Labeler
 from .preparation.options import SCALINGS
@@ -37,19 +38,7 @@ class Clustering(Generic[Method]):
     names: tuple[str, ...]  # per cluster
     colors: np.ndarray  # an RGB row per cluster
     support: float | None = None  # if the judge was asked
-
-    @classmethod
-    def proposed_by(
-        cls, dataset: Dataset, estimator: Any, method: str, support: float | None = None
-    ) -> Self:
-        count = estimator.n_clusters_
-        names = tuple(f"C{number + 1}" for number in range(count))
-        found = cls(
-            dataset, estimator, method, estimator.point_labels_, names, usual_colors(count), support
-        )
-        if found.labeler:
-            estimator.table_labeler_ = partial(found.labeler.predict, domain=dataset.table.domain)
-        return found
+    advice: str = ""  # what to try, if that is poor
 
     @cached_property
     def labeler(self) -> Labeler | None:
@@ -109,6 +98,8 @@ class Clustering(Generic[Method]):
             shades = (f"#{bytes(rgb).hex()}" for rgb in self.colors.tolist())
             cluster.attributes["colors"] = dict(zip(self.names, shades, strict=False))
         variables = [cluster, *map(_variable, other_names, self.row_results.values())]
+        for variable in variables[1:]:
+            variable.attributes[ADDED_BY] = self.method
         values = [self.dataset.spread(column, np.nan) for column in columns.values()]
         return with_metas(source, variables, np.column_stack(values))
 
@@ -164,22 +155,36 @@ def fit_clustering(
     dataset: Dataset, estimator: Method, method: str = "", previous: Clustering | None = None
 ) -> Clustering[Method]:
     """Fit the estimator, keeping what `previous` has computed, and its colors."""
+    set_metric(estimator, dataset)
     fitted = refit(estimator, dataset, previous.estimator if previous else None)
     return clustering_of(dataset, fitted, method).colored_like(previous)
 
 
 def clustering_of(
-    dataset: Dataset, fitted: Method, method: str = "", support: float | None = None
+    dataset: Dataset,
+    fitted: Method,
+    method: str = "",
+    support: float | None = None,
+    advice: str = "",
 ) -> Clustering[Method]:
     # Orange lets a link reach Decision Graph by the type of what it carries.
     kind: Any = PeakClustering if fitted.takes("centers") else Clustering
-    return kind.proposed_by(dataset, fitted, method or fitted.title, support)
+    names = tuple(f"C{number + 1}" for number in range(fitted.n_clusters_))
+    own = fitted.point_labels_, names, usual_colors(len(names))
+    found = kind(dataset, fitted, method or fitted.title, *own, support, advice)
+    if found.labeler:
+        fitted.table_labeler_ = partial(found.labeler.predict, domain=dataset.table.domain)
+    return found
+
+
+def set_metric(estimator: DensityClusterer, dataset: Dataset) -> None:
+    """The points do the measuring, but the estimator's parameters should say how."""
+    if estimator.takes("metric"):
+        estimator.set_params(metric=dataset.options.metric)
 
 
 def refit(estimator: Method, dataset: Dataset, before: Method | None = None) -> Method:
     """Fit the estimator; if an earlier fit differs only in the last stage, repeat only that."""
-    if estimator.takes("metric"):
-        estimator.set_params(metric=dataset.options.metric)
     if before is not None and before.points_ is dataset.points and type(before) is type(estimator):
         earlier = before.get_params()
         changed = {k: v for k, v in estimator.get_params().items() if v != earlier[k]}

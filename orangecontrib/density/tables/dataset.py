@@ -19,7 +19,7 @@ from ..core.progress import portion
 from ..wording import counted
 from .picture import Picture, picture_of
 from .preparation.account import Account
-from .preparation.features import row_keys, with_features
+from .preparation.features import row_keys
 from .preparation.options import DEFAULTS, FeatureOptions
 from .preparation.preparation import Preparation
 from .preparation.prepared import prepare
@@ -37,17 +37,18 @@ class Dataset:
     preparation: Preparation | None  # None for a distance matrix
     account: Account
     completeness: Floats  # per clustered row, the share of its features that are known
+    columns: Ints  # where the preparation's features are among the table's
 
     @classmethod
     @serial_blas()
     def from_table(cls, table: Table, options: FeatureOptions = DEFAULTS) -> Self:
-        preparation, account, values, completeness, weights = prepare(table, options)
+        preparation, account, values, completeness, weights, columns = prepare(table, options)
         rows = np.flatnonzero(~np.isnan(values).all(axis=1))
         values = fill_gaps(values if len(rows) == len(table) else values[rows])
         points = Points.from_rows(
             values, options.metric, None if weights is None else weights[rows]
         )
-        return cls(table, rows, points, options, preparation, account, completeness[rows])
+        return cls(table, rows, points, options, preparation, account, completeness[rows], columns)
 
     @classmethod
     def from_distances(cls, matrix: DistMatrix, table: Table | None = None) -> Self:
@@ -65,7 +66,7 @@ class Dataset:
         points = Points.from_rows(np.asarray(matrix), "precomputed")
         options, rows = FeatureOptions(metric="precomputed"), np.arange(len(matrix))
         table = items if table is None else table
-        return cls(table, rows, points, options, None, _DISTANCES, np.ones(len(rows)))
+        return cls(table, rows, points, options, None, _DISTANCES, np.ones(len(rows)), rows[:0])
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -100,14 +101,13 @@ class Dataset:
     @cached_property
     def row_keys(self) -> Ints:
         """A hash of each row of the table, which no choice of preparation changes."""
-        return row_keys(self.table)
+        return row_keys(self.table.X)
 
     @cached_property
     def used_keys(self) -> tuple[Ints, Ints]:
         """The sorted hashes of only the features in use, and a row of the table for each."""
-        assert self.preparation is not None
-        selected = with_features(self.table, self.preparation.domain)
-        keys = self.row_keys if selected is self.table else row_keys(selected)
+        is_all = np.array_equal(self.columns, np.arange(self.table.X.shape[1]))
+        keys = self.row_keys if is_all else row_keys(self.table.X[:, self.columns])
         order = keys.argsort()
         return keys[order], order
 

@@ -112,7 +112,7 @@ class Labeler(ComputedColumn):
             np.ones(len(table), dtype=bool),
         )
         if self._seen:
-            keys, (seen, seen_labels) = row_keys(table), self._seen
+            keys, (seen, seen_labels) = row_keys(table.X), self._seen
             places = seen.searchsorted(keys).clip(max=len(seen) - 1)
             labels, is_new = seen_labels[places], seen[places] != keys
         if is_new.any():

@@ -18,11 +18,11 @@ from ..core.scores.internal_scores import SILHOUETTE_ROWS, cluster_counts, inter
 from .cluster_columns import (
     categorical_columns,
     cluster_columns,
+    clustered_on,
     distinct_names,
     known_classes,
     method_of,
     read_labels,
-    was_clustered_on,
 )
 from .dataset import Dataset
 from .preparation.account import Account
@@ -116,7 +116,7 @@ class ScoredClustering:
     def used_reference(self) -> bool:
         """Whether the reference was among the features, which makes agreement with it cheap."""
         reference, domain = self.reference, self.table.domain
-        return reference is not None and was_clustered_on(reference, self.column, domain)
+        return reference is not None and bool(clustered_on([reference], self.column, domain)[0])
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, OWWidget
 
-from ..tables.chooser import Chooser, advice
+from ..tables.chooser import Chooser
 from ..tables.clustering import Clustering, Method
 from ..tables.dataset import Dataset
 from ..tables.preparation.options import FeatureOptions
@@ -199,16 +199,15 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     def facts(self, clustering: Clustering[Method]) -> dict[str, str]:
         if clustering.support is None:
             return super().facts(clustering)
-        tip = advice(clustering)
-        verdict = f", which is poor. {tip}" if tip else ""
+        verdict = f", which is poor. {clustering.advice}" if clustering.advice else ""
         return super().facts(clustering) | {"Support": f"{clustering.support:.0%}{verdict}"}
 
     def show_clustering(self, clustering: Clustering[Method] | None) -> None:
         super().show_clustering(clustering)
         if clustering:
             self.columns.show_account(clustering.dataset.account)
-        tip = advice(clustering) if clustering else None
-        self.Information.poor(tip, shown=bool(tip))
+        advice = clustering.advice if clustering else ""
+        self.Information.poor(advice, shown=bool(advice))
         if self.neighbors:
             self.neighbors.show_used(clustering.estimator.n_neighbors_ if clustering else None)
         if self.has_count:

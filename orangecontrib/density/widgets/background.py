@@ -1,9 +1,11 @@
 """The base of every widget that works off the GUI thread."""
 
+import gc
 import logging
 import pickle
 from collections.abc import Callable
 from concurrent.futures import CancelledError
+from functools import cache
 from typing import IO, Any
 
 from AnyQt.QtCore import pyqtSignal as Signal
@@ -15,6 +17,15 @@ from ..core.limits import InputError
 from ..core.progress import reporting
 
 log = logging.getLogger(__name__)
+
+
+@cache
+def _spare_loaded_objects() -> None:
+    """Once, exempt what Orange has loaded from Python's search for cycles of garbage.
+
+    Long work sets that search off, and visiting so many objects stops every thread for over 0.1 s.
+    """
+    gc.freeze()
 
 
 def work_with_progress(work: Callable[[], Any], state: TaskState) -> Any:
@@ -48,6 +59,7 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
     def __init__(self) -> None:
         OWWidget.__init__(self)
         ConcurrentWidgetMixin.__init__(self)
+        _spare_loaded_objects()
 
     def run(self, work: Callable[[], Any]) -> None:
         """Cancel the work in progress and start this. `work` must not touch the widget."""

@@ -8,7 +8,7 @@ from Orange.widgets.widget import Input, Msg, OWWidget
 
 from ..algorithms.density_peaks import DensityPeakClusterer
 from ..core.arrays import Ints
-from ..tables.clustering import Clustering, PeakClustering
+from ..tables.clustering import Clustering, PeakClustering, clustering_of
 from ..tables.picks import restored_picks, saved_picks
 from . import icon_path
 from .controls import MAX_CLUSTERS, form_box, plain_label, spin
@@ -164,8 +164,8 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
         super().redraw()
 
 
-def _with_centers(proposed: PeakClustering, centers: Ints) -> PeakClustering:
+def _with_centers(proposed: PeakClustering, centers: Ints) -> Clustering:
     # In the method's own order, so that the order of the clicks does not matter.
     rows = proposed.dataset.points.first_row[proposed.estimator.order_centers(centers)]
     estimator = proposed.estimator.relabel(centers=rows.tolist())
-    return proposed.proposed_by(proposed.dataset, estimator, f"{proposed.method} by hand")
+    return clustering_of(proposed.dataset, estimator, f"{proposed.method} by hand")

@@ -11,7 +11,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
 from ..algorithms.density_levels import DensityLevels
-from ..tables.clustering import Clustering, fit_clustering
+from ..tables.clustering import Clustering, clustering_of, fit_clustering
 from ..tables.dataset import Dataset
 from ..tables.levels import Ruler, ranked_clusters, terrain_of
 from . import icon_path
@@ -88,7 +88,7 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
         summary.setFixedHeight(summary.height())  # or a wrapping line would move the plots
         if (shown := self.clustering) and self.auto_apply:
             fitted = shown.estimator.relabel(share=self.percent / 100, radius=None)
-            self.display(shown.proposed_by(shown.dataset, fitted, shown.method).colored_like(shown))
+            self.display(clustering_of(shown.dataset, fitted, shown.method).colored_like(shown))
 
     def job(self) -> Callable[[Dataset], Any]:
         estimator, previous, terrain = self.make_estimator(), self.clustering, self._terrain_of

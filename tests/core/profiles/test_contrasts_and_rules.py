@@ -20,7 +20,7 @@ seeds = st.integers(0, 2**32 - 1)
 
 def contrast(values, labels, n_columns=1):
     members = Membership(np.asarray(labels), max(labels) + 1)
-    return Contrast.of(Column.of_numbers(np.asarray(values, dtype=float)), members, n_columns)
+    return Contrast(Column.of_numbers(np.asarray(values, dtype=float)), members, n_columns)
 
 
 @pytest.mark.parametrize(

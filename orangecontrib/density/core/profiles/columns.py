@@ -47,6 +47,10 @@ class Column:
         return cls(values, np.nan_to_num(values, nan=UNKNOWN).astype(np.int32), count)
 
     @classmethod
+    def of_presence(cls, counts: Floats) -> Self:
+        return cls.of_categories((np.nan_to_num(counts) != 0).astype(np.float32), 2)
+
+    @classmethod
     def of_numbers(cls, values: Floats, suspects: Ints | None = None, unit: float = 1) -> Self:
         """Edges are round numbers of `unit`."""
         known = ~np.isnan(values)

@@ -1,14 +1,15 @@
 """How each cluster differs from the other rows in one column, and whether that is chance."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import chdtrc, xlogy
 
 from ..arrays import Bools, Floats, Ints
+from ..progress import tracked
 from .columns import Column, Spread
 
 _CHANCE = 0.01  # that any of the columns passes for telling when none is
@@ -17,6 +18,8 @@ _ONE_SIDED = 0.6  # of a difference must point one way for the values to be high
 _PAST_MIDDLE = 0.5  # the lean that it takes if the other rows lie on both sides
 _A_SIDE = 0.1  # of the rows
 _ROWS_PER_CELL, _MOST_RANGES = 5, 24
+_BESIDE_MOST_TELLING = 0.2  # less is not worth a mention
+_WORDS_PER_CLUSTER, _WORDS_IN_ALL = (3, 20), 200
 LOW, MEDIUM, HIGH, EXTREME = "low", "medium", "high", "low or high"
 
 
@@ -51,15 +54,17 @@ class Contrast:
     """One column against all clusters. Shares are of the rows that have a value."""
 
     column: Column
-    counts: Ints
-    spreads: list[Spread]  # none for categories
+    members: Membership
     n_columns: int  # that were tried
 
-    @classmethod
-    def of(cls, column: Column, members: Membership, n_columns: int) -> Self:
-        values = column.trusted
-        spreads = [column.spread_of(values[rows]) for rows in members.rows if column.is_numeric]
-        return cls(column, members.count(column.levels, column.n_levels), spreads, n_columns)
+    @cached_property
+    def counts(self) -> Ints:
+        return self.members.count(self.column.levels, self.column.n_levels)
+
+    @cached_property
+    def spreads(self) -> list[Spread]:
+        values = self.column.trusted
+        return [self.column.spread_of(values[rows]) for rows in self.members.rows]
 
     @cached_property
     def shares(self) -> Floats:
@@ -166,8 +171,27 @@ def _g_statistic(counts: Ints) -> Floats:
     return np.maximum(2 * (total() - total(-1) - total(-2) + total(-2, -1)), 0)
 
 
-def top_words(counts: csr_array, members: Membership, each: int) -> Ints:
+def most_apart(values: Floats, members: Membership, count: int) -> Ints:
+    """Return the columns with the largest share of their variance between the clusters."""
+    with np.errstate(all="ignore"):
+        centered = np.nan_to_num(values - np.nanmean(values, axis=0), copy=False)
+        between = sum(centered[rows].sum(axis=0) ** 2 / len(rows) for rows in members.rows[:-1])
+        return np.sort(np.argsort(-between / np.square(centered).sum(axis=0))[:count])
+
+
+def telling_order(contrasts: Sequence[Contrast]) -> tuple[list[int], int]:
+    """Return their places, the most telling first, and how many set the clusters apart."""
+    merits = [
+        (c.importance, c.strength[:-1].max()) for c in tracked(contrasts, len(contrasts), 0.5)
+    ]
+    least = _BESIDE_MOST_TELLING * max(merits, default=(0, 0))[0]
+    order = sorted(range(len(merits)), key=merits.__getitem__, reverse=True)
+    return order, sum(importance > least for importance, _ in merits)
+
+
+def top_words(counts: csr_array, members: Membership) -> Ints:
     """Return the columns that some cluster's rows have most often beyond the other rows."""
+    each = np.clip(_WORDS_IN_ALL // members.n_clusters, *_WORDS_PER_CLUSTER)
     n_rows, present = len(members.labels), (counts != 0).astype(float).tocsr()
     everywhere, found = present.sum(axis=0), []
     for rows in members.rows[:-1]:

@@ -41,12 +41,11 @@ def _mostly_numbers(values: Sequence[str]) -> bool:
 
 def examine(plan: ColumnPlan) -> None:
     """Leave out a categorical column whose values form no groups."""
-    known = plan.values[~np.isnan(plan.values)]
     if plan.role == AS_IS:
         return
     if _holds_misread_numbers(plan.variable):
         plan.leave_out(MISREAD)
-    elif _is_identifier(np.bincount(known.astype(np.intp))):
+    elif _is_identifier(np.bincount(plan.known.astype(np.intp))):
         plan.leave_out(TOO_MANY)
 
 

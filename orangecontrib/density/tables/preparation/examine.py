@@ -74,6 +74,11 @@ class Examination:
         return [plan for use in uses for plan in self.plans if plan.use is use]
 
     @property
+    def is_unused(self) -> Bools:
+        """Marks the rows of totals, and those without weight."""
+        return self.totals if self.weights is None else self.totals | (self.weights == 0)
+
+    @property
     def features(self) -> list[ColumnPlan]:
         """The columns that become coordinates, in the order of a Preparation."""
         return self.using(
@@ -169,25 +174,23 @@ class Examination:
         lone = len(self.features) == 1
         repeated = self.weights is not None and self.weights.max() > 1
 
-        def examine(plan: ColumnPlan) -> None:
-            ordered = np.sort(plan.values[~np.isnan(plan.values)])
+        def leave_out_key(plan: ColumnPlan) -> None:
             may_be_key = plan.role == AUTOMATIC and not (lone or plan.variable.is_time)
-            if may_be_key and (reason := keys.why_key(plan.name, ordered, repeated)):
+            if may_be_key and (reason := keys.why_key(plan.name, plan.values, repeated)):
                 plan.leave_out(reason)
-            else:
-                plan.fences = fences(ordered, len(plans))
 
-        self.map(examine, plans)
+        def set_suspects_aside(plan: ColumnPlan) -> None:
+            low, high = plan.fences = fences(np.sort(plan.known), len(plans))
+            if len(beyond := np.flatnonzero((plan.values < low) | (plan.values > high))):
+                plan.suspects, plan.values[beyond] = beyond, np.nan
+
+        self.map(leave_out_key, plans)
         if len(numbers := self.using(Use.NUMBER)) >= MANY_COLUMNS:
             with np.errstate(over="ignore", invalid="ignore"):
-                spreads = [np.nanstd(plan.values) for plan in numbers]
+                spreads = [plan.known.std() for plan in numbers]
             self.shares_unit = bool(0 < np.max(spreads) <= _SAME_UNIT * np.median(spreads) < np.inf)
-        for plan in numbers:
-            beyond = np.flatnonzero((plan.values < plan.fences[0]) | (plan.values > plan.fences[1]))
-            if self.shares_unit:  # then no value is out of scale
-                plan.fences = -np.inf, np.inf
-            elif len(beyond):
-                plan.suspects, plan.values[beyond] = beyond, np.nan
+        if not self.shares_unit:  # in a common unit, no value is out of scale
+            self.map(set_suspects_aside, [plan for plan in plans if plan.use is Use.NUMBER])
 
     def _weigh_by_association(self) -> None:
         """Gaps between a few levels would decide the clusters, so they count only as far as they
@@ -236,7 +239,7 @@ def _has_few_levels(values: Floats) -> bool:
 
 def _levels(plan: ColumnPlan) -> Ints:
     """Return each row's category, level or bin; -1 where it has none."""
-    known = plan.values[~np.isnan(plan.values)]
+    known = plan.known
     if plan.use is Use.CATEGORY or _has_few_levels(known):
         edges = np.unique(known)
     else:

@@ -1,6 +1,7 @@
 """Read a table's features, whether they are dense or sparse."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
 
 import numpy as np
 from Orange.data import Domain, Table, Variable
@@ -54,16 +55,30 @@ def _is_same(own: Variable, wanted: Variable) -> bool:
 
 def dense_columns(table: Table, columns: Sequence[int] | Ints) -> Floats:
     """Return a copy, stored by column. Infinite values are given as missing."""
-    check_table(len(table), len(columns))
+    return converted_columns(table, columns, lambda values: values, "F")
+
+
+def converted_columns(
+    table: Table,
+    columns: Sequence[int] | Ints,
+    convert: Callable[[Floats], Floats],
+    order: Literal["C", "F"] = "C",
+) -> Floats:
+    """Convert dense blocks of rows, which spares a copy of the whole."""
+    width, columns = convert(np.empty((0, len(columns)))).shape[1], np.asarray(columns, np.intp)
+    check_table(len(table), width)
     matrix = table.X.tocsr() if issparse(table.X) else table.X
-    values = np.empty((len(table), len(columns)), order="F")
+    values = np.empty((len(table), width), order=order)
 
     def read(rows: slice) -> None:
-        part = matrix[rows][:, columns]
-        part = part.toarray() if issparse(part) else part
-        values[rows] = np.where(np.isinf(part), np.nan, part)
+        part = (
+            matrix[rows][:, columns].toarray()
+            if issparse(matrix)
+            else matrix[rows].take(columns, 1)
+        )
+        values[rows] = convert(np.where(np.isinf(part), np.nan, part).astype(float, copy=False))
 
-    parallel_map(read, blocks(len(table), CACHED_VALUES // max(1, len(columns))), 0.02)
+    parallel_map(read, blocks(len(table), CACHED_VALUES // max(1, width)), 0.02)
     return values
 
 
@@ -80,10 +95,10 @@ def sparse_columns(table: Table, columns: Sequence[int] | Ints) -> csr_array:
     return values
 
 
-def row_keys(table: Table) -> Ints:
+def row_keys(features: Floats | csr_array) -> Ints:
     """Return a 64-bit hash of each row's features, the same whether they are dense or sparse."""
-    matrix = table.X.tocsr() if issparse(table.X) else table.X
-    per_row = matrix.nnz // max(1, len(table)) if issparse(matrix) else matrix.shape[1]
+    matrix: Any = csr_array(features) if issparse(features) else features
+    n_rows, per_row = features.shape[0], features.size // max(1, features.shape[0])
 
     def hash_rows(rows: slice) -> Ints:
         part = matrix[rows]
@@ -92,7 +107,7 @@ def row_keys(table: Table) -> Ints:
         sums = np.append(0, _hashed(part.data, part.indices).cumsum())
         return np.diff(sums[part.indptr])
 
-    parts = parallel_map(hash_rows, blocks(len(table), CACHED_VALUES // max(1, per_row)), 0.01)
+    parts = parallel_map(hash_rows, blocks(n_rows, CACHED_VALUES // max(1, per_row)), 0.01)
     return np.concatenate([np.empty(0, dtype=np.int64), *parts])
 
 

@@ -37,13 +37,15 @@ def is_key_name(name: str) -> bool:
     return words[0] == "id" or words[-1] in _KEY_WORDS or is_numbered
 
 
-def why_key(name: str, ordered: Floats, repeated: bool) -> str | None:
-    """Say why a column with these sorted values only identifies rows; None if it does not.
+def why_key(name: str, values: Floats, repeated: bool) -> str | None:
+    """Say why a column with these values only identifies rows; None if it does not.
 
     If rows are `repeated` by their weights, unique values prove nothing.
     """
-    if len(ordered) < 3 or not np.array_equal(ordered, ordered.round()):
+    known = values[~np.isnan(values)]
+    if len(known) < 3 or not np.array_equal(known, known.round()):
         return None
+    ordered = np.sort(known)
     words, n_distinct = _words(name), 1 + np.count_nonzero(ordered[1:] != ordered[:-1])
     if is_key_name(name) and n_distinct > 2:
         return "its name and whole numbers mark it as a key"

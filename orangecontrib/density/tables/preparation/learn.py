@@ -9,7 +9,7 @@ from ...core.arrays import Floats
 from .categories import first_spellings
 from .columns import on_sphere, rounded
 from .examine import MANY_COLUMNS, Examination
-from .features import row_keys, sparse_columns
+from .features import converted_columns, row_keys, sparse_columns
 from .options import FeatureOptions
 from .plan import ColumnPlan, Use
 from .preparation import Preparation
@@ -29,11 +29,13 @@ def scale_of(found: Examination, options: FeatureOptions) -> str:
     return "range" if all(plan.use is Use.NUMBER for plan in found.features) else "standard"
 
 
-def learn(found: Examination, options: FeatureOptions) -> Preparation:
+def learn(found: Examination, options: FeatureOptions) -> tuple[Preparation, Floats]:
+    """Return the preparation, and the coordinates that it gives to the examined rows."""
     scale, counts = scale_of(found, options), found.using(Use.COUNT)
-    others = found.features[: -len(counts)] if counts else []
-    for plan in others:
-        plan.influence = _BESIDE_COUNTS / len(others) ** 0.5
+    features = found.features
+    plain = features[: len(features) - len(counts)]
+    for plan in plain if counts else ():
+        plan.influence = _BESIDE_COUNTS / len(plain) ** 0.5
     # Two different categories are as far apart as the two ends of a numeric range, or as two
     # values of a standardized column typically are.
     gap = 2**0.5 if found.automatic else 1.0
@@ -45,7 +47,7 @@ def learn(found: Examination, options: FeatureOptions) -> Preparation:
     globe_radius, middle = _globe(found.using(Use.LATITUDE, Use.LONGITUDE), radius)
     typical = [means, *(mean for _, mean in categories), np.zeros(2 * len(circles)), middle]
     preparation = Preparation(
-        Domain([plan.variable for plan in found.features]),
+        Domain([plan.variable for plan in features]),
         numbers,
         tuple(codes for codes, _ in categories),
         np.array(circles).reshape(-1, 2),
@@ -55,28 +57,29 @@ def learn(found: Examination, options: FeatureOptions) -> Preparation:
         np.concatenate(typical),
         None,
     )
-    if counts or (found.automatic and len(found.features) >= MANY_COLUMNS):
-        return _with_reduction(preparation, found)
-    return preparation
-
-
-def _with_reduction(preparation: Preparation, found: Examination) -> Preparation:
+    encoded = converted_columns(found.table, [plan.index for plan in plain], preparation.encode)
+    encoded[found.is_unused] = np.nan
+    if not (counts or (found.automatic and len(features) >= MANY_COLUMNS)):
+        return preparation, encoded
     # Sorted by content, so that the order of the rows cannot change a sum.
-    order = np.argsort(row_keys(found.table))
-    if plans := found.using(Use.COUNT):
-        counts = sparse_columns(found.table, [plan.index for plan in plans])[order]
-        idf = np.log((1 + len(order)) / np.bincount(counts.indices, minlength=len(plans)))
-        unit = float(np.median(np.abs(counts.data)))
-        reduction = Reduction.of(tf_idf(counts, unit, idf))
-        return replace(preparation, idf=idf, count_unit=unit, reduction=reduction)
-    rows = preparation.encode(np.column_stack([plan.values[order] for plan in found.features]))
-    return replace(preparation, reduction=Reduction.of(preparation.with_typical(rows)))
+    order, words = np.argsort(row_keys(found.table.X)), None
+    if counts:
+        words = sparse_columns(found.table, [plan.index for plan in counts])
+        idf = np.log((1 + len(order)) / np.bincount(words.indices, minlength=len(counts)))
+        preparation = replace(preparation, idf=idf, count_unit=float(np.median(abs(words.data))))
+        rows = tf_idf(words[order], preparation.count_unit, idf)
+    else:
+        rows = preparation.with_typical(encoded[order])
+    preparation = replace(preparation, reduction=Reduction.of(rows))
+    coordinates = preparation.reduce(encoded, words)
+    coordinates[found.is_unused] = np.nan
+    return preparation, coordinates
 
 
 def _codes(plan: ColumnPlan, gap: float, one_hot: float) -> tuple[Floats, Floats]:
     """Return each category's coordinates and their mean. Unseen categories count as missing."""
     spelling = first_spellings(plan.variable.values)
-    found = spelling[plan.values[~np.isnan(plan.values)].astype(np.intp)]
+    found = spelling[plan.known.astype(np.intp)]
     frequencies = np.bincount(found, minlength=len(spelling))
     used = np.flatnonzero(frequencies)
     known = np.eye(len(used)) * gap

@@ -44,5 +44,9 @@ class ColumnPlan:
     def name(self) -> str:
         return str(self.variable.name)
 
+    @property
+    def known(self) -> Floats:
+        return self.values[~np.isnan(self.values)]
+
     def leave_out(self, reason: str) -> None:
         self.use, self.reasons = Use.NONE, [reason]

@@ -5,12 +5,11 @@ from itertools import filterfalse
 
 import numpy as np
 from Orange.data import Domain, Table, Variable
+from scipy.sparse import csr_array
 
 from ...core.arrays import Bools, Floats
-from ...core.limits import check_table
-from ...core.parallel import CACHED_VALUES, blocks, parallel_map
 from .columns import Numbers, on_circle, on_sphere
-from .features import dense_columns, sparse_columns, with_features
+from .features import converted_columns, dense_columns, sparse_columns, with_features
 from .reduction import Reduction, tf_idf
 from .suspects import is_code
 
@@ -41,24 +40,27 @@ class Preparation:
 
     def apply(self, table: Table) -> Floats:
         """Return coordinates, with NaN for what is missing. A reduction leaves no gaps."""
-        table = with_features(table, self.domain)
-        plain = self.encode(dense_columns(table, np.arange(self.n_plain)))
+        table, columns = with_features(table, self.domain), np.arange(len(self.domain.attributes))
+        plain = converted_columns(table, columns[: self.n_plain], self.encode)
+        counts = sparse_columns(table, columns[self.n_plain :]) if len(self.idf) else None
+        return self.reduce(plain, counts)
+
+    def reduce(self, encoded: Floats, counts: csr_array | None) -> Floats:
         if self.reduction is None:
-            return plain
-        known = np.count_nonzero(~np.isnan(plain), axis=1) > 0
-        plain = self.with_typical(plain)
-        if len(self.idf):
-            counts = sparse_columns(table, self.n_plain + np.arange(len(self.idf)))
-            known |= np.diff(counts.indptr) > 0
-            reduced = self.reduction.apply(tf_idf(counts, self.count_unit, self.idf))
-            return np.where(known[:, None], np.hstack([plain, reduced]), np.nan)
-        return np.where(known[:, None], self.reduction.apply(plain), np.nan)
+            return encoded
+        known, plain = np.count_nonzero(~np.isnan(encoded), axis=1) > 0, self.with_typical(encoded)
+        if counts is None:
+            return np.where(known[:, None], self.reduction.apply(plain), np.nan)
+        known |= np.diff(counts.indptr) > 0
+        reduced = self.reduction.apply(tf_idf(counts, self.count_unit, self.idf))
+        return np.where(known[:, None], np.hstack([plain, reduced]), np.nan)
 
     def is_out_of_range(self, table: Table) -> Bools:
         """Mark new rows with a value that is suspect but no known code. It may be truly far."""
         numbers, marked = self.numbers, np.zeros(len(table), dtype=bool)
+        table = with_features(table, self.domain)
         for column in np.flatnonzero(np.isfinite(numbers.least) | np.isfinite(numbers.most)):
-            values = dense_columns(with_features(table, self.domain), [column])[:, 0]
+            values = dense_columns(table, [column])[:, 0]
             beyond = values[(values < numbers.least[column]) | (values > numbers.most[column])]
             marked |= np.isin(values, list(filterfalse(is_code, np.unique(beyond))))
         return marked
@@ -70,17 +72,6 @@ class Preparation:
 
     def encode(self, raw: Floats) -> Floats:
         """Turn the values of all features but the counts into coordinates."""
-        width = self._encode_block(raw[:0]).shape[1]
-        check_table(len(raw), width)
-        encoded = np.empty((len(raw), width))
-
-        def encode_rows(rows: slice) -> None:
-            encoded[rows] = self._encode_block(raw[rows])
-
-        parallel_map(encode_rows, blocks(len(raw), CACHED_VALUES // max(1, width)), 0.02)
-        return encoded
-
-    def _encode_block(self, raw: Floats) -> Floats:
         n_numbers = len(self.numbers.low)
         parts, others = [self.numbers.apply(raw[:, :n_numbers])], iter(raw.T[n_numbers:])
         for codes in self.codes:

@@ -5,14 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from Orange.data import Table
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ...core.limits import InputError
 from .account import Account
 from .categories import layout_problem
 from .examine import Examination
 from .learn import learn, scale_of
 from .options import FeatureOptions
-from .plan import Use
 from .preparation import Preparation
 
 
@@ -35,6 +34,7 @@ class Prepared(NamedTuple):
     coordinates: Floats  # NaN for gaps, and throughout the rows that get no cluster
     completeness: Floats  # per row, the share of its features that are known
     weights: Floats | None
+    columns: Ints  # where the preparation's features are among the table's
 
 
 def prepare(table: Table, options: FeatureOptions) -> Prepared:
@@ -45,16 +45,12 @@ def prepare(table: Table, options: FeatureOptions) -> Prepared:
     problem = layout_problem(table) if not options.overrides else None
     if not found.features or (problem and found.automatic):
         raise NoFeaturesError(Account.of(found, None, scale), problem)
-    preparation = learn(found, options)
-    coordinates = preparation.apply(table)
-    coordinates[found.totals if found.weights is None else found.totals | (found.weights == 0)] = (
-        np.nan
-    )
+    preparation, coordinates = learn(found, options)
     is_clustered, n_gaps = ~np.isnan(coordinates).all(axis=1), np.zeros(len(table))
-    for plan in found.features:
-        if plan.use is not Use.COUNT:
-            gaps = np.isnan(plan.values) & is_clustered
-            plan.n_missing, n_gaps = int(np.count_nonzero(gaps)), n_gaps + gaps
-    completeness = 1 - n_gaps / len(found.features)
+    features = found.features
+    for plan in features[: preparation.n_plain]:
+        gaps = np.isnan(plan.values) & is_clustered
+        plan.n_missing, n_gaps = int(np.count_nonzero(gaps)), n_gaps + gaps
+    completeness, columns = 1 - n_gaps / len(features), np.array([p.index for p in features])
     account = Account.of(found, preparation, scale)
-    return Prepared(preparation, account, coordinates, completeness, found.weights)
+    return Prepared(preparation, account, coordinates, completeness, found.weights, columns)

@@ -19,7 +19,6 @@ from ..preparation.keys import why_key
 from ..preparation.options import AUTOMATIC, LEAVE_OUT, WEIGHT, FeatureOptions
 from ..preparation.plan import ColumnPlan, Use
 
-_WORDS_PER_CLUSTER, _WORDS_IN_ALL = 20, 200
 _YES = {"yes", "true", "1", "1.0", "y"}
 _COMPASS = {Use.LATITUDE: "NS", Use.LONGITUDE: "EW"}
 _DAY = 86_400  # seconds
@@ -120,16 +119,13 @@ class Describers:
         return len(self.plain) + len(self._words)
 
     def __contains__(self, variable: Variable) -> bool:
-        return variable in [each.variable for each in self.plain] + [
-            w.variable for w in self._words
-        ]
+        return any(each.variable == variable for part in (self.plain, self._words) for each in part)
 
     def for_clusters(self, members: Membership) -> list[Describer]:
         """Of very many words, only the few that mark some cluster are looked at closely."""
         if not self._words:
             return self.plain
-        each = max(_WORDS_IN_ALL // members.n_clusters, 3)
-        chosen = top_words(self._counts, members, min(each, _WORDS_PER_CLUSTER))
+        chosen = top_words(self._counts, members)
         counts = self._counts[:, chosen].tocsc()
         words = (
             _word(self._words[word], counts[:, [i]].toarray()[:, 0])
@@ -141,7 +137,7 @@ class Describers:
 def _describes(plan: ColumnPlan) -> bool:
     if plan.use is Use.NUMBER and plan.role == AUTOMATIC and not plan.variable.is_time:
         # The preparation keeps a lone column even if it is a key; here a meta is often alone.
-        return not why_key(plan.name, np.sort(plan.values[~np.isnan(plan.values)]), False)
+        return not why_key(plan.name, plan.values, False)
     return plan.use is not Use.NONE or plan.reasons == [UNRELATED]
 
 
@@ -157,5 +153,4 @@ def _column(plan: ColumnPlan, values: Floats) -> Column:
 
 
 def _word(plan: ColumnPlan, counts: Floats) -> Describer:
-    is_present = (np.nan_to_num(counts) != 0).astype(np.float32)
-    return Describer(plan.variable, Column.of_categories(is_present, 2), is_word=True)
+    return Describer(plan.variable, Column.of_presence(counts), is_word=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from Orange.data import DiscreteVariable
 
-from ...core.profiles.contrasts import Contrast, Membership
+from ...core.profiles.contrasts import Contrast, Membership, telling_order
 from ...core.profiles.rows import UnusualRow, typical_rows, unusual_rows
 from ...core.profiles.rules import Rule, find_rule
 from ...core.progress import tracked
@@ -18,7 +18,7 @@ from .phrases import Trait, percent, rule_text, sentence
 _MOST_SHOWN = 200  # columns
 _TRAITS, _WORD_TRAITS = 4, 6
 _LEAST_STRENGTH = 0.15  # for words, which are rare, any beyond chance will do
-_BESIDE_STRONGEST, _BESIDE_MOST_TELLING = 0.4, 0.2  # less is not worth a mention
+_BESIDE_STRONGEST = 0.4  # less is not worth a mention
 _SAME_ROWS = 0.95  # two categories whose rows correlate so well say the same
 _ROWS_COMPARED = 5_000
 _RULE_COLUMNS = _TYPICAL_COLUMNS = 12
@@ -49,25 +49,15 @@ class Profiles:
     def __init__(self, found: Describers, members: Membership, grouping: DiscreteVariable) -> None:
         self.members, domain = members, found.table.domain
         describers = found.for_clusters(members)
-        contrasts = [
-            Contrast.of(describer.column, members, len(found))
-            for describer in tracked(describers, len(describers), 0.5)
-        ]
-        weights = [(c.importance, c.strength[:-1].max()) for c in contrasts]
-        order = sorted(range(len(weights)), key=weights.__getitem__, reverse=True)
+        contrasts = [Contrast(describer.column, members, len(found)) for describer in describers]
+        order, n_telling = telling_order(contrasts)
         self.describers = [describers[i] for i in order]
         self.contrasts = [contrasts[i] for i in order]
         self.n_shown = min(len(order), _MOST_SHOWN)
         variables = [describer.variable for describer in self.describers]
         self.is_clustering = grouping in cluster_columns(domain)
         self.is_used = clustered_on(variables, grouping, domain) | (not self.is_clustering)
-
-    @property
-    def telling(self) -> list[str]:
-        """The names of the columns that set the clusters apart."""
-        least = _BESIDE_MOST_TELLING * self.contrasts[0].importance if self.contrasts else 0
-        pairs = zip(self.describers, self.contrasts, strict=True)
-        return [describer.name for describer, contrast in pairs if contrast.importance > least]
+        self.telling = [describer.name for describer in self.describers[:n_telling]]
 
     @cached_property
     def verdict(self) -> str:

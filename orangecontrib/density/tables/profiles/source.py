@@ -36,7 +36,8 @@ class Source:
     @cached_property
     def row_keys(self) -> Ints:
         """Saved edits hold sums of these. Rows without features are known by their place."""
-        keys = row_keys(self.table) if self.table.domain.attributes else np.arange(len(self.table))
+        table = self.table
+        keys = row_keys(table.X) if table.domain.attributes else np.arange(len(table))
         # A row's key is a sum over its columns, so a sum of keys would not see values swap rows.
         keys = (keys ^ keys >> 29) * 0x2545F4914F6CDD1D + 1
         return keys ^ keys >> 32

@@ -6,7 +6,7 @@ from operator import is_
 from typing import Any
 
 import numpy as np
-from AnyQt.QtCore import QObject
+from AnyQt.QtCore import QObject, QStringListModel
 from AnyQt.QtWidgets import QComboBox, QLabel
 from Orange.data import Domain, Table, Variable
 from Orange.widgets import gui
@@ -95,6 +95,7 @@ class PlotPanel(gui.OWComponent):
 
         self.bar = gui.hBox(area, spacing=4)
         self.combos: dict[str, QComboBox] = {}
+        self._keys: dict[str, list[str]] = {}  # of each combo's entries
         tip = "Automatic keeps distances as true as two axes can; t-SNE suits many columns."
         self._add_combo("x_axis", "Axes:", f"{tip}\nOr choose any two columns.")
         self._add_combo("y_axis", "", "The vertical axis.")
@@ -117,7 +118,8 @@ class PlotPanel(gui.OWComponent):
             minimumContentsLength=3,
             maximumWidth=150,
         )
-        combo.activated.connect(lambda index: self._choose(setting, combo.itemData(index)))
+        combo.setModel(QStringListModel(combo))  # the usual one is slow to fill with 30,000 words
+        combo.activated.connect(lambda index: self._choose(setting, self._keys[setting][index]))
         if label:
             self.bar.layout().addWidget(QLabel(label))
         self.bar.layout().addWidget(combo, 999)
@@ -171,14 +173,14 @@ class PlotPanel(gui.OWComponent):
     def _list_choices(self) -> None:
         """A choice that this data lacks is kept for the data that has it."""
         own = {"x_axis": {"": "Automatic", TSNE: "t-SNE"}, "color": {"": self._own_color}}
+        columns = {key: key.removeprefix(COLUMN) for key in self._columns}
         for setting, combo in self.combos.items():
-            names = {key: variable.name for key, variable in self._columns.items()}
+            names = own.get(setting, {}) | columns
             if setting == "color":
                 names.pop(COLUMN + self._own_color, None)
-            combo.clear()
-            for key, name in (own.get(setting, {}) | names).items():
-                combo.addItem(name, key)
-            combo.setCurrentIndex(max(0, combo.findData(getattr(self, setting))))
+            self._keys[setting], chosen = list(names), getattr(self, setting)
+            combo.model().setStringList(names.values())
+            combo.setCurrentIndex(self._keys[setting].index(chosen) if chosen in names else 0)
         self.combos["y_axis"].setVisible(self.x_axis in self._columns)
 
     def _choose(self, setting: str, key: str) -> None:
@@ -210,9 +212,8 @@ class PlotPanel(gui.OWComponent):
             return self._tsne.picture or dataset.picture
         if self.x_axis not in self._columns:
             return dataset.picture
-        self._drawn = tuple(
-            self._columns[self.combos[s].currentData()] for s in ("x_axis", "y_axis")
-        )
+        vertical = self._columns.get(self.y_axis, next(iter(self._columns.values())))
+        self._drawn = self._columns[self.x_axis], vertical
         # The same picture keeps the zoom. A method's own columns are new in every result.
         if before and self.graph.picture and all(map(is_, before, self._drawn)):
             return self.graph.picture
