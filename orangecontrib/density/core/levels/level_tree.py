@@ -8,9 +8,11 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..labels import NOISE
+from ..limits import check_arcs
+from ..neighbors import Neighbors
 from ..points import Points
 from ..progress import portion, tracked
-from .spanning import radii_holding, spanning_tree
+from ..spanning.tree import spanning_tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +28,12 @@ class LevelTree:
     @classmethod
     def of(cls, points: Points, n_rows: float, least_size: float) -> Self:
         """A radius holds `n_rows` rows, and a cluster has at least `least_size`."""
-        radii, n_points = radii_holding(points, n_rows), len(points)
+        # With half as many neighbors again as a radius needs, the lists settle most joins.
+        graph = points.neighbors(int(1.5 * n_rows) + 2, include_self=True)
+        radii, n_points = _radii_holding(points, graph, n_rows), len(points)
         with portion(0.6):
-            arcs = zip(
-                *(part.tolist() for part in spanning_tree(points, radii, n_rows)), strict=True
-            )
+            tree = spanning_tree(points, np.arange(n_points), radii, graph)
+        arcs = zip(*(part.tolist() for part in tree), strict=True)
         entries = np.where(points.weights >= least_size, radii, np.inf).tolist()
         # Each island is a linked list, known by its root.
         parent, first, last = (list(range(n_points)) for _ in range(3))
@@ -91,3 +94,16 @@ class LevelTree:
         radii, shares = self._rising
         counts = radii.searchsorted(levels, "right")
         return np.where(counts > 0, shares[counts - 1], 0)
+
+
+def _radii_holding(points: Points, table: Neighbors, n_rows: float) -> Floats:
+    """Return how far each point must reach to hold so many rows, its own included."""
+    radii, short = np.empty(len(points)), np.arange(len(points))
+    while True:
+        enough = points.weights[table.indices].cumsum(axis=1) >= n_rows
+        enough[:, -1] |= table.k == len(points)
+        radii[short] = table.distances[np.arange(len(short)), enough.argmax(axis=1)]
+        if not len(short := short[~enough[:, -1]]):  # only light rows need more neighbors
+            return radii
+        check_arcs(len(short), 2 * table.k)
+        table = points.nearest(short, 2 * table.k)

@@ -11,9 +11,9 @@ from ..arrays import Floats, Ints
 from ..graph.subgraph import Crossings
 from ..labels import NOISE
 from ..points import Points
+from ..spanning.lowest_arc import lowest_arc
 from .greedy import Merger, Offer, split_by
 from .merge_tree import MergeTree
-from .single_linkage import least_distance
 
 #: Takes the mutual pairs between two groups, the points of each that the other lists, their sizes.
 Similarity = Callable[[int, int, int, int, int], float]
@@ -118,7 +118,7 @@ class _OverlapMerger(_BoundaryMerger):
     ) -> None:
         tails, heads = arcs
         super().__init__(groups, heads, tails)  # reversed, since overlap counts the tails
-        self.points, self.overlap = points, overlap
+        self.points, self.overlap, self.radii = points, overlap, np.zeros(len(points))
         members = np.flatnonzero(groups != NOISE)
         self.members = list(map(np.array, split_by(groups[members], members, len(self.sizes))))
         self.first_leaf = list(range(len(self.sizes)))
@@ -142,7 +142,8 @@ class _OverlapMerger(_BoundaryMerger):
     def _distance(self, one: int, other: int) -> float:
         pair, members = frozenset((self.nodes[one], self.nodes[other])), self.members
         if pair not in self.distances:
-            self.distances[pair] = least_distance(self.points, members[one], members[other])
+            arc = lowest_arc(self.points, self.radii, members[one], members[other])
+            self.distances[pair] = arc.level
         return self.distances[pair]
 
     def _absorb(self, kept: int, gone: int, doubled: list[tuple[int, int]]) -> None:
