@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from .arrays import Floats, Ints
+from .arrays import Bools, Floats, Ints
 from .distances import Metric
 from .parallel import CACHED_VALUES, blocks, parallel_map
 
@@ -19,6 +19,10 @@ class Neighbors:
     indices: Ints
     distances: Floats
 
+    @classmethod
+    def empty(cls, n_queries: int, k: int) -> Self:
+        return cls(np.empty((n_queries, k), dtype=np.int32), np.empty((n_queries, k)))
+
     @property
     def k(self) -> int:
         return int(self.indices.shape[1])
@@ -28,6 +32,9 @@ class Neighbors:
 
     def __getitem__(self, key: slice | Ints | tuple[slice | Ints, slice]) -> Self:
         return type(self)(self.indices[key], self.distances[key])
+
+    def __setitem__(self, rows: slice | Ints | Bools, lists: Self) -> None:
+        self.indices[rows], self.distances[rows] = lists.indices, lists.distances
 
 
 def arc_matrix(heads: Ints, keep: np.ndarray, n_columns: int | None = None) -> csr_array:
@@ -48,8 +55,7 @@ class Search(ABC):
 
     def nearest(self, queries: Floats, k: int) -> Neighbors:
         """Return the k nearest targets of each query, or all targets if there are fewer."""
-        shape = (len(queries), min(k, len(self.targets)))
-        found = Neighbors(np.empty(shape, dtype=np.int32), np.empty(shape))
+        found = Neighbors.empty(len(queries), min(k, len(self.targets)))
         if found.indices.size:
             self._fill(queries, found)
         return found
@@ -103,8 +109,7 @@ class ScanSearch(Search):
             distances = self.metric.pairwise(queries[rows], self.targets)
             kth = np.partition(distances, found.k - 1, axis=1)[:, found.k - 1, None]
             row, column = np.nonzero(distances <= kth)
-            best = self._rank_pairs(queries[rows], row, column, found.k)
-            found.indices[rows], found.distances[rows] = best.indices, best.distances
+            found[rows] = self._rank_pairs(queries[rows], row, column, found.k)
 
         size = 4 * CACHED_VALUES // len(self.targets)
         parallel_map(scan, blocks(len(queries), size), self._share(queries))

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from orangecontrib.density.core.points import Points
+from orangecontrib.density.core.search import screen_search
 from orangecontrib.density.core.search.patch_search import PatchSearch
 from orangecontrib.density.core.search.screen_search import ScreenSearch
+from orangecontrib.density.core.search.symmetric import SymmetricScreen
 from orangecontrib.density.core.search.tree_search import TreeSearch
 from tests.data import blobs
 from tests.literal import common
@@ -13,12 +15,14 @@ from tests.literal import common
 
 def hard_inputs(n_columns):
     rng = np.random.default_rng(0)
-    cloud = blobs([1500, 1500, 600, 5], n_columns, gap=30)[0]
+    cloud = blobs([2300, 700, 600, 5], n_columns, gap=30)[0]
     yield "blobs", cloud
     yield (
         "lattice",
         rng.integers(0, round(6561 ** (1 / n_columns)), (4000, n_columns)).astype(float),
     )
+    yield "halves", rng.integers(0, 9, (4000, n_columns)) / 2
+    yield "whole but large", np.round(cloud * 300)
     yield "far from the origin", cloud + 1e9
     yield "remote outlier", np.vstack([cloud, np.full(n_columns, 1e12)])
     yield "mixed scales", np.vstack([cloud[:1500] * 1e-7, cloud[1500:]])
@@ -46,8 +50,39 @@ def test_the_searches_equal_a_full_scan_to_the_last_bit(fast, rows):
             assert np.array_equal(found.distances, distances[:, :k])
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("kind", ["one cloud", "clouds that nearly touch", "baskets"])
+def test_clouds_are_screened_by_halves_and_equal_the_tree(kind, metric, monkeypatch):
+    rng = np.random.default_rng(1)
+    rows = {
+        "one cloud": rng.standard_normal((3100, 12)),
+        "clouds that nearly touch": blobs([2500, 2500, 30], 12, gap=13)[0],
+        "baskets": rng.random((2600, 40)).argsort(axis=1) < 4,
+    }[kind]
+    points = Points.from_rows(rows, metric)
+    screened = []
+    monkeypatch.setattr(
+        screen_search,
+        "SymmetricScreen",
+        lambda *given: screened.append(1) or SymmetricScreen(*given),
+    )
+    expected = TreeSearch(points.metric, points.values).nearest(points.values, 16)
+    found = points.search.nearest(points.values, 16)
+    assert screened
+    assert np.array_equal(found.indices, expected.indices)
+    assert np.array_equal(found.distances, expected.distances)
+
+
+def test_columns_of_categories_go_to_the_tree():
+    rng = np.random.default_rng(0)
+    codes = [np.eye(count)[rng.integers(count, size=12_000)] for count in (3, 4, 5)]
+    points = Points.from_rows(np.column_stack([*codes, rng.random((12_000, 2))]))
+    points.neighbors(10)
+    assert "_tree" in vars(points.search)
+
+
 def test_one_large_cloud_goes_to_the_tree():
-    points = Points.from_rows(np.random.default_rng(0).random((12_000, 7)))
+    points = Points.from_rows(np.random.default_rng(0).random((16_000, 7)))
     found = points.neighbors(1)
     assert "_tree" in vars(points.search)
     expected = [common.nearest(query, points.values, 2)[0][1] for query in points.values[::50]]

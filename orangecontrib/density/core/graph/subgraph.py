@@ -35,11 +35,9 @@ def neighbors_among(points: Points, eligible: Bools, k: int, width: int) -> Neig
     short = eligible.copy()
     for owners, lists in NeighborLists(table, members, members).nearest_live(eligible, k):
         checkpoint()
-        graph.indices[owners], graph.distances[owners] = lists.indices, lists.distances
-        short[owners] = False
+        graph[owners], short[owners] = lists, False
     if short.any():
-        lists = points.neighbors_of(np.flatnonzero(short), k, members)
-        graph.indices[short], graph.distances[short] = lists.indices, lists.distances
+        graph[short] = points.neighbors_of(np.flatnonzero(short), k, members)
     return graph
 
 

@@ -14,6 +14,18 @@ def upper_bound(lower: Floats, norms: Floats, error: float) -> Floats:
     return (lower + (6 * error * norms + TINY)) / (1 - 5 * error)
 
 
+def slots_for(k: int) -> int:
+    """Deal values into this many slots, and the k-th least of their minima is seldom far above
+    the k-th least value. It is never below, and far quicker to find.
+    """
+    return max(256, 8 * k)
+
+
+def least(bounds: Floats, axis: int) -> Floats:
+    """Return the minimum, or any negative value. From 0 up, floats sort as their bits do."""
+    return bounds.view(np.int32).min(axis=axis).view(np.float32)  # twice as fast
+
+
 class DistanceBounds:
     """Lower bounds on the squared distances from nearby queries to some of the targets."""
 
@@ -25,32 +37,54 @@ class DistanceBounds:
         # Rounding grows with the distance from the origin, so put that among the queries.
         origin = np.median(queries[:: 1 + len(queries) // 16], axis=0)
 
-        def place(rows: Floats, into: Floats) -> Floats:
-            rows -= origin
-            placed = np.multiply(rows, 1 / self.unit, out=into[:, :-2], casting="same_kind")
-            return np.einsum("ij,ij->i", placed, placed)
+        def placed(values: Floats, rows: Ints, norm_column: int) -> tuple[Floats, Floats]:
+            """Two more columns add both squared norms within the product itself."""
+            side, norms = (
+                np.empty((len(rows), n_columns + 2), np.float32),
+                np.empty(len(rows), np.float32),
+            )
+            for block in blocks(len(rows), CACHED_VALUES // n_columns):
+                part = values.take(rows[block], axis=0)
+                part -= origin
+                part = np.multiply(part, 1 / self.unit, out=side[block, :-2], casting="same_kind")
+                norms[block] = np.einsum("ij,ij->i", part, part)
+            side[:, -2:] = 1
+            side[:, norm_column] = (1 - self.error) * norms
+            return side, norms
 
-        # Two more columns add both squared norms within the product itself.
-        self.left = np.ones((len(queries), n_columns + 2), dtype=np.float32)
-        self.norms = place(queries.copy(), self.left)
+        self.left, self.norms = placed(queries, np.arange(len(queries)), -2)
+        self.right, self.target_norms = placed(targets, chosen, -1)
         self.left[:, :-2] *= -2
-        self.left[:, -2] = (1 - self.error) * self.norms
-        self.right = np.ones((len(chosen), n_columns + 2), dtype=np.float32)
-        for block in blocks(len(chosen), CACHED_VALUES // n_columns):
-            norms = place(targets.take(chosen[block], axis=0), self.right[block])
-            self.right[block, -1] = (1 - self.error) * norms
+
+    def break_ties(self, query_places: Floats, target_places: Floats) -> None:
+        """Call this only if all values are whole. Then nothing is rounded, unless they are large.
+
+        Squared distances are whole too, so adding a fraction for each end's place, from 0 to 1,
+        only ranks the ties. It leaves few candidates among the many ties of 0/1 rows.
+        """
+        largest = float(max(self.norms.max(), self.target_norms.max())) * self.unit**2
+        steps = 2.0 ** (22 - np.frexp(4 * largest + 1)[1])  # the bits that the sums leave free
+        if steps >= 4 and self.unit < 2**20:
+            self.error = 0
+            for column, norms, places in (
+                (self.left[:, -2], self.norms, query_places),
+                (self.right[:, -1], self.target_norms, target_places),
+            ):
+                column[:] = norms + np.floor(places * steps) / (2 * steps * self.unit**2)
 
     def lower_bounds(self, rows: slice) -> Floats:
         return self.left[rows] @ self.right.T
 
     def _kth_bound(self, rows: slice, lower: Floats, k: int) -> Floats:
-        # Split a row into many groups. The k-th least of their minima is at least the row's
-        # k-th least value, seldom more, and far quicker to find.
-        depth = max(1, lower.shape[1] // max(256, 8 * k))
-        n_groups = lower.shape[1] // depth
-        minima = lower[:, : depth * n_groups].reshape(len(lower), depth, n_groups).min(axis=1)
-        minima.partition(k - 1, axis=1)
-        return upper_bound(minima[:, k - 1], self.norms[rows], self.error)
+        depth = max(1, lower.shape[1] // slots_for(k))
+        n_slots = lower.shape[1] // depth
+        dealt = lower[:, : depth * n_slots].reshape(len(lower), depth, n_slots)
+        return self.limit(rows, least(dealt, axis=1), k)
+
+    def limit(self, rows: slice, minima: Floats, k: int) -> Floats:
+        """Return a limit of each row's k-th squared distance, from the minima of its slots."""
+        kth = np.partition(minima.view(np.int32), k - 1, axis=1)[:, k - 1].view(np.float32)
+        return upper_bound(kth.clip(0), self.norms[rows], self.error)
 
     def radius_limits(self, k: int) -> Floats:
         """Return an upper bound on each query's distance to its k-th nearest target."""

@@ -56,8 +56,7 @@ class PatchSearch(TreeSearch):
         )
         sure &= radius[:, 0] > _LEAST_RADIUS
         chosen = candidates.take(slots[sure] + width * np.nonzero(sure)[0][:, None])
-        best = self._rank(chosen, self._measure(origins[sure], chosen), found.k)
-        found.indices[patches[sure]], found.distances[patches[sure]] = best.indices, best.distances
+        found[patches[sure]] = self._rank(chosen, self._measure(origins[sure], chosen), found.k)
         return patches[~sure]
 
 

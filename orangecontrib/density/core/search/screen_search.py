@@ -11,12 +11,15 @@ from itertools import chain
 from typing import TypeVar
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from ..arrays import Bools, Floats, Ints
 from ..distances import Minkowski
 from ..neighbors import Neighbors, Search
 from ..parallel import CACHED_VALUES, blocks, parallel_map
+from ..progress import portion
 from .distance_bounds import PRODUCT_SIZE, TINY, DistanceBounds
+from .symmetric import SymmetricScreen, pays_off
 from .tree_search import TreeSearch
 
 R = TypeVar("R")
@@ -24,7 +27,10 @@ R = TypeVar("R")
 Tile = tuple[Ints, Ints, Bools]
 
 _BALL_SIZE = 700
-_WORK_PER_TASK = 10_000_000_000  # multiplications; keeps canballing quick
+_MANY_TARGETS = 10_000
+_FEW_COLUMNS = 4
+_PROBES = 16
+_WORK_PER_TASK = 10_000_000_000  # multiplications; keeps cancelling quick
 
 
 class ScreenSearch(Search):
@@ -32,7 +38,8 @@ class ScreenSearch(Search):
 
     def __init__(self, metric: Minkowski, targets: Floats) -> None:
         super().__init__(metric, targets)
-        n_balls = max(1, len(targets) // _BALL_SIZE)
+        n_balls = max(1, len(targets) // _BALL_SIZE, min(len(targets) // 200, targets.shape[1] // 64))
+        self._are_whole = _is_whole(targets)
         self.origin = targets.mean(axis=0)
         self.pivots = self._spread_pivots(n_balls)
         self.ball_of, gaps = self._nearest_pivot(targets)
@@ -84,24 +91,76 @@ class ScreenSearch(Search):
 
     def _fill(self, queries: Floats, found: Neighbors) -> None:
         ball_of = self.ball_of if queries is self.targets else self._nearest_pivot(queries)[0]
-        tasks = self.group_queries(ball_of)
-        if self._tree_is_faster(queries, tasks, found.k):
+        if self._tree_is_faster(queries, self.group_queries(ball_of), found.k):
             self._tree._fill(queries, found)
-        else:
-            parallel_map(
-                lambda rows: self._query(queries, rows, found), tasks, self._share(queries)
-            )
+            return
+        rest = np.arange(len(queries))
+        if queries is self.targets:
+            rest = rest[~self._query_clouds(found)]
+        parallel_map(
+            lambda rows: self._query(queries, rest[rows], found),
+            self.group_queries(ball_of[rest]),
+            self._share(queries) * len(rest) / len(queries),
+        )
+
+    def _query_clouds(self, found: Neighbors) -> Bools:
+        """Search each cloud: balls that mostly overlap, so that few pairs of them could be skipped.
+
+        Return which points are done, since nothing beyond their cloud can be as near.
+        """
+        done = np.zeros(len(found), dtype=bool)
+        squared, error = self.to_pivots(self.pivots + self.origin)
+        gaps = np.sqrt((squared - error[:, None]).clip(0)) - self.radii - self.radii[:, None]
+        count, cloud_of = connected_components(gaps <= 0, directed=False)
+        for inside in cloud_of == np.arange(count)[:, None]:
+            size = self.sizes[inside].sum()
+            if pays_off(size, found.k) and np.mean(gaps[np.ix_(inside, inside)] <= 0) > 0.6:
+                with portion(0.6 * size / (len(done) - 0.6 * done.sum())):
+                    rows = self._query_cloud(np.flatnonzero(inside), found)
+                limits = np.sqrt(self.metric.to_sum(found.distances[rows, -1])) * (1 + 1e-9)
+                done[rows] = (
+                    limits < gaps[:, ~inside].min(axis=1, initial=np.inf)[self.ball_of[rows]]
+                )
+        return done
+
+    def _query_cloud(self, balls: Ints, found: Neighbors) -> Ints:
+        """Find the neighbors of these balls' points among each other. Return the rows filled."""
+        rows, farthest = self._members(balls, *self.to_pivots(self.pivots[balls[:1]] + self.origin))
+        rows = np.random.default_rng(0).permutation(rows)
+        origins = self.targets.take(rows, axis=0)
+        bounds = DistanceBounds(origins, self.targets, rows, 2 * farthest)
+        if self._are_whole:
+            bounds.break_ties(rows / len(found), rows / len(found))
+        # With many ties, or tight groups that the rounding blurs, ball by ball is faster.
+        if len(bounds.candidates(slice(_PROBES), found.k)[0]) > _PROBES * (2 * found.k + 4):
+            return rows[:0]
+        screen = SymmetricScreen(bounds, found.k)
+
+        def finish(block: slice) -> None:
+            row, column = screen.candidates(block)
+            found[rows[block]] = self._rank_pairs(origins[block], row, rows[column], found.k)
+
+        parallel_map(finish, screen.tasks(), 0.9)
+        return rows
 
     @cached_property
     def _tree(self) -> TreeSearch:
         return TreeSearch(self.metric, self.targets)
 
     def _tree_is_faster(self, queries: Floats, tasks: list[Ints], k: int) -> bool:
-        """In one large cloud, few balls can be skipped. Try a few tasks to find out."""
-        # A walk through a tree takes about as long as screening this many targets.
-        walk = 1100 * k**0.6 * 1.6 ** (min(queries.shape[1], 40) - 4)
-        if len(self.targets) < walk or len(queries) < len(self.targets) // 16:
+        """Try a few queries to find out."""
+        if len(self.targets) < _MANY_TARGETS or len(queries) < len(self.targets) // 16:
             return False
+        # Only the columns in which neighbors differ slow a tree. Those of categories seldom do.
+        origins = queries[:: 1 + len(queries) // _PROBES]
+        near = Neighbors.empty(len(origins), k)
+        self._query(origins, np.arange(len(origins)), near)
+        differs = self.targets[near.indices[:, -8:]] != origins[:, None]
+        n_columns = differs.any(axis=1).sum(axis=1).mean()
+        # A walk through a tree takes about as long as screening this many targets.
+        walk = 2200 * k**0.6 * 1.6 ** (min(n_columns, 40) - 4)
+        if n_columns <= _FEW_COLUMNS or len(self.targets) < walk:
+            return len(self.targets) > walk
         probes = tasks[:: 1 + len(tasks) // 4]
         return bool(np.mean([len(self._near(queries[rows], k)[0]) for rows in probes]) > walk)
 
@@ -130,11 +189,11 @@ class ScreenSearch(Search):
         origins = queries.take(rows, axis=0)
         chosen, farthest = self._near(origins, found.k)
         bounds = DistanceBounds(origins, self.targets, chosen, farthest)
+        if self._are_whole and _is_whole(origins):
+            bounds.break_ties(np.zeros(len(rows)), chosen / len(self.targets))
         for block in blocks(len(rows), max(32, PRODUCT_SIZE // len(chosen))):
             row, column = bounds.candidates(block, found.k)
-            best = self._rank_pairs(origins[block], row, chosen[column], found.k)
-            found.indices[rows[block]] = best.indices
-            found.distances[rows[block]] = best.distances
+            found[rows[block]] = self._rank_pairs(origins[block], row, chosen[column], found.k)
 
     def map_within(self, origins: Ints, radii: Floats, visit: Callable[[Tile], R]) -> list[R]:
         """Visit tiles that mark at least the targets within radii[i] of the target origins[i]."""
@@ -152,3 +211,8 @@ class ScreenSearch(Search):
             ]
 
         return list(chain(*parallel_map(screen_task, self.group_queries(self.ball_of[origins]))))
+
+
+def _is_whole(values: Floats) -> bool:
+    parts = (values[block] for block in blocks(len(values), CACHED_VALUES // values.shape[1]))
+    return all(np.array_equal(part, part.round()) for part in parts)

@@ -39,8 +39,7 @@ class TreeSearch(Search):
         candidates = self.tree.query(origins, width, p=self.power)[1].reshape(len(rows), width)
         distances = self._measure(origins, candidates)
         farthest = distances[:, -1] * (1 - _ROUNDING)
-        best = self._rank(candidates, distances, found.k)
-        found.indices[rows], found.distances[rows] = best.indices, best.distances
+        found[rows] = best = self._rank(candidates, distances, found.k)
         if width < len(self.targets):
             tied = rows[best.distances[:, -1] >= farthest]
             for block in blocks(len(tied), _RESULTS_PER_TASK // width):

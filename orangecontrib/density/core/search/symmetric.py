@@ -1,0 +1,88 @@
+"""Screen all pairs of a group of points, computing each pair once.
+
+The points are dealt into slots. One pass over half of the pairs finds each point's least bound in
+every slot. The k-th least of those limits its radius, and only about k slots come within the limit.
+A second pass looks into just those.
+"""
+
+from itertools import combinations_with_replacement
+from threading import Lock
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..parallel import blocks, parallel_map
+from .distance_bounds import DistanceBounds, least, slots_for
+
+_TILE = 1024  # points along a side
+_DEPTH = 8  # points of a tile in each slot
+_MOST_NEIGHBORS = 64
+_ROWS_AT_ONCE = 6_000
+_FAR = 1e30
+
+
+def pays_off(n_points: int, k: int) -> bool:
+    """With more neighbors, the second pass would repeat much of the first."""
+    return k <= _MOST_NEIGHBORS and n_points >= max(2 * _TILE, 100 * k)
+
+
+class SymmetricScreen:
+    """`bounds` must have the same points as queries and as targets, in random order."""
+
+    def __init__(self, bounds: DistanceBounds, k: int) -> None:
+        self.bounds, n_points = bounds, len(bounds.left)
+        n_tiles = -(-n_points // _TILE)
+        width = -(-n_points // (n_tiles * _DEPTH))
+        left, right = (
+            _padded(side, n_tiles * _DEPTH * width, column).reshape(n_tiles, _DEPTH * width, -1)
+            for side, column in ((bounds.left, -2), (bounds.right, -1))
+        )
+        # A tile has `width` slots, and shares them with every `n_folds`-th other tile.
+        n_folds = min(n_tiles, -(-slots_for(k) // width))
+        minima = np.full((n_tiles, _DEPTH * width, n_folds, width), _FAR, dtype=np.float32)
+        lock = Lock()
+
+        def fold(tiles: tuple[int, int]) -> None:
+            a, b = tiles
+            lower = left[a] @ right[b].T
+            for own, other, found in (
+                (a, b, least(lower.reshape(-1, _DEPTH, width), axis=1)),
+                (b, a, least(lower.reshape(_DEPTH, width, -1), axis=0).T),
+            ):
+                with lock:
+                    known = minima[own, :, other % n_folds]
+                    np.minimum(known, found, out=known)
+
+        parallel_map(fold, list(combinations_with_replacement(range(n_tiles), 2)), 0.7)
+        self.k, self.minima = k, minima.reshape(-1, n_folds * width)[:n_points]
+        places = np.arange(n_tiles * _DEPTH * width).reshape(n_tiles, _DEPTH, width)
+        slots = (places[first::n_folds, :, at] for first in range(n_folds) for at in range(width))
+        self.slots = [slot[slot < n_points] for slot in slots]
+        self.rights = [bounds.right.take(slot, axis=0).T for slot in self.slots]
+
+    def tasks(self) -> list[slice]:
+        """Return an even number of equal parts of the rows, for `candidates`."""
+        n_points = len(self.minima)
+        return blocks(n_points, 1 + n_points // (2 + n_points // _ROWS_AT_ONCE // 2 * 2))
+
+    def candidates(self, rows: slice) -> tuple[Ints, Ints]:
+        """Return the (row, column) of every point that may be among the k nearest."""
+        minima, left = self.minima[rows], self.bounds.left[rows]
+        upper = self.bounds.limit(rows, minima, self.k)[:, None]
+        near, found = np.ascontiguousarray((minima <= upper).T), []
+        for slot, right, is_near in zip(self.slots, self.rights, near, strict=True):
+            asking = is_near.nonzero()[0]
+            lower = left.take(asking, axis=0) @ right
+            passed = np.flatnonzero(lower <= upper.take(asking, axis=0))
+            row, column = np.divmod(passed, len(slot))
+            found.append((asking.take(row), slot.take(column)))
+        row, column = map(np.concatenate, zip(*found, strict=True))
+        order = row.astype(np.uint16).argsort(kind="stable")
+        return row.take(order), column.take(order)
+
+
+def _padded(side: Floats, n_rows: int, norm_column: int) -> Floats:
+    """Add rows that are far from all others."""
+    extra = np.zeros((n_rows - len(side), side.shape[1]), dtype=np.float32)
+    extra[:, norm_column] = _FAR
+    return np.vstack([side, extra])
