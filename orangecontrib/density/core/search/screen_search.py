@@ -38,7 +38,9 @@ class ScreenSearch(Search):
 
     def __init__(self, metric: Minkowski, targets: Floats) -> None:
         super().__init__(metric, targets)
-        n_balls = max(1, len(targets) // _BALL_SIZE, min(len(targets) // 200, targets.shape[1] // 64))
+        # In very many columns a skipped ball saves more, so even a short table gets several.
+        n_points, n_columns = targets.shape
+        n_balls = max(1, n_points // _BALL_SIZE, min(n_points // 200, n_columns // 64))
         self._are_whole = _is_whole(targets)
         self.origin = targets.mean(axis=0)
         self.pivots = self._spread_pivots(n_balls)
