@@ -31,8 +31,13 @@ _ENTRIES_AT_ONCE = 2_000_000
 
 def neighborhoods(points: Points) -> "Neighborhoods":
     """Return the fastest exact way for these points."""
-    if isinstance(points.search, ScreenSearch) and len(points) > _MANY_POINTS:
-        return BoundedNeighborhoods(points, points.search)
+    search = points.search
+    if (
+        isinstance(search, ScreenSearch)
+        and len(points) > _MANY_POINTS
+        and not search.suits_tree(points.values, _TABLE_WIDTH)
+    ):
+        return BoundedNeighborhoods(points, search)
     return Neighborhoods(points)
 
 

@@ -81,48 +81,57 @@ class ScreenSearch(Search):
         balls, gaps = zip(*parallel_map(locate, blocks(len(rows), size), 0.01), strict=True)
         return np.concatenate(balls), np.concatenate(gaps)
 
+    @cached_property
+    def _gaps(self) -> Floats:
+        """The least distance between any two balls; up to 0 if they overlap."""
+        squared, error = self.to_pivots(self.pivots + self.origin)
+        return np.sqrt((squared - error[:, None]).clip(0)) - self.radii - self.radii[:, None]
+
+    @cached_property
+    def _cloud_of(self) -> Ints:
+        """Number the clouds: balls that mostly overlap, so that few of them could be skipped."""
+        overlap = self._gaps <= 0
+        part = connected_components(overlap, directed=False)[1]
+        is_cloud = np.bincount(part, overlap.sum(axis=1)) > 0.6 * np.bincount(part) ** 2
+        return np.where(is_cloud[part], part, len(part) + np.arange(len(part)))
+
     def group_queries(self, ball_of: Ints) -> list[Ints]:
-        """Return groups of queries that lie in the same ball."""
-        order = np.argsort(ball_of, kind="stable")
+        """Return groups of queries that share a ball or, if they are few, a cloud."""
+        keys = self._cloud_of[ball_of] if 8 * len(ball_of) < len(self.targets) else ball_of
+        order = np.argsort(keys, kind="stable")
         size = min(2 * _BALL_SIZE, max(64, _WORK_PER_TASK // self.targets.size))
         return [
             rows[block]
-            for rows in np.split(order, np.flatnonzero(np.diff(ball_of[order])) + 1)
+            for rows in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
             for block in blocks(len(rows), size)
         ]
 
     def _fill(self, queries: Floats, found: Neighbors) -> None:
-        ball_of = self.ball_of if queries is self.targets else self._nearest_pivot(queries)[0]
-        if self._tree_is_faster(queries, self.group_queries(ball_of), found.k):
+        if self.suits_tree(queries, found.k):
             self._tree._fill(queries, found)
             return
-        rest = np.arange(len(queries))
         if queries is self.targets:
-            rest = rest[~self._query_clouds(found)]
+            rest = np.flatnonzero(~self._query_clouds(found))
+            ball_of = self.ball_of[rest]
+        else:
+            rest, ball_of = np.arange(len(queries)), self._nearest_pivot(queries)[0]
         parallel_map(
             lambda rows: self._query(queries, rest[rows], found),
-            self.group_queries(ball_of[rest]),
+            self.group_queries(ball_of),
             self._share(queries) * len(rest) / len(queries),
         )
 
     def _query_clouds(self, found: Neighbors) -> Bools:
-        """Search each cloud: balls that mostly overlap, so that few pairs of them could be skipped.
-
-        Return which points are done, since nothing beyond their cloud can be as near.
-        """
+        """Return which points are done, since nothing beyond their cloud can be as near."""
         done = np.zeros(len(found), dtype=bool)
-        squared, error = self.to_pivots(self.pivots + self.origin)
-        gaps = np.sqrt((squared - error[:, None]).clip(0)) - self.radii - self.radii[:, None]
-        count, cloud_of = connected_components(gaps <= 0, directed=False)
-        for inside in cloud_of == np.arange(count)[:, None]:
-            size = self.sizes[inside].sum()
-            if pays_off(size, found.k) and np.mean(gaps[np.ix_(inside, inside)] <= 0) > 0.6:
+        for cloud, size in enumerate(np.bincount(self._cloud_of, self.sizes).tolist()):
+            if pays_off(size, found.k):
+                inside = self._cloud_of == cloud
                 with portion(0.6 * size / (len(done) - 0.6 * done.sum())):
                     rows = self._query_cloud(np.flatnonzero(inside), found)
                 limits = np.sqrt(self.metric.to_sum(found.distances[rows, -1])) * (1 + 1e-9)
-                done[rows] = (
-                    limits < gaps[:, ~inside].min(axis=1, initial=np.inf)[self.ball_of[rows]]
-                )
+                clearance = self._gaps[:, ~inside].min(axis=1, initial=np.inf)
+                done[rows] = limits < clearance[self.ball_of[rows]]
         return done
 
     def _query_cloud(self, balls: Ints, found: Neighbors) -> Ints:
@@ -149,8 +158,8 @@ class ScreenSearch(Search):
     def _tree(self) -> TreeSearch:
         return TreeSearch(self.metric, self.targets)
 
-    def _tree_is_faster(self, queries: Floats, tasks: list[Ints], k: int) -> bool:
-        """Try a few queries to find out."""
+    def suits_tree(self, queries: Floats, k: int) -> bool:
+        """Try a few queries to find out whether a tree is faster."""
         if len(self.targets) < _MANY_TARGETS or len(queries) < len(self.targets) // 16:
             return False
         # Only the columns in which neighbors differ slow a tree. Those of categories seldom do.
@@ -163,8 +172,10 @@ class ScreenSearch(Search):
         walk = 2200 * k**0.6 * 1.6 ** (min(n_columns, 40) - 4)
         if n_columns <= _FEW_COLUMNS or len(self.targets) < walk:
             return len(self.targets) > walk
-        probes = tasks[:: 1 + len(tasks) // 4]
-        return bool(np.mean([len(self._near(queries[rows], k)[0]) for rows in probes]) > walk)
+        # In one large cloud, few balls can be skipped.
+        probes = (self.members[ball] for ball in self._nearest_pivot(origins[::4])[0])
+        screened = [len(self._near(self.targets[rows], k)[0]) for rows in probes if len(rows)]
+        return sum(screened) > walk * len(screened)
 
     def _near(self, origins: Floats, k: int) -> tuple[Ints, float]:
         """Return the targets that may be among the k nearest, and how far they may be."""
