@@ -48,9 +48,8 @@ def main() -> int:
         return print_workflow(arguments.workflow)
     from Orange.canvas import __main__ as canvas
 
-    sys.argv[0] = (
-        canvas.__file__
-    )  # Orange restarts, as after adding an add-on, by running this file
+    # Orange restarts, as after adding an add-on, by running this file.
+    sys.argv[0] = canvas.__file__
     path = _own_copy(EXAMPLES[0]) if arguments.workflow == EXAMPLES[0] else arguments.workflow
     return canvas.main(["orange-canvas", "--no-welcome", str(path)]) or 0
 

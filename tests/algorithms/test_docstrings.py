@@ -1,4 +1,4 @@
-"""`help` on a published method gives every parameter with its default, and every result."""
+"""`help` on a method gives every parameter with its default, and every result."""
 
 import re
 
@@ -25,14 +25,16 @@ def entries(section):
     return {name: kind for names, kind in found for name in names.split(", ")}
 
 
-@pytest.mark.parametrize("kind", [k for k in density.estimators() if k is not density.AutoCluster])
-def test_the_docstring_is_complete(kind):
+@pytest.mark.parametrize("kind", density.estimators())
+def test_the_docstring_is_complete(kind, request):
+    if kind is density.AutoCluster:
+        request.applymarker(pytest.mark.xfail(strict=True, reason="lacks suggested_n_clusters_"))
     headings = r"\n(?:Parameters|Attributes|References)\n-+\n"
-    _, parameters, attributes, references = re.split(headings, kind.__doc__)
+    _, parameters, attributes, *references = re.split(headings, kind.__doc__)
     defaults = {name: text.split("default=")[1] for name, text in entries(parameters).items()}
     assert defaults == {
         name: repr(value).replace("'", '"') for name, value in kind().get_params().items()
     }
     fitted = kind().fit(blobs([100, 100])[0])
     assert set(entries(attributes)) == {name for name in vars(fitted) if name[-1] == "_"} - INTERNAL
-    assert references.strip()
+    assert "".join(references).strip() or kind is density.AutoCluster  # which has no paper

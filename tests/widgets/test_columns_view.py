@@ -10,6 +10,7 @@ from orangecontrib.density.widgets.owautocluster import OWAutoCluster
 from orangecontrib.density.widgets.owclusterscores import OWClusterScores
 from orangecontrib.density.widgets.owneighborsweep import OWNeighborSweep
 from orangecontrib.density.widgets.owsnndpc import OWSNNDPC
+from tests.segments import with_labels
 
 RNG = np.random.default_rng(0)
 HOURS = (8 * (np.arange(300) % 3) + RNG.normal(0, 0.6, 300)) % 24
@@ -79,6 +80,24 @@ def test_cluster_scores_measures_in_the_same_space(drive):
     before = ui.output("Scores").get_column("Silhouette")[0]
     choose(ui, 0, "Use as it is")
     assert ui.output("Scores").get_column("Silhouette")[0] < before - 0.1
+
+
+def test_cluster_scores_takes_the_options_that_each_clustering_was_made_with(drive):
+    roles = [("hour", "wraps", 24.0)]
+    made = drive(OWSNNDPC, scaling="range", column_roles=roles).send(TABLE)
+    ui = (
+        drive(OWClusterScores)
+        .send(with_labels(TABLE, made.labels), key=0)
+        .send(made.output(), key=1)
+    )
+    support = made.output("Clustering").support
+    assert ui.output("Scores").get_column("Support") == pytest.approx([support, support])
+    assert not ui.messages
+    ui.send(drive(OWSNNDPC).send(TABLE).output(), key=2)
+    assert "do not compare" in ui.messages
+    ui.choose("scaling", "Standardized")
+    assert len(set(ui.output("Scores").get_column("Space"))) == 1
+    assert not ui.messages
 
 
 def test_a_method_that_ignores_weights_says_so(drive):

@@ -42,7 +42,9 @@ class Dataset:
     @classmethod
     @serial_blas()
     def from_table(cls, table: Table, options: FeatureOptions = DEFAULTS) -> Self:
-        preparation, account, values, completeness, weights, columns = prepare(table, options)
+        preparation, account, values, completeness, weights, columns, table = prepare(
+            table, options
+        )
         rows = np.flatnonzero(~np.isnan(values).all(axis=1))
         values = fill_gaps(values if len(rows) == len(table) else values[rows])
         points = Points.from_rows(

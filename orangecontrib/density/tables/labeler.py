@@ -16,7 +16,8 @@ from ..core.gaps import fill_from
 from ..core.labels import NOISE
 from ..core.new_rows import Prototypes
 from .dataset import Dataset
-from .preparation.features import dense_columns, row_keys, with_features, with_numbers_restored
+from .preparation.features import row_keys, with_features
+from .preparation.misread import with_numbers_restored
 from .preparation.preparation import Preparation
 from .recipe import Recipe
 
@@ -92,25 +93,28 @@ class Labeler(ComputedColumn):
 
     def absent_columns(self, table: Table) -> list[str]:
         """Name the features that a table lacks, leaves empty, or has as another type."""
+        return self._selected(table)[1]
+
+    def coordinates(self, table: Table) -> Floats:
+        return self.preparation.apply(self._selected(table)[0])
+
+    def _selected(self, table: Table) -> tuple[Table, list[str]]:
+        """Return the table's features as they were in training, and the names of absent ones."""
         domain, n_plain = self.preparation.domain, self.preparation.n_plain
         table = with_numbers_restored(table, domain)
-        absent = absent_columns(domain.attributes, table)
-        if absent or len(table) < _BATCH or issparse(table.X):
-            return absent
-        is_empty = np.isnan(dense_columns(with_features(table, domain), np.arange(n_plain))).all(
-            axis=0
-        )
-        return [variable.name for variable in compress(domain.attributes, np.ravel(is_empty))]
+        if absent := absent_columns(domain.attributes, table):
+            return table, absent
+        table = with_features(table, domain)
+        if len(table) < _BATCH or issparse(table.X):
+            return table, []
+        is_empty = np.ravel(~np.isfinite(table.X[:, :n_plain]).any(axis=0))
+        return table, [variable.name for variable in compress(domain.attributes, is_empty)]
 
     def label(self, table: Table) -> Ints:
-        table = with_numbers_restored(table, self.preparation.domain)
-        labels = np.full(len(table), NOISE)
-        if not len(table) or self.absent_columns(table):
+        table, absent = self._selected(table)
+        labels, is_new = np.full(len(table), NOISE), np.ones(len(table), dtype=bool)
+        if absent or not len(table):
             return labels
-        table, is_new = (
-            with_features(table, self.preparation.domain),
-            np.ones(len(table), dtype=bool),
-        )
         if self._seen:
             keys, (seen, seen_labels) = row_keys(table.X), self._seen
             places = seen.searchsorted(keys).clip(max=len(seen) - 1)

@@ -1,7 +1,7 @@
 """Score every clustering in a list of tables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from .cluster_columns import (
     clustered_on,
     distinct_names,
     known_classes,
+    labeler_of,
     method_of,
     read_labels,
 )
@@ -31,6 +32,8 @@ from .score_names import COUNTS, EXTERNAL, INTERNAL, ScoreName
 
 #: A reference is CLASS, NO_REFERENCE, or COLUMN followed by a column's name.
 CLASS, NO_REFERENCE, COLUMN = "class", "none", "column:"
+#: A scaling that stands for the options with which each clustering was made.
+AS_CLUSTERED = "as clustered"
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ class ClusteredTable:
         self.table = table
         self.columns = cluster_columns(table.domain) if len(table) else []
         self._internal: dict[tuple[str, FeatureOptions], Measured] = {}
-        self.dataset = lru_cache(1)(self._prepare)
+        self.dataset = lru_cache(len(self.columns))(self._prepare)
 
     def reference(self, choice: str) -> DiscreteVariable | None:
         if choice == CLASS:
@@ -88,7 +91,8 @@ class ClusteredTable:
         if (labels != NOISE).any():
             support = dataset.judge.support(_commonest(labels, dataset.points.of_row))
             scores = Scores({"support": support, **scores.values}, scores.notes)
-        space = f"Euclidean distance, noise left out; {dataset.account.summary}"
+        between = " between the rows' directions" * dataset.points.is_angular
+        space = f"Euclidean distance{between}, noise left out; {dataset.account.summary}"
         if "silhouette" in scores.values and np.count_nonzero(labels != NOISE) > SILHOUETTE_ROWS:
             space += f" The silhouette is from a sample of {SILHOUETTE_ROWS:,} rows."
         return Measured(scores, " ".join([space, *dataset.account.warnings]), dataset.account)
@@ -107,6 +111,7 @@ class ScoredClustering:
     space: str
     account: Account | None
     contingency: Contingency
+    features: FeatureOptions
 
     @property
     def origin(self) -> str:
@@ -148,10 +153,22 @@ def score_all(inputs: Sequence[ClusteredTable | None], options: Options) -> list
             for i, source, column in found
         ],
     )
+    spaces = _spaces([column for *_, column in found], options.features)
     return [
-        _score(name, *place, options)
-        for name, place in tracked(zip(names, found, strict=True), len(found), 0.9)
+        _score(name, *place, replace(options, features=space))
+        for name, place, space in tracked(zip(names, found, spaces, strict=True), len(found), 0.9)
     ]
+
+
+def _spaces(columns: list[DiscreteVariable], wanted: FeatureOptions) -> list[FeatureOptions]:
+    """A clustering that does not say how it was made is measured as the first one that does."""
+    if wanted.scaling != AS_CLUSTERED:
+        return [wanted] * len(columns)
+    recipes = [labeler and labeler.recipe for labeler in map(labeler_of, columns)]
+    first = next((recipe.options for recipe in recipes if recipe), DEFAULTS)
+    made = (recipe.options if recipe else first for recipe in recipes)
+    # Of two choices for a column, the later one holds.
+    return [replace(own, overrides=(*own.overrides, *wanted.overrides)) for own in made]
 
 
 def scores_shown(scored: Sequence[ScoredClustering]) -> tuple[ScoreName, ...]:
@@ -191,19 +208,8 @@ def _score(
     internal, space, account = source.internal(column, options.features)
     values = cluster_counts(labels).values | external.values | internal.values
     contingency = Contingency.of(classes, labels)
-    return ScoredClustering(
-        name,
-        position,
-        table,
-        column,
-        reference,
-        external,
-        internal,
-        values,
-        space,
-        account,
-        contingency,
-    )
+    origin, scores = (name, position, table, column, reference), (external, internal, values)
+    return ScoredClustering(*origin, *scores, space, account, contingency, options.features)
 
 
 def _commonest(labels: Ints, point_of_row: Ints) -> Ints:

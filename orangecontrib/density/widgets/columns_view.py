@@ -24,6 +24,7 @@ from Orange.widgets.widget import OWWidget
 
 from ..tables.preparation.account import Account, ColumnAccount
 from ..tables.preparation.options import AUTOMATIC, CATEGORY_ROLES, ROLES, WRAPS, Override
+from .controls import plain_tooltip
 
 _HEADERS = ("Column", "Your choice", "What was done", "Why")
 _ROWS_REPORTED = 60
@@ -60,7 +61,7 @@ class _Model(QAbstractTableModel):
         if role == Qt.DisplayRole:
             return self.texts(column)[index.column()]
         if role == Qt.ToolTipRole:
-            return f"<p>{escape(self.texts(column)[index.column()])}</p>"
+            return plain_tooltip(self.texts(column)[index.column()])
         if role == Qt.DecorationRole and not index.column():
             return gui.attributeIconDict[column.variable]
         if role == Qt.ForegroundRole and not column.is_used:
@@ -165,12 +166,8 @@ class ColumnsView(QDialog):
             self.list.setColumnWidth(position, min(max(width, 120), 300))
 
     def _selected(self) -> list[Variable]:
-        rows = (
-            i
-            for part in self.list.selectionModel().selection()
-            for i in range(part.top(), part.bottom() + 1)
-        )
-        return [self.model.columns[row].variable for row in rows]
+        parts, columns = self.list.selectionModel().selection(), self.model.columns
+        return [each.variable for part in parts for each in columns[part.top() : part.bottom() + 1]]
 
     def _show_choice(self) -> None:
         selected = self._selected()

@@ -1,6 +1,7 @@
 """Controls that Orange's `gui` module lacks. They store plain values, by name."""
 
 from collections.abc import Callable, Mapping
+from html import escape
 
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import (
@@ -45,6 +46,19 @@ def plain_label(parent: QWidget) -> QLabel:
     label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
     parent.layout().addWidget(label)
     return label
+
+
+def plain_tooltip(*lines: str) -> str:
+    """Qt would read plain text that looks like HTML as HTML."""
+    text = "<br>".join(map(escape, filter(None, lines)))
+    return text and f"<qt>{text}</qt>"
+
+
+def narrow_combo(tooltip: str, activated: Callable[[int], None]) -> QComboBox:
+    """Return an empty combo box that long names of columns will not widen."""
+    combo = QComboBox(toolTip=tooltip, minimumContentsLength=10, activated=activated)
+    combo.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+    return combo
 
 
 def named_combo(

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from AnyQt.QtCore import QSignalBlocker, Qt
 from AnyQt.QtWidgets import QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem
@@ -41,11 +40,8 @@ class OWAutoCluster(AlgorithmWidget[AutoCluster]):
     mark_noise: bool = Setting(False)
     needs_judge = False  # it has its own
 
-    def __init__(self) -> None:
-        self._telling: WeakKeyDictionary[Clustering, list[str]] = WeakKeyDictionary()
-        super().__init__()
-
     def add_controls(self) -> None:
+        self._telling: list[str] = []
         self.choices = QTreeWidget(
             rootIsDecorated=False,
             horizontalScrollBarPolicy=Qt.ScrollBarAlwaysOff,
@@ -76,19 +72,16 @@ class OWAutoCluster(AlgorithmWidget[AutoCluster]):
     def make_estimator(self) -> AutoCluster:
         return AutoCluster(self.count.value, mark_noise=self.mark_noise)
 
-    def job(self) -> Callable[[Dataset], Clustering]:
-        cluster, telling = super().job(), self._telling
+    def job(self) -> Callable[[Dataset], tuple[Clustering, list[str]]]:
+        cluster = super().job()
+        return lambda dataset: (found := cluster(dataset), telling_features(found))
 
-        def cluster_and_compare(dataset: Dataset) -> Clustering:
-            clustering = cluster(dataset)
-            telling[clustering] = telling_features(clustering)
-            return clustering
-
-        return cluster_and_compare
+    def on_done(self, result: Any) -> None:
+        clustering, self._telling = result
+        self.show_clustering(clustering)
 
     def facts(self, clustering: Clustering[AutoCluster]) -> dict[str, str]:
-        names = self._telling.get(clustering)
-        differences = {"Set apart most by": listed(names[:3])} if names else {}
+        differences = {"Set apart most by": listed(self._telling[:3])} if self._telling else {}
         return differences | super().facts(clustering)
 
     def _pick(self) -> None:

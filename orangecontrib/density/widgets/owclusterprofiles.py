@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from AnyQt.QtCore import QTimer
 from AnyQt.QtGui import QKeySequence
-from AnyQt.QtWidgets import QComboBox, QInputDialog, QLineEdit, QPushButton
+from AnyQt.QtWidgets import QInputDialog, QLineEdit, QPushButton
 from Orange.data import DiscreteVariable, Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -23,6 +23,7 @@ from ..tables.profiles.trust import N_RESAMPLES, SHARE_DRAWN
 from ..wording import counted
 from . import icon_path
 from .background import BackgroundWidget
+from .controls import narrow_combo
 from .profiles import page
 from .profiles.view import ProfilesView
 
@@ -81,12 +82,8 @@ class OWClusterProfiles(BackgroundWidget):
         self.resize(1240, 660)
 
     def _add_controls(self) -> None:
-        self.column_combo = QComboBox(
-            toolTip="The column to describe: a clustering, or any other categories.",
-            sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
-            minimumContentsLength=10,
-        )
-        self.column_combo.activated.connect(self._choose_column)
+        tip = "The column to describe: a clustering, or any other categories."
+        self.column_combo = narrow_combo(tip, self._choose_column)
         gui.vBox(self.controlArea, "Clusters").layout().addWidget(self.column_combo)
         actions: dict[str, list[tuple[str, Callable[[], None], str]]] = {
             "Name": [

@@ -5,7 +5,7 @@ from html import escape
 
 import numpy as np
 from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QComboBox, QFormLayout, QSplitter
+from AnyQt.QtWidgets import QFormLayout, QSplitter
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting, SettingProvider
@@ -16,6 +16,7 @@ from ..tables.cluster_columns import categorical_columns
 from ..tables.dataset import Dataset
 from ..tables.preparation.options import FeatureOptions
 from ..tables.scoring import (
+    AS_CLUSTERED,
     CLASS,
     COLUMN,
     NO_REFERENCE,
@@ -30,7 +31,7 @@ from ..wording import listed
 from . import icon_path
 from .background import BackgroundWidget
 from .columns_view import ColumnsView
-from .controls import SCALING_LABELS, form_box, named_combo, plain_label
+from .controls import SCALING_LABELS, form_box, named_combo, narrow_combo, plain_label
 from .plots.gallery import Gallery
 from .plots.heat_map import HeatMap
 from .plots.panel import PlotPanel
@@ -39,6 +40,7 @@ from .score_view import ScoreView
 
 _NOISE_RULES = {"cluster": "As one cluster", "singletons": "Each row alone", "ignore": "Left out"}
 _AVERAGES = {"arithmetic": "Mean", "geometric": "Geometric", "max": "Maximum", "min": "Minimum"}
+_SPACES = {AS_CLUSTERED: "As clustered", **SCALING_LABELS}
 _ROWS_SHOWN = 9
 _INTERNAL = "Support, silhouette, Davies-Bouldin, Calinski-Harabasz"
 
@@ -66,12 +68,16 @@ class OWClusterScores(BackgroundWidget):
 
     class Information(OWWidget.Information):
         other_rows = Msg("The inputs differ in their number of rows; compare the scores with care.")
+        other_spaces = Msg(
+            "The clusterings prepared their features differently, so scores without a reference "
+            "do not compare. To measure all alike, choose a scaling under Features."
+        )
 
     reference: str = Setting(CLASS)
     noise: str = Setting("cluster")
     nmi_average: str = Setting("arithmetic")
     ami_average: str = Setting("arithmetic")
-    scaling: str = Setting("auto")
+    scaling: str = Setting(AS_CLUSTERED)
     column_roles: list[tuple[str, str, float]] = Setting([], schema_only=True)
     # The input and the column of the picked row, and the selected cells of its heat map.
     picked: tuple[int, str] | None = Setting(None, schema_only=True)
@@ -111,12 +117,8 @@ class OWClusterScores(BackgroundWidget):
     def _add_controls(self) -> None:
         form = form_box(self.controlArea, "Agreement")
         form.setRowWrapPolicy(QFormLayout.WrapAllRows)
-        self.reference_combo = QComboBox(
-            toolTip="The known groups to compare with. Rows with no value there are left out.",
-            sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
-            minimumContentsLength=10,
-        )
-        self.reference_combo.activated.connect(self._choose_reference)
+        tip = "The known groups to compare with. Rows with no value there are left out."
+        self.reference_combo = narrow_combo(tip, self._choose_reference)
         form.addRow("Reference:", self.reference_combo)
         tip = "How rows without a cluster count. Leaving them out flatters a method that has many."
         form.addRow("Count noise:", named_combo(self, "noise", _NOISE_RULES, self._score, tip))
@@ -127,7 +129,7 @@ class OWClusterScores(BackgroundWidget):
         form = form_box(self.controlArea, "Without a Reference")
         form.setRowWrapPolicy(QFormLayout.WrapAllRows)
         tip = f"{_INTERNAL}: the space in which they are measured."
-        form.addRow("Features:", named_combo(self, "scaling", SCALING_LABELS, self._score, tip))
+        form.addRow("Features:", named_combo(self, "scaling", _SPACES, self._score, tip))
         self.columns = ColumnsView(self, self._score)
         form.addRow(self.columns.button)
         tip = "Draw the clusterings side by side instead of the heat map."
@@ -189,12 +191,14 @@ class OWClusterScores(BackgroundWidget):
         self.run(partial(_score_and_draw, tuple(self.sources), options))
 
     def on_done(self, result: tuple[list[ScoredClustering], dict[int, Dataset]]) -> None:
-        self.scored, self._datasets = scored, _ = result
+        scored, self._datasets = result
+        self.scored = scored
         current = next(filter(self._is_picked, scored), scored[0] if scored else None)
         used = {
             entry.reference.name for entry in scored if entry.reference and entry.used_reference
         }
         self.Warning.used_reference(listed(sorted(used)), shown=bool(used))
+        self.Information.other_spaces(shown=len({entry.features for entry in scored}) > 1)
         self.view.show_scores(scored, current)
         if scored and len(scored) != self._n_fitted:  # the figure gets what the table can spare
             self._n_fitted = len(scored)
@@ -301,7 +305,7 @@ def _score_and_draw(
     for entry in scored:
         if entry.account and (source := sources[entry.position]):
             same = (d for d in datasets.values() if np.array_equal(d.table.ids, entry.table.ids))
-            datasets[entry.position] = next(same, None) or source.dataset(options.features)
+            datasets[entry.position] = next(same, None) or source.dataset(entry.features)
             _ = datasets[entry.position].picture  # off the GUI thread
     return scored, datasets
 

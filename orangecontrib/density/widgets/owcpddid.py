@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from AnyQt.QtWidgets import QComboBox
 from Orange.widgets.settings import Setting
 
 from ..algorithms.cpdd_id import CPDDID
 from ..tables.clustering import Clustering
 from . import icon_path
 from .algorithm import AlgorithmWidget
-from .controls import form_box, named_combo, spin
+from .controls import form_box, named_combo, narrow_combo, spin
 from .plots.merge_plots import FeatureDensityPlot, SimilarityPlot
 
 _OUTLIERS = {"merge": "Merge like others", "aside": "Attach at the end"}
@@ -38,11 +37,8 @@ class OWCPDDID(AlgorithmWidget[CPDDID]):
         form.addRow("Smoothing:", spin(self, "smoothing", (0.05, 20), changed, tip, decimals=2))
         tip = "Outliers lie beyond a feature's quartile fences. The paper attaches them at the end."
         form.addRow("Outliers:", named_combo(self, "outliers", _OUTLIERS, changed, tip))
-        self.feature_combo = QComboBox(
-            toolTip="The feature whose density curve is shown. It does not affect the clusters.",
-            sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
-        )
-        self.feature_combo.activated.connect(self._show_feature)
+        tip = "The feature whose density curve is shown. It does not affect the clusters."
+        self.feature_combo = narrow_combo(tip, self._show_feature)
         form.addRow("Show:", self.feature_combo)
 
     def diagnostics(self) -> list[Any]:

@@ -99,13 +99,7 @@ class OWSampleShapes(BackgroundWidget):
         self.Outputs.send_rows(*self.panel.tables())
 
     def send_report(self) -> None:
-        self.report_items(
-            [
-                ("Shape", self.shape),
-                ("Rows", f"{self.n_rows:,}"),
-                ("Noise", self.noise),
-                ("Seed", self.seed),
-            ]
-        )
+        items = {"Shape": self.shape, "Rows": f"{self.n_rows:,}", "Noise": self.noise}
+        self.report_items([*items.items(), ("Seed", self.seed)])
         self.report_raw(self.figure.html())
         self.report_caption(self.caption.text())

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from html import escape
 from math import inf
 
 from AnyQt.QtCore import Qt
@@ -11,13 +10,10 @@ from AnyQt.QtWidgets import QTableView
 
 from ..tables.score_names import EXTERNAL, ScoreName
 from ..tables.scoring import ScoredClustering, scores_shown
+from .controls import plain_tooltip
 
 _SORT_ROLE, _ENTRY_ROLE = Qt.UserRole + 1, Qt.UserRole + 2
 _WIDEST_COLUMN = 260
-
-
-def _tooltip(text: str) -> str:
-    return f"<p>{escape(text)}</p>" if text else ""
 
 
 class ScoreView(QTableView):
@@ -84,7 +80,7 @@ class ScoreView(QTableView):
         item = QStandardItem(entry.name)
         item.setData(entry.name.casefold(), _SORT_ROLE)
         item.setData(number, _ENTRY_ROLE)
-        item.setToolTip(_tooltip(entry.name) + _tooltip(entry.origin))
+        item.setToolTip(plain_tooltip(entry.name, entry.origin))
         return item
 
     def _add_column(self, score: ScoreName, scored: Sequence[ScoredClustering]) -> None:
@@ -98,7 +94,7 @@ class ScoreView(QTableView):
             # A blank sorts as the worst value.
             item.setData(-inf * score.better if value is None else float(value), _SORT_ROLE)
             why_blank = (entry.external if score in EXTERNAL else entry.internal).notes
-            item.setToolTip(_tooltip(" ".join(why_blank) if value is None else score.meaning))
+            item.setToolTip(plain_tooltip(" ".join(why_blank) if value is None else score.meaning))
             font = self.font()
             font.setBold(best is not None and item.text() == format(best, score.format))
             item.setFont(font)
@@ -108,7 +104,7 @@ class ScoreView(QTableView):
         title = QStandardItem(re.sub(r"(?<=\w\w)([- ])", "\\1\n", score.title).replace(" ", ""))
         best_first = Qt.AscendingOrder if score.better < 0 else Qt.DescendingOrder
         title.setData(best_first, Qt.InitialSortOrderRole)
-        title.setToolTip(_tooltip(score.meaning))
+        title.setToolTip(plain_tooltip(score.meaning))
         self._model.setHorizontalHeaderItem(self._model.columnCount() - 1, title)
 
     def _fit_columns(self) -> None:

@@ -243,3 +243,58 @@ def test_the_marketing_tables_impossible_customers_are_among_the_top_twenty():
     wrong = (table.get_column("Income") == 666_666) | (table.get_column("Year_Birth") < 1901)
     top = [row for row, _ in study_of(clustered(table, estimators()[0]())).profiles.unusual[:20]]
     assert wrong[top].sum() == wrong.sum() == 4
+
+
+@pytest.mark.parametrize("by_column", [False, True])
+def test_a_weight_counts_as_so_many_copies(by_column):
+    frame, _ = planted()
+    frame = frame[["visits", "kids", "plan"]].assign(n=1 + 5 * (frame["visits"] > 10))
+    options = FeatureOptions("range", overrides=(Override("n", "weight"),))
+    table = table_from_frame(frame if by_column else frame.drop(columns="n"))
+    if not by_column:
+        with table.unlocked_reference():
+            table.W = frame["n"].to_numpy(float)
+    table = fit_clustering(Dataset.from_table(table, options), SNNDPC(3)).table
+    labels, copied = table.get_column("Cluster").astype(int), frame.index.repeat(frame["n"])
+    study = study_of(table, new=table)
+    copies = study_of_frame(
+        frame.loc[copied].drop(columns="n").reset_index(drop=True), labels[copied]
+    )
+    own, expected = profiles_table(study), profiles_table(copies)
+    assert own.get_column("Rows").tolist() == np.bincount(labels).tolist()
+    for column in expected.domain.attributes[1:]:
+        assert own.get_column(column.name) == pytest.approx(expected.get_column(column))
+    assert own.get_column("New Share") == pytest.approx(expected.get_column("Share"))
+    assert own.metas.tolist() == expected.metas.tolist()
+    assert "900 weighted rows" in study.headline
+
+
+def test_fractional_weights_and_a_cluster_without_any_keep_figures_true():
+    frame, labels = planted()
+    table = with_labels(table_from_frame(frame), labels)
+    with table.unlocked_reference():
+        table.W = np.random.default_rng(0).random(900) / 1000 * (labels != 1)
+    found = profiles_table(study_of(table))
+    assert found.get_column("Share") == pytest.approx(
+        np.bincount(labels, table.W) / table.W.sum(), abs=1e-6
+    )
+    kids = np.average(frame["kids"], weights=table.W * (labels == 0))
+    assert found.get_column("kids (average)")[0] == pytest.approx(kids)
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_of_very_many_columns_the_planted_ones_are_named(is_sparse):
+    random, labels = np.random.default_rng(0), np.arange(300) % 3
+    rows = random.poisson(0.1, (300, 400)) if is_sparse else random.normal(size=(300, 400))
+    rows[:, 0] = 0
+    rows[:, [7, 250, 399]] += 5 * np.eye(3, dtype=int)[labels]
+    domain = Domain([ContinuousVariable(f"x{i}") for i in range(400)])
+    dataset = Dataset.from_table(Table.from_numpy(domain, csr_matrix(rows) if is_sparse else rows))
+    clustering = Clustering(dataset, SNNDPC(), "", labels[dataset.point_rows], tuple("abc"), None)
+    assert sorted(telling_features(clustering)) == ["x250", "x399", "x7"]
+
+
+def test_a_methods_own_columns_never_describe_whatever_they_are_called(monkeypatch, tmp_path):
+    monkeypatch.setattr(SNNDPC, "row_results", lambda fit: {"Novel": 1.5 * fit.labels_})
+    clustered(corners()[0]).save(path := str(tmp_path / "saved.tab"))
+    assert sorted(each.name for each in study_of(Table(path)).profiles.describers) == ["x", "y"]

@@ -25,12 +25,18 @@ class Spread(NamedTuple):
     mean: float
 
     @classmethod
-    def of(cls, values: Floats) -> Self:
-        ordered = np.sort(values[~np.isnan(values)])
-        if not (n := len(ordered)):
+    def of(cls, values: Floats, weights: Floats | None = None) -> Self:
+        if not (known := ~np.isnan(values)).any():
             return cls(np.nan, np.nan, np.nan, np.nan)
-        tail, median = int(_TAIL * n), ordered[(n - 1) // 2] / 2 + ordered[n // 2] / 2
-        return cls(ordered[tail], median, ordered[-1 - tail], (ordered / n).sum())
+        ordered = np.sort(values[known])
+        weights = (
+            np.ones(len(ordered)) if weights is None else weights[known][values[known].argsort()]
+        )
+        up_to = weights.cumsum()
+        total = up_to[-1]
+        low, above = ordered[up_to.searchsorted([_TAIL * total, total / 2], "right")]
+        below, high = ordered[up_to.searchsorted([total / 2, total - _TAIL * total])]
+        return cls(low, below / 2 + above / 2, high, (ordered * (weights / total)).sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +47,7 @@ class Column:
     edges: Floats | None = None  # level i + 1 starts at edges[i]; None for categories
     few_values: Floats | None = None  # the number at each level, if there are only a few
     period: float = 0  # after which the numbers wrap around, as longitudes do; 0 if they do not
+    weights: Floats | None = None  # of the rows
 
     @classmethod
     def of_categories(cls, values: Floats, count: int) -> Self:
@@ -83,16 +90,18 @@ class Column:
 
     @cached_property
     def spread(self) -> Spread:
-        return self.spread_of(self.trusted)
+        return self.spread_of(slice(None))
 
-    def spread_of(self, values: Floats) -> Spread:
+    def spread_of(self, rows: Ints | slice) -> Spread:
         """On a circle, `low` is above `high` if the values lie across the place where it wraps."""
+        values = np.where(self.levels[rows] == UNKNOWN, np.nan, self.values[rows])
+        weights = None if self.weights is None else self.weights[rows]
         if not self.period or np.isnan(values).all():
-            return Spread.of(values)
+            return Spread.of(values, weights)
         turns = np.exp(2j * np.pi * values[~np.isnan(values)] / self.period)
         middle = float(np.angle(turns.sum())) * self.period / (2 * np.pi)
         start = -self.period / 2 if (self.values < 0).any() else 0
-        around = np.array(Spread.of(middle + self.offsets(values, middle)))
+        around = np.array(Spread.of(middle + self.offsets(values, middle), weights))
         return Spread(*((around - start).round(9) % self.period + start))
 
     def offsets(self, values: Floats, origins: Floats | float) -> Floats:

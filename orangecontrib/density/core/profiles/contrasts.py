@@ -19,6 +19,7 @@ _PAST_MIDDLE = 0.5  # the lean that it takes if the other rows lie on both sides
 _A_SIDE = 0.1  # of the rows
 _ROWS_PER_CELL, _MOST_RANGES = 5, 24
 _BESIDE_MOST_TELLING = 0.2  # less is not worth a mention
+_NO_WEIGHT = 2.0**-30  # in place of 0, so that a cluster of such rows still has figures
 _WORDS_PER_CLUSTER, _WORDS_IN_ALL = (3, 20), 200
 LOW, MEDIUM, HIGH, EXTREME = "low", "medium", "high", "low or high"
 
@@ -29,6 +30,7 @@ class Membership:
 
     labels: Ints
     n_clusters: int
+    weights: Floats | None = None  # of the rows, all above 0
 
     @cached_property
     def places(self) -> Ints:
@@ -39,13 +41,24 @@ class Membership:
         return np.bincount(self.places, minlength=self.n_clusters + 1)
 
     @cached_property
+    def masses(self) -> Floats:
+        """The sizes, with each row counted by its weight."""
+        return np.bincount(self.places, self.weights, self.n_clusters + 1).astype(float)
+
+    @cached_property
+    def shares(self) -> Floats:
+        return shares_of(self.masses)
+
+    @cached_property
     def rows(self) -> list[Ints]:
         return np.split(np.argsort(self.places, kind="stable"), self.sizes.cumsum()[:-1])
 
-    def count(self, levels: Ints, n_levels: int) -> Ints:
+    def count(self, levels: Ints, n_levels: int, by_weight: bool = True) -> np.ndarray:
         """Count the rows of each cluster at each known level."""
         cells = self.places * (n_levels + 1) + levels + 1
-        counts = np.bincount(cells, minlength=len(self.sizes) * (n_levels + 1))
+        counts = np.bincount(
+            cells, self.weights if by_weight else None, len(self.sizes) * (n_levels + 1)
+        )
         return counts.reshape(-1, n_levels + 1)[:, 1:]
 
 
@@ -58,13 +71,16 @@ class Contrast:
     n_columns: int  # that were tried
 
     @cached_property
-    def counts(self) -> Ints:
+    def counts(self) -> np.ndarray:
         return self.members.count(self.column.levels, self.column.n_levels)
 
     @cached_property
+    def row_counts(self) -> Ints:
+        return self.members.count(self.column.levels, self.column.n_levels, by_weight=False)
+
+    @cached_property
     def spreads(self) -> list[Spread]:
-        values = self.column.trusted
-        return [self.column.spread_of(values[rows]) for rows in self.members.rows]
+        return list(map(self.column.spread_of, self.members.rows))
 
     @cached_property
     def shares(self) -> Floats:
@@ -143,29 +159,35 @@ class Contrast:
         evidence, most = _g_statistic(counts), _g_statistic(np.diag(counts.sum(axis=1)))
         if chdtrc(freedom, evidence) * self.n_columns >= _CHANCE or most <= freedom:
             return 0.0
-        return float((evidence - freedom) / (most - freedom) * self.known_share)
+        known_share = self.counts.sum() / self.members.masses.sum()
+        return float((evidence - freedom) / (most - freedom) * known_share)
 
-    @property
-    def known_share(self) -> float:
-        return float(self.counts.sum() / len(self.column.levels))
+
+def as_copies(weights: Floats | None) -> Floats | None:
+    """Whole weights count as so many copies of a row, and others are scaled to a mean of 1."""
+    if weights is None:
+        return None
+    copies = weights if np.array_equal(weights, weights.round()) else weights / weights.mean()
+    return np.maximum(copies, _NO_WEIGHT)
 
 
 def shares_of(counts: np.ndarray) -> Floats:
-    return counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
+    totals = counts.sum(axis=-1, keepdims=True)
+    return counts / np.where(totals > 0, totals, 1)
 
 
-def share_moves(before: Ints, after: Ints) -> tuple[Floats, Bools]:
+def share_moves(before: Floats, after: Floats) -> tuple[Floats, Bools]:
     """Return how each group's share changed, and whether that is beyond chance."""
     sizes = np.column_stack([before, after])
     evidence = _g_statistic(np.stack([sizes, sizes.sum(axis=0) - sizes], axis=1))
     return shares_of(after) - shares_of(before), chdtrc(1, evidence) * len(sizes) < _CHANCE
 
 
-def _g_statistic(counts: Ints) -> Floats:
+def _g_statistic(counts: np.ndarray) -> Floats:
     """Twice the rows times the mutual information, of each table in the last two axes."""
 
     def total(*axes: int) -> Floats:
-        sums = counts.sum(axis=axes, keepdims=True)
+        sums = counts.sum(axis=axes, keepdims=True).clip(0)  # weights leave rounding errors
         return xlogy(sums, sums).sum(axis=(-2, -1))
 
     return np.maximum(2 * (total() - total(-1) - total(-2) + total(-2, -1)), 0)

@@ -71,7 +71,7 @@ def _distance_out(contrast: Contrast, members: Membership, among_all: np.ndarray
 
 def _rarity(contrast: Contrast, members: Membership, among_all: np.ndarray) -> Floats:
     """Put a category on the same scale: as far out as a normal value that is equally rare."""
-    counts = np.where(among_all[:, None], contrast.counts.sum(axis=0), contrast.counts)
+    counts = np.where(among_all[:, None], contrast.row_counts.sum(axis=0), contrast.row_counts)
     odds = np.maximum(counts.max(axis=1, keepdims=True), 1) / np.maximum(counts, 1)
     rarity = np.sqrt(2 * np.log(odds)) / _USUAL_DEVIATIONS
     levels = contrast.column.levels

@@ -58,14 +58,15 @@ def find_rule(
     No text has all of its topic's `words`, so a rule on those columns may ask for any one.
     """
     inside = members.labels == cluster
+    weights = np.ones(len(inside)) if members.weights is None else members.weights
 
     def counted(conditions: Sequence[Condition], is_any: bool = False) -> Rule:
         held = [each.holds(columns[each.column]) for each in conditions]
         met = np.any(held, axis=0) if is_any else np.all(held, axis=0)
-        n_right, n_met = int((met & inside).sum()), int(met.sum())
-        return Rule(tuple(conditions), n_right / int(inside.sum()), n_right / (n_met or 1), is_any)
+        right, size = weights[met & inside].sum(), weights[inside].sum()
+        return Rule(tuple(conditions), right / size, right / (weights[met].sum() or 1), is_any)
 
-    conditions = _Search(columns, inside).best()
+    conditions = _Search(columns, inside, weights).best()
     best = counted(conditions) if conditions else Rule((), 0, 0)
     either: tuple[Condition, ...] = ()
     for _ in range(min(MOST_CONDITIONS, len(words))):
@@ -78,22 +79,24 @@ def find_rule(
 class _Search:
     """Add the best condition, then let each earlier one be replaced, while that pays."""
 
-    def __init__(self, columns: Sequence[Column], inside: Bools) -> None:
+    def __init__(self, columns: Sequence[Column], inside: Bools, weights: Floats) -> None:
         own, others = np.flatnonzero(inside), np.flatnonzero(~inside)
-        self.columns, self.size = columns, len(own)
+        self.columns, self.size, self.total = columns, weights[own].sum(), weights.sum()
         random = np.random.default_rng(0)
         samples = [
             rows if len(rows) <= most else random.choice(rows, most, replace=False, shuffle=False)
             for rows, most in ((own, _ROWS_SAMPLED), (others, 2 * _ROWS_SAMPLED))
         ]
         self.rows = np.concatenate(samples)
-        self.weights = np.array([[len(own)], [len(others)]]) / [[len(s) or 1] for s in samples]
-        is_other = ~inside[self.rows]
+        is_other, self.weights = ~inside[self.rows], weights[self.rows]
+        # What a sampled row of the cluster stands for, and one of the rest.
+        masses = [[self.size], [self.total - self.size]]
+        self.scales = np.divide(masses, [[weights[rows].sum() or 1] for rows in samples])
         self.cells = [c.levels[self.rows] + 1 + is_other * (c.n_levels + 1) for c in columns]
 
     def best(self) -> list[Condition]:
         found: list[Condition] = []
-        fit = 2 * self.size / (self.size + len(self.columns[0].values)) if self.columns else 1
+        fit = 2 * self.size / (self.size + self.total)
         while len(found) < min(MOST_CONDITIONS, len(self.columns)):
             longer = found.copy()
             for turn in range(2 * len(found) + 1):
@@ -115,8 +118,8 @@ class _Search:
 
     def _best_in(self, index: int, rows: Ints) -> tuple[float, Condition]:
         n = self.columns[index].n_levels
-        counts = np.bincount(self.cells[index][rows], minlength=2 * (n + 1)).reshape(2, -1)
-        counts = counts[:, 1:] * self.weights
+        counts = np.bincount(self.cells[index][rows], self.weights[rows], 2 * (n + 1))
+        counts = counts.reshape(2, -1)[:, 1:] * self.scales
         if not self.columns[index].is_numeric:
             others = counts.sum(axis=1, keepdims=True) - counts
             fits = np.stack([self._fit(counts), self._fit(others) - _LONGER_COST])

@@ -1,5 +1,6 @@
 """Say what was done with a table and with each of its columns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -42,10 +43,17 @@ class Account:
     n_totals: int = 0  # rows
 
     @classmethod
-    def of(cls, found: Examination, preparation: Preparation | None, scale: str) -> Self:
+    def of(
+        cls,
+        found: Examination,
+        preparation: Preparation | None,
+        scale: str,
+        read: Sequence[str] = (),
+    ) -> Self:
+        """`read` names the columns in which text for no value was taken as missing."""
         columns = tuple(_account(plan, scale) for plan in found.plans)
         summary = _summary(found, preparation, scale) if preparation else ""
-        return cls(columns, summary, _warnings(found), int(found.totals.sum()))
+        return cls(columns, summary, _warnings(found, read), int(found.totals.sum()))
 
 
 def _account(plan: ColumnPlan, scale: str) -> ColumnAccount:
@@ -62,10 +70,7 @@ def _names(plans: list[ColumnPlan]) -> str:
 
 
 def _rows(rows: Ints) -> str:
-    numbers = [f"{row + 1}" for row in rows[: _NAMES_LISTED + 1]] + [""] * len(
-        rows[_NAMES_LISTED + 1 :]
-    )
-    return f"row{'s' * (len(rows) > 1)} {listed(numbers, _NAMES_LISTED)}"
+    return f"row{'s' * (len(rows) > 1)} {listed(list(map(str, rows + 1)), _NAMES_LISTED)}"
 
 
 def _treatment(plan: ColumnPlan, scale: str) -> str:
@@ -118,8 +123,13 @@ def _summary(found: Examination, preparation: Preparation, scale: str) -> str:
     return "; ".join(parts) + "."
 
 
-def _warnings(found: Examination) -> tuple[str, ...]:
+def _warnings(found: Examination, read: Sequence[str]) -> tuple[str, ...]:
     warnings = []
+    if read:
+        warnings.append(
+            f'Read as numeric features, with text such as "n/a" as missing: {listed(read)}. '
+            "If they should not count, leave them out in Columns."
+        )
     unused = found.using(Use.NONE)
     misread = [plan.name for plan in unused if plan.reasons == [MISREAD]]
     if misread := numbers_in_text_metas(found.table) + misread:

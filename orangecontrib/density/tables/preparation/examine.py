@@ -9,11 +9,11 @@ from Orange.data import Table, Variable
 from scipy.sparse import issparse
 
 from ...core.arrays import Bools, Floats, Ints
-from ...core.limits import InputError, check_table, check_weights
+from ...core.limits import InputError, check_table
 from ...core.parallel import CACHED_VALUES, blocks, parallel_map
 from . import categories, keys
 from .association import N_BINS, associations, has_valley
-from .features import dense_columns, sparse_columns
+from .features import dense_columns, row_weights, sparse_columns
 from .options import (
     AS_IS,
     AUTOMATIC,
@@ -60,8 +60,8 @@ class Examination:
         self.totals: Bools = np.zeros(len(table), dtype=bool)
         self.shares_unit = False
         self._find_counts()
+        self.weights = row_weights(table, options)
         self._read_values()
-        self.weights = self._row_weights()
         self._drop_constants()
         for plan in self.using(Use.CATEGORY):
             categories.examine(plan)
@@ -120,24 +120,13 @@ class Examination:
             plan.leave_out(CONSTANT)
 
     def _read_values(self) -> None:
-        plans = self.using(Use.NUMBER, Use.CATEGORY, Use.CIRCLE, Use.WEIGHT)
+        plans = self.using(Use.NUMBER, Use.CATEGORY, Use.CIRCLE)
         values = dense_columns(self.table, [plan.index for plan in plans])
         if self.automatic:
             self.totals = totals_rows(values[:, : len(self.using(Use.NUMBER))])
-            values[self.totals] = np.nan
+        values[self.is_unused] = np.nan
         for plan, column in zip(plans, values.T, strict=True):
             plan.values = column
-
-    def _row_weights(self) -> Floats | None:
-        given = [plan.values for plan in self.using(Use.WEIGHT)]
-        given += [self.table.W] if self.table.has_weights() else []
-        if not given:
-            return None
-        weights = np.prod(np.nan_to_num(given, posinf=0), axis=0)
-        check_weights(weights)
-        for plan in self.using(Use.NUMBER, Use.CATEGORY, Use.CIRCLE):
-            plan.values[weights == 0] = np.nan
-        return weights
 
     def _drop_constants(self) -> None:
         plans = self.using(Use.NUMBER, Use.CATEGORY, Use.CIRCLE)
@@ -172,7 +161,7 @@ class Examination:
     def _examine_numbers(self) -> None:
         plans = [plan for plan in self.using(Use.NUMBER) if plan.role != AS_IS]
         lone = len(self.features) == 1
-        repeated = self.weights is not None and self.weights.max() > 1
+        repeated = self.weights is not None and self.weights[~self.totals].max() > 1
 
         def leave_out_key(plan: ColumnPlan) -> None:
             may_be_key = plan.role == AUTOMATIC and not (lone or plan.variable.is_time)

@@ -8,8 +8,9 @@ from Orange.data import Domain, Table, Variable
 from scipy.sparse import csr_array, issparse
 
 from ...core.arrays import Floats, Ints
-from ...core.limits import check_table
+from ...core.limits import check_table, check_weights
 from ...core.parallel import CACHED_VALUES, blocks, parallel_map
+from .options import WEIGHT, FeatureOptions
 
 #: The values of a column that is either ticked or blank.
 TICKS = (("1",), ("1.0",), ("x",), ("X",))
@@ -24,28 +25,6 @@ def with_features(table: Table, domain: Domain) -> Table:
     if not all(v.name in position and _is_same(own[position[v.name]], v) for v in wanted):
         return table.transform(domain)
     return Table.from_numpy(domain, table.X[:, [position[variable.name] for variable in wanted]])
-
-
-def with_numbers_restored(table: Table, domain: Domain) -> Table:
-    """Orange reads a batch with only 0 and 1 in a column as categories. Make them numbers again."""
-    numeric = {variable.name: variable for variable in domain.attributes if variable.is_continuous}
-    features = list(table.domain.attributes)
-    misread = [
-        i
-        for i, own in enumerate(features)
-        if own.is_discrete
-        and own.name in numeric
-        and {*own.values} <= {"0", "1", "2", "0.0", "1.0", "2.0"}
-    ]
-    if not misread or issparse(table.X):
-        return table
-    values = table.X.copy()
-    for i in misread:
-        numbers = np.array([*map(float, features[i].values), np.nan])
-        values[:, i] = numbers[np.nan_to_num(values[:, i], nan=-1).astype(np.intp)]
-        features[i] = numeric[features[i].name]
-    restored = Domain(features, table.domain.class_vars, table.domain.metas)
-    return Table.from_numpy(restored, values, table.Y, table.metas)
 
 
 def _is_same(own: Variable, wanted: Variable) -> bool:
@@ -93,6 +72,19 @@ def sparse_columns(table: Table, columns: Sequence[int] | Ints) -> csr_array:
     values.data[~np.isfinite(values.data)] = 0
     values.eliminate_zeros()
     return values
+
+
+def row_weights(table: Table, options: FeatureOptions) -> Floats | None:
+    """Return the product of the table's own weights and of its weight columns; 0 for a gap."""
+    roles = {each.column: each.role for each in options.overrides}
+    features = enumerate(table.domain.attributes if roles else ())
+    columns = [place for place, v in features if roles.get(v.name) == WEIGHT and v.is_continuous]
+    given = [*dense_columns(table, columns).T, *[table.W] * table.has_weights()]
+    if not given:
+        return None
+    weights = np.prod(np.nan_to_num(given, posinf=0), axis=0)
+    check_weights(weights)
+    return weights
 
 
 def row_keys(features: Floats | csr_array) -> Ints:

@@ -11,6 +11,7 @@ from .account import Account
 from .categories import layout_problem
 from .examine import Examination
 from .learn import learn, scale_of
+from .misread import with_gaps_read
 from .options import FeatureOptions
 from .preparation import Preparation
 
@@ -35,10 +36,12 @@ class Prepared(NamedTuple):
     completeness: Floats  # per row, the share of its features that are known
     weights: Floats | None
     columns: Ints  # where the preparation's features are among the table's
+    table: Table  # the input, but with numbers for columns that were misread
 
 
 def prepare(table: Table, options: FeatureOptions) -> Prepared:
-    """Learn from the table's features. The class and the metas are never used."""
+    """Learn from the table's features. The class and the metas are never used, unless misread."""
+    table, read = with_gaps_read(table) if options.scaling == "auto" else (table, [])
     found = Examination(table, options)
     scale = scale_of(found, options)
     # What is left of a misread file would give clusters that mean nothing.
@@ -52,5 +55,5 @@ def prepare(table: Table, options: FeatureOptions) -> Prepared:
         gaps = np.isnan(plan.values) & is_clustered
         plan.n_missing, n_gaps = int(np.count_nonzero(gaps)), n_gaps + gaps
     completeness, columns = 1 - n_gaps / len(features), np.array([p.index for p in features])
-    account = Account.of(found, preparation, scale)
-    return Prepared(preparation, account, coordinates, completeness, found.weights, columns)
+    account = Account.of(found, preparation, scale, read)
+    return Prepared(preparation, account, coordinates, completeness, found.weights, columns, table)

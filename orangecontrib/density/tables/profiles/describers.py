@@ -16,7 +16,7 @@ from ..preparation.categories import first_spellings
 from ..preparation.examine import UNRELATED, Examination
 from ..preparation.features import dense_columns, sparse_columns
 from ..preparation.keys import why_key
-from ..preparation.options import AUTOMATIC, LEAVE_OUT, WEIGHT, FeatureOptions
+from ..preparation.options import AUTOMATIC, LEAVE_OUT, FeatureOptions
 from ..preparation.plan import ColumnPlan, Use
 
 _YES = {"yes", "true", "1", "1.0", "y"}
@@ -84,12 +84,18 @@ class Describer:
 
 
 class Describers:
-    """Features, the class and metas; but no keys, free text, or by-products of clustering."""
+    """Features, the class and metas; but no keys, weights, free text or by-products."""
 
-    def __init__(self, table: Table, grouping: DiscreteVariable, options: FeatureOptions) -> None:
+    def __init__(
+        self,
+        table: Table,
+        grouping: DiscreteVariable,
+        options: FeatureOptions,
+        weights: Floats | None,
+    ) -> None:
         """Of the clustering's `options`, only what the user said a column holds matters here."""
-        roles = tuple(each for each in options.overrides if each.role not in (LEAVE_OUT, WEIGHT))
-        self._options = FeatureOptions(overrides=roles)
+        roles = tuple(each for each in options.overrides if each.role != LEAVE_OUT)
+        self._options, self._weights = FeatureOptions(overrides=roles), weights
         domain, unwanted = table.domain, {grouping, *by_products(table.domain)}
         others = [v for v in (*domain.class_vars, *domain.metas) if v.is_primitive()]
         self.table, self.plain, self._words = table, list[Describer](), list[ColumnPlan]()
@@ -108,8 +114,10 @@ class Describers:
                 values = plan.values
                 if plan.suspects is not None:
                     values[plan.suspects] = dense_columns(part[plan.suspects], [plan.index])[:, 0]
-                compass = _COMPASS.get(plan.use, "")
-                self.plain.append(Describer(plan.variable, _column(plan, values), compass=compass))
+                column = replace(_column(plan, values), weights=self._weights)
+                self.plain.append(
+                    Describer(plan.variable, column, compass=_COMPASS.get(plan.use, ""))
+                )
             elif part is self.table:
                 self._words.append(plan)
             else:
@@ -138,7 +146,7 @@ def _describes(plan: ColumnPlan) -> bool:
     if plan.use is Use.NUMBER and plan.role == AUTOMATIC and not plan.variable.is_time:
         # The preparation keeps a lone column even if it is a key; here a meta is often alone.
         return not why_key(plan.name, plan.values, False)
-    return plan.use is not Use.NONE or plan.reasons == [UNRELATED]
+    return plan.use not in (Use.NONE, Use.WEIGHT) or plan.reasons == [UNRELATED]
 
 
 def _column(plan: ColumnPlan, values: Floats) -> Column:

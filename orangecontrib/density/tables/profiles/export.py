@@ -22,14 +22,14 @@ def profiles_table(study: Study) -> Table:
     }
     numbers: list[tuple[str, Any]] = [
         ("Rows", sizes[:-1]),
-        ("Share", sizes[:-1] / sizes.sum()),
+        ("Share", segments.members.shares[:-1]),
         ("Rule Covers", [rule.coverage if rule else np.nan for rule in rules]),
         ("Rule Is Right", [rule.precision if rule else np.nan for rule in rules]),
     ]
     if any(trusts):
         numbers.append(("Came Back", [t.n_returns / N_RESAMPLES if t else np.nan for t in trusts]))
     if new := study.new_rows:
-        numbers += [("New Rows", new.sizes[:-1]), ("New Share", new.sizes[:-1] / new.sizes.sum())]
+        numbers += [("New Rows", new.sizes[:-1]), ("New Share", new.shares[:-1])]
     dates = {}
     shown = slice(profiles.n_shown)
     for describer, contrast in zip(profiles.describers[shown], profiles.contrasts, strict=False):

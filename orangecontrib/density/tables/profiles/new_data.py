@@ -10,10 +10,11 @@ from ...core.arrays import Bools, Floats, Ints
 from ...core.labels import NOISE
 from ...core.limits import InputError
 from ...core.new_rows import agreement_nearby
-from ...core.profiles.contrasts import Membership, share_moves
+from ...core.profiles.contrasts import Membership, as_copies, share_moves
 from ...wording import listed
 from ..clustering import with_metas
 from ..labeler import Labeler, absent_columns
+from ..preparation.features import row_weights
 from .segments import Segments
 
 _ROWS_COMPARED = 50_000
@@ -23,6 +24,7 @@ DOUBTFUL = 0.5
 class NewRows(NamedTuple):
     table: Table
     sizes: Ints  # per cluster, and last for the rows that fit nowhere
+    shares: Floats  # likewise, by weight
     n_doubtful: int
     moves: Floats  # of each share
     is_real: Bools  # whether a move is beyond chance
@@ -48,8 +50,10 @@ class NewRows(NamedTuple):
         sure = ContinuousVariable(get_unique_names(rest.domain, "Confidence"), 2)
         table = with_metas(rest, [variable, sure], np.column_stack([values, confidence]))
         n_doubtful = np.count_nonzero((labels != NOISE) & (confidence < DOUBTFUL))
-        sizes = Membership(labels, len(segments.names)).sizes
-        return cls(table, sizes, int(n_doubtful), *share_moves(segments.members.sizes, sizes))
+        weights = as_copies(row_weights(new, source.options))
+        members = Membership(labels, len(segments.names), weights)
+        moves = share_moves(segments.members.masses, members.masses)
+        return cls(table, members.sizes, members.shares, int(n_doubtful), *moves)
 
 
 def _absent(segments: Segments, new: Table) -> list[str]:
@@ -77,11 +81,11 @@ def _without(table: Table, name: str) -> Table:
 
 
 def _confidence(similar: Labeler, segments: Segments, new: Table, labels: Ints) -> Floats:
-    table, preparation = segments.source.table, similar.preparation
+    table = segments.source.table
     rows = np.arange(len(table))
     if len(rows) > _ROWS_COMPARED:
         rows = np.sort(np.random.default_rng(0).choice(rows, _ROWS_COMPARED, replace=False))
-    known, asked = preparation.apply(table[rows]), preparation.apply(new)
+    known, asked = similar.coordinates(table[rows]), similar.coordinates(new)
     agreement = agreement_nearby(
         known, segments.labels[rows], asked, labels, segments.source.options.metric
     )

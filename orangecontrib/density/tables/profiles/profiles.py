@@ -67,7 +67,7 @@ class Profiles:
         if not (telling := self.telling):
             return "No single column sets them apart."
         differences = f"They differ {'most ' * (len(telling) > 3)}in {listed(telling[:3])}."
-        sizes = self.members.sizes[:-1]
+        sizes = self.members.masses[:-1]
         for index, contrast in enumerate(self.contrasts[: len(telling)]):
             column, n_right = contrast.column, contrast.counts[:-1].max(axis=0).sum()
             gain = (n_right - sizes.max()) / (sizes.sum() - sizes.max())
@@ -152,26 +152,19 @@ class Profiles:
             if level is None:
                 level = int((contrast.favored[cluster] if is_real else shares).argmax())
             value, text = describer.exact(level), percent(shares[level])
-            overall, subject = (
-                percent(contrast.overall[level]),
-                f"{text} are {describer.quoted(level)}",
-            )
-            if describer.is_word:
-                subject = f"{text} have it"
+            overall = percent(contrast.overall[level])
+            claim = "have it" if describer.is_word else f"are {describer.quoted(level)}"
+            subject = f"{text} {claim}"
             text = text if describer.marked is not None else f"{value}\n{text}"
             excess, usual_range = shares[level] - contrast.overall[level], ""
             shade = excess / np.sqrt(max(shares[level], contrast.overall[level])) if is_real else 0
         names_category = not column.is_numeric and describer.marked is None
         against = "" if cluster is None else f", against {overall} in all rows"
-        return Cell(
-            text,
-            float(shade),
-            f"{describer.name}: {subject}{against}.{usual_range}",
-            names_category,
-        )
+        comparison = f"{describer.name}: {subject}{against}.{usual_range}"
+        return Cell(text, float(shade), comparison, names_category)
 
     def share(self, cluster: int | None) -> float:
-        return 1 if cluster is None else self.members.sizes[cluster] / len(self.members.labels)
+        return 1 if cluster is None else float(self.members.shares[cluster])
 
     def _range(self, index: int, cluster: int | None) -> str:
         describer = self.describers[index]
@@ -195,7 +188,7 @@ class Profiles:
         return [(each.row, self._reason(each, kept[each.column])) for each in found]
 
     def _reason(self, unusual: UnusualRow, index: int) -> str:
-        describer, counts, row = self.describers[index], self.contrasts[index].counts, unusual.row
+        describer, contrast, row = self.describers[index], self.contrasts[index], unusual.row
         column, cluster = describer.column, self.members.labels[row]
         fact = f"{describer.name} is {describer.quoted(column.values[row])}"
         if column.levels[row] < 0:
@@ -204,5 +197,6 @@ class Profiles:
         if column.is_numeric:
             usual = self._range(index, None if unusual.among_all else cluster)
             return f"{fact} (in {peers} usually {usual})."
+        counts = contrast.row_counts
         counts = counts.sum(axis=0) if unusual.among_all else counts[cluster]
         return f"{fact}, as in only {counts[column.levels[row]]:,} of {counts.sum():,} in {peers}."

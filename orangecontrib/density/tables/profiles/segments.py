@@ -77,7 +77,7 @@ class Segments:
 
     @cached_property
     def members(self) -> Membership:
-        return Membership(self.labels, len(self.segments))
+        return Membership(self.labels, len(self.segments), self.source.weights)
 
     @cached_property
     def keys(self) -> list[int]:

@@ -3,15 +3,17 @@
 from functools import cached_property
 
 import numpy as np
-from Orange.data import DiscreteVariable, Domain, Table
+from Orange.data import DiscreteVariable, Domain, Table, Variable
 
-from ...core.arrays import Ints
+from ...core.arrays import Floats, Ints
 from ...core.labels import NOISE
 from ...core.limits import InputError
+from ...core.profiles.contrasts import as_copies
 from ..cluster_columns import cluster_columns, labeler_of, read_labels
 from ..dataset import Dataset
 from ..labeler import Labeler, absent_columns
-from ..preparation.features import row_keys, with_features
+from ..preparation.features import row_keys, row_weights, with_features
+from ..preparation.keys import is_key_name
 from ..preparation.options import DEFAULTS, WEIGHT, FeatureOptions
 from .describers import Describers
 
@@ -30,8 +32,20 @@ class Source:
         return read_labels(self.table, self.column)
 
     @cached_property
+    def weights(self) -> Floats | None:
+        return as_copies(row_weights(self.table, self.options))
+
+    @cached_property
     def describers(self) -> Describers:
-        return Describers(self.table, self.column, self.options)
+        return Describers(self.table, self.column, self.options, self.weights)
+
+    @cached_property
+    def key_column(self) -> Variable | None:
+        """The column by which the analyst knows the rows."""
+        domain = self.table.domain
+        keys = [v for v in (*domain.metas, *domain.attributes) if is_key_name(v.name)]
+        names = [variable for variable in domain.metas if variable.is_string]
+        return next((v for v in keys + names if v not in self.describers), None)
 
     @cached_property
     def row_keys(self) -> Ints:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from Orange.data import Table, Variable
+from Orange.data import Table
 
 from ...core.limits import InputError
 from ...core.parallel import serial_blas
@@ -14,7 +14,6 @@ from ...core.progress import portion
 from ...wording import counted, listed
 from ..cluster_columns import method_of
 from ..preparation.keys import is_key_name
-from ..preparation.options import WEIGHT
 from .new_data import NewRows
 from .phrases import percent, suggested_names
 from .profiles import Profiles
@@ -60,14 +59,9 @@ class Study:
             profiles = previous.profiles
         else:
             profiles = Profiles(source.describers, segments.members, source.column)
-        _ = (
-            profiles.verdict,
-            profiles.clusters,
-            profiles.typical,
-            profiles.unusual,
-            segments.table,
-            segments.keys,
-        )
+        # Computed now, so that the GUI thread need not.
+        _ = profiles.verdict, profiles.clusters, profiles.typical, profiles.unusual
+        _ = segments.table, segments.keys, source.key_column
         study = cls(tuple(edits), tuple(history), profiles, refusal, new)
         try:
             return study if new is None else replace(study, new_rows=NewRows.of(segments, new))
@@ -95,9 +89,10 @@ class Study:
     def headline(self) -> str:
         members = self.segments.members
         n_rows, n_noise = len(members.labels), int(members.sizes[-1])
-        found = f"{counted(members.n_clusters, 'cluster')} in {counted(n_rows, 'row')}"
+        rows = counted(n_rows, "row" if members.weights is None else "weighted row")
+        found = f"{counted(members.n_clusters, 'cluster')} in {rows}"
         if n_noise:
-            found += f", with {n_noise:,} ({percent(n_noise / n_rows)}) in none"
+            found += f", with {n_noise:,} ({percent(members.shares[-1])}) in none"
         return f"{found}. {self.profiles.verdict}".strip()
 
     @property
@@ -109,8 +104,8 @@ class Study:
             text = f"Found by {method_of(source.column, source.table.domain)}"
         if made := [counted(counts[kind], noun) for kind, noun in _CHANGES.items() if counts[kind]]:
             text += f", then corrected by {listed(made)}"
-        if source.table.has_weights() or WEIGHT in (o.role for o in source.options.overrides):
-            text += ". Each row counts once here, whatever its weight"
+        if source.weights is not None:
+            text += ". Shares and figures count each row by its weight"
         if count := sum(len(each.column.suspects) for each in self.profiles.describers):
             text += f". The figures leave out {counted(count, 'value')} taken as mistyped or coded"
         return f"{text}."
@@ -119,26 +114,18 @@ class Study:
         count = int(self.segments.members.sizes[cluster])
         return f"{counted(count, 'row')} ({percent(self.profiles.share(cluster))})"
 
-    @cached_property
-    def key_column(self) -> Variable | None:
-        """The column by which the analyst knows the rows."""
-        domain, described = self.source.table.domain, self.source.describers
-        keys = [v for v in (*domain.metas, *domain.attributes) if is_key_name(v.name)]
-        names = [variable for variable in domain.metas if variable.is_string]
-        return next((v for v in keys + names if v not in described), None)
-
     def keys_of(self, rows: Sequence[int]) -> list[str]:
-        assert self.key_column
-        values = self.source.table[list(rows)].get_column(self.key_column) if rows else ()
-        return [" ".join(self.key_column.str_val(value)[:_LONGEST_KEY].split()) for value in values]
+        column = self.source.key_column
+        assert column is not None
+        values = self.source.table[list(rows)].get_column(column) if rows else ()
+        return [" ".join(column.str_val(value)[:_LONGEST_KEY].split()) for value in values]
 
     def row_names(self, rows: Sequence[int]) -> list[str]:
-        if not self.key_column:
+        if not (column := self.source.key_column):
             return [f"Row {row + 1}" for row in rows]
-        name, keys = self.key_column.name, self.keys_of(rows)
-        if is_key_name(name):
-            return [f"{name} {key}" for key in keys]
-        return [f"Row {row + 1} ({key})" for row, key in zip(rows, keys, strict=True)]
+        if is_key_name(column.name):
+            return [f"{column.name} {key}" for key in self.keys_of(rows)]
+        return [f"Row {row + 1} ({key})" for row, key in zip(rows, self.keys_of(rows), strict=True)]
 
     def resample(self) -> None:
         todo = list(dict.fromkeys(s.resampling for s in self.segments.segments if s.resampling))

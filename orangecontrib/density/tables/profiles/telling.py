@@ -4,9 +4,16 @@ import numpy as np
 
 from ...core.labels import NOISE
 from ...core.profiles.columns import Column
-from ...core.profiles.contrasts import Contrast, Membership, most_apart, telling_order, top_words
+from ...core.profiles.contrasts import (
+    Contrast,
+    Membership,
+    as_copies,
+    most_apart,
+    telling_order,
+    top_words,
+)
 from ..clustering import Clustering
-from ..preparation.features import dense_columns, sparse_columns
+from ..preparation.features import dense_columns, row_weights, sparse_columns
 
 _MOST_ROWS, _MOST_VALUES = 50_000, 2_500_000
 _MOST_NUMBERS = 100
@@ -18,12 +25,17 @@ def telling_features(clustering: Clustering) -> list[str]:
     if (preparation := dataset.preparation) is None or len(clustering.names) < 2:
         return []
     table, labels = dataset.table, dataset.spread(clustering.row_labels, NOISE)
+    weights = as_copies(row_weights(table, dataset.options))
     features, n_plain = preparation.domain.attributes, preparation.n_plain
     if (step := 1 + len(table) // min(_MOST_ROWS, 1 + _MOST_VALUES // max(1, n_plain))) > 1:
         rows = np.sort(dataset.used_keys[1][::step])  # by content, so their order does not matter
-        table, labels = table[rows], labels[rows]
+        table, labels, weights = (
+            table[rows],
+            labels[rows],
+            None if weights is None else weights[rows],
+        )
     present, labels = np.unique(np.append(NOISE, labels), return_inverse=True)
-    members = Membership(labels[1:] - 1, len(present) - 1)
+    members = Membership(labels[1:] - 1, len(present) - 1, weights)
 
     values = dense_columns(table, dataset.columns[:n_plain])
     numbers = values[:, : len(preparation.numbers.low)]

@@ -76,7 +76,8 @@ class HeatMap(Plot):
         self.cells = Cells()
         self.addItem(self.cells)
         self.invertY()
-        self.allow_zoom()
+        self.setMouseEnabled(True, True)
+        self.showButtons()  # the one in the corner shows everything again
         self.vb.setDefaultPadding(0)
         self.vb.mouseClickEvent = self._click
         self.vb.mouseDragEvent = self._drag
@@ -118,15 +119,11 @@ class HeatMap(Plot):
         if not counts.size:
             return ()
         row, column = self._cell_at(position)
-        count, row_name, column_name = (
-            counts[row, column],
-            self.row_names[row],
-            self.column_names[column],
-        )
+        count = counts[row, column]
         return [
             counted(count, "row"),
-            f"{count / counts[row].sum():.1%} of {row_name}",
-            f"{count / counts[:, column].sum():.1%} of {column_name}",
+            f"{count / counts[row].sum():.1%} of {self.row_names[row]}",
+            f"{count / counts[:, column].sum():.1%} of {self.column_names[column]}",
         ]
 
     def _cell_at(self, position: QPointF) -> Ints:

@@ -105,11 +105,6 @@ class Plot(PlotItem):
             self.setTitle(text, size=f"{self.title_points}pt", bold=True)
         self._follow_palette()
 
-    def allow_zoom(self) -> None:
-        """Zoom by wheel and pan by dragging; the corner button shows everything again."""
-        self.setMouseEnabled(True, True)
-        self.showButtons()
-
     def curve(
         self, x: Any, y: Any, color: QColor, width: int = 2, dotted: bool = False, **options: Any
     ) -> Any:

@@ -17,7 +17,8 @@ from AnyQt.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
 
 from ...tables.profiles.phrases import percent
 from ...tables.profiles.study import Study
-from .style import MUTED, shade_color, tooltip, wrapping_parts
+from ..controls import plain_tooltip
+from .style import MUTED, shade_color, wrapping_parts
 
 _PAD = 6
 _NAME_LINES = 4
@@ -41,7 +42,7 @@ class _Model(QAbstractTableModel):
         cell = self.study.profiles.cell(index.row(), _cluster_at(index.column()))
         if role == Qt.DisplayRole:
             return cell.text
-        return tooltip(cell.comparison) if role == Qt.ToolTipRole else shade_color(cell)
+        return plain_tooltip(cell.comparison) if role == Qt.ToolTipRole else shade_color(cell)
 
     def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
         if not self.study or role not in (Qt.DisplayRole, Qt.ToolTipRole):
@@ -61,7 +62,7 @@ class _Model(QAbstractTableModel):
             ]
         else:
             lines = ["All rows"]
-        return lines[0] if role == Qt.DisplayRole else tooltip(*lines)
+        return lines[0] if role == Qt.DisplayRole else plain_tooltip(*lines)
 
 
 def _cluster_at(section: int) -> int | None:
@@ -140,20 +141,9 @@ class _ColumnHeader(QHeaderView):
         painter.fillRect(area, palette.base())
         inner, half = area.adjusted(_PAD, 1, -_PAD, -1), area.height() // 2 - 1
         font = _font(self.font(), italic=not profiles.is_used[section])
-        _write(
-            painter,
-            inner.adjusted(0, 0, 0, -half),
-            describer.name,
-            font,
-            palette.text().color(),
-            left,
-        )
-        bar = QRect(
-            inner.right() - inner.width() // 4,
-            inner.bottom() - half // 2 - 2,
-            inner.width() // 4,
-            5,
-        )
+        upper, bar_width = inner.adjusted(0, 0, 0, -half), inner.width() // 4
+        _write(painter, upper, describer.name, font, palette.text().color(), left)
+        bar = QRect(inner.right() - bar_width, inner.bottom() - half // 2 - 2, bar_width, 5)
         lower = inner.adjusted(0, half, -bar.width() - _PAD, 0)
         _write(painter, lower, describer.measure, _font(self.font(), 0.85), MUTED, left)
         track = QColor(MUTED)

@@ -150,14 +150,14 @@ def _sizes_bar(study: Study) -> str:
     colors = [*(f"rgb{segment.color}" for segment in study.segments.segments), MUTED.name()]
     pieces = (
         f'<div style="flex: {size}; height: 10px; background: {color}"></div>'
-        for size, color in zip(study.segments.members.sizes, colors, strict=True)
+        for size, color in zip(100 * study.segments.members.shares, colors, strict=True)
     )
     return f'<div style="display: flex; margin: 8px 0">{"".join(pieces)}</div>'
 
 
 def _new_summary(study: Study) -> str:
     assert study.new_rows
-    _, sizes, n_doubtful, *_ = study.new_rows
+    sizes, n_doubtful = study.new_rows.sizes, study.new_rows.n_doubtful
     total = int(sizes.sum())
     text = f"Every new row got a cluster ({total:,} in all)"
     if sizes[-1]:
@@ -183,7 +183,7 @@ def new_rows(study: Study) -> str:
     rows = [[_cell(_muted("Cluster"), ""), *(_cell(_muted(t), "", "right") for t in titles)]]
     sizes = study.new_rows.sizes
     for cluster, size in enumerate(sizes):
-        shares = study.profiles.share(cluster), size / sizes.sum()
+        shares = study.profiles.share(cluster), study.new_rows.shares[cluster]
         texts = [*(f"{share:.1%}" for share in shares), f"{size:,}", _move(study, cluster)]
         name = _name(study, cluster) if cluster < len(sizes) - 1 else "In no cluster"
         rows.append([_cell(name), *(_cell(text, align="right") for text in texts)])
@@ -193,10 +193,10 @@ def new_rows(study: Study) -> str:
 
 def _new_rows_briefly(study: Study) -> str:
     assert study.new_rows
-    sizes, share = study.new_rows.sizes, study.profiles.share
+    before, after = study.segments.members.shares, study.new_rows.shares
     real_moves = np.abs(study.new_rows.moves * study.new_rows.is_real)[:-1]
     moves = [
-        f"{_name(study, i)} went from {share(i):.1%} to {sizes[i] / sizes.sum():.1%}."
+        f"{_name(study, i)} went from {before[i]:.1%} to {after[i]:.1%}."
         for i in np.argsort(-real_moves, kind="stable")[:_MOVES]
         if real_moves[i]
     ]
@@ -218,10 +218,7 @@ def report(study: Study) -> str:
         rows = counted(int(sizes.sum() - sizes[clusters].sum()), "row")
         parts.append(_paragraph(f"Not shown: {counted(n_more, 'smaller cluster')} with {rows}."))
     if study.profiles.describers:
-        parts += [
-            _heading("The most telling columns"),
-            _grid(study, clusters),
-        ]
+        parts += [_heading("The most telling columns"), _grid(study, clusters)]
     if study.new_rows:
         parts += [_heading("New rows"), _new_rows_briefly(study)]
     if unusual:

@@ -8,7 +8,8 @@ from AnyQt.QtWidgets import QTableWidget, QTableWidgetItem
 
 from ...core.labels import NOISE
 from ...tables.profiles.study import Study
-from .style import MUTED, tooltip
+from ..controls import plain_tooltip
+from .style import MUTED
 
 _COLUMNS = 6
 _WIDEST, _WIDEST_NAME = 95, 52  # characters
@@ -44,7 +45,7 @@ class RowsView(QTableWidget):
         for column, (_, texts) in enumerate(columns):
             for place, text in enumerate(texts):
                 self.setItem(place, column, item := QTableWidgetItem(text))
-                item.setToolTip(tooltip(text))
+                item.setToolTip(plain_tooltip(text))
         if study:
             for place, label in enumerate(study.segments.labels[list(rows)]):
                 color = MUTED if label == NOISE else QColor(*study.segments.segments[label].color)
@@ -60,8 +61,8 @@ def _texts(study: Study, rows: Sequence[int], why: Sequence[str]) -> list[tuple[
         ("Cluster", [names[labels[row]] for row in rows]),
         ("Row", [str(row + 1) for row in rows]),
     ]
-    if study.key_column:
-        columns.append((study.key_column.name, study.keys_of(rows)))
+    if key_column := study.source.key_column:
+        columns.append((key_column.name, study.keys_of(rows)))
     if why:
         columns.append(("Why", list(why)))
     for describer in study.profiles.describers[:_COLUMNS]:

@@ -1,13 +1,13 @@
 """What the grid and the page share. The colors read on light and dark backgrounds."""
 
 import re
-from html import escape
 
 from AnyQt.QtGui import QColor
 
 from ...tables.profiles.profiles import Cell
+from ..plots.plot import BLUE, GREEN, ORANGE
 
-ABOVE, BELOW, COMMONER, MUTED = map(QColor, ("#E8801A", "#3A8FD0", "#3FA66B", "#858585"))
+ABOVE, BELOW, COMMONER, MUTED = ORANGE, BLUE, GREEN, QColor("#858585")
 _STRONGEST = 0.7  # opacity; text must stay readable on it
 
 
@@ -20,8 +20,3 @@ def shade_color(cell: Cell) -> QColor:
 def wrapping_parts(name: str) -> list[str]:
     """Cut a name where a line may end, also within "Annual_Income" and "AnnualIncome"."""
     return re.split(r"(?<=[_ ])|(?<=[a-z])(?=[A-Z])", name)
-
-
-def tooltip(*lines: str) -> str:
-    """Qt would read plain text that looks like HTML as HTML."""
-    return f"<qt>{'<br>'.join(map(escape, filter(None, lines)))}</qt>"
