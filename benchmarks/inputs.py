@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 from scipy import sparse
+from sklearn.preprocessing import minmax_scale
 
 from benchmarks import labelled
 
@@ -22,6 +23,27 @@ def uniform(n_rows: int, n_columns: int) -> np.ndarray:
 def tied(n_rows: int, n_columns: int) -> np.ndarray:
     """Answers on a ten-point scale."""
     return np.random.default_rng(0).integers(10, size=(n_rows, n_columns)).astype(float)
+
+
+def levels(n_rows: int) -> np.ndarray:
+    """A column of three levels beside a normal one: three parallel lines."""
+    rng = np.random.default_rng(0)
+    return minmax_scale(np.column_stack([rng.integers(3, size=n_rows), rng.normal(size=n_rows)]))
+
+
+def one_hot(n_rows: int) -> np.ndarray:
+    """Four categories in twenty columns, and two normal columns: 480 parallel sheets."""
+    rng = np.random.default_rng(0)
+    codes = [np.eye(count)[rng.integers(count, size=n_rows)] for count in (3, 4, 5, 8)]
+    return minmax_scale(np.hstack([*codes, rng.normal(size=(n_rows, 2))]))
+
+
+def lognormal(n_rows: int) -> np.ndarray:
+    return minmax_scale(np.random.default_rng(0).lognormal(size=(n_rows, 5)))
+
+
+def scattered() -> sparse.csr_matrix:
+    return sparse.random(10_000, 1_000, 0.01, "csr", random_state=0)
 
 
 def word_counts(n_rows: int, n_words: int) -> sparse.csr_matrix:
@@ -50,9 +72,15 @@ OTHERS = {
     "uniform 2": partial(uniform, 100_000, 2),
     "uniform 10": partial(uniform, 100_000, 10),
     "5k x 2000": partial(mixture, 5_000, 2_000),
-    "sparse": partial(sparse.random, 10_000, 1_000, 0.01, "csr", random_state=0),
+    "sparse": scattered,
+    "sparse 0/1": lambda: scattered().sign(),
     "tied": partial(tied, 100_000, 5),
 }
 if labelled.FOLDER.is_dir():
     OTHERS |= {name: partial(public, f"large/{name}") for name in ("birch1", "birch2", "worms_2")}
-INPUTS = MIXTURES | OTHERS
+GROWING = {
+    f"{name}, {n_rows // 1000}k": partial(make, n_rows)
+    for name, make in {"3 levels": levels, "one-hot": one_hot, "lognormal": lognormal}.items()
+    for n_rows in (20_000, 200_000)
+}
+INPUTS = MIXTURES | OTHERS | GROWING

@@ -21,11 +21,11 @@ from scipy.spatial import cKDTree
 from sklearn.cluster import HDBSCAN
 from sklearn.neighbors import NearestNeighbors
 
-from benchmarks.inputs import INPUTS, MIXTURES, OTHERS, mixture
+from benchmarks.inputs import GROWING, INPUTS, MIXTURES, OTHERS, mixture
 from orangecontrib import density
 from orangecontrib.density.core.points import Points
 
-TIME_LIMIT = 100  # seconds per measurement
+TIME_LIMIT = 60  # seconds per measurement
 PEERS = ["fast_hdbscan", "Genie", "scikit-learn HDBSCAN", "pydpc"]
 SEARCHES = ["ours", "cKDTree", "scikit-learn brute force"]
 # Quadratic methods are spared the inputs on which they would only run into a limit.
@@ -67,6 +67,7 @@ def warmed_up(name: str) -> tuple[Callable[[np.ndarray], object], float]:
     fit = contestant(name)
     for n_columns in (2, 10, 50):
         fit(mixture(2_000, n_columns))
+    fit(mixture(5_000, 300))  # fast_hdbscan compiles other code for this
     return fit, megabytes("VmRSS")
 
 
@@ -113,7 +114,7 @@ def print_table(title: str, columns: Iterable[str], rows: Iterable[Iterable[str]
 
 
 def main() -> None:
-    parts = ["mixtures", "others", "pairs", "neighbors", "widgets"]
+    parts = ["mixtures", "others", "growth", "neighbors", "widgets"]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--only", nargs="+", help="estimators, peers or widgets, by name")
@@ -123,7 +124,12 @@ def main() -> None:
     tables = {
         "mixtures": ("Seconds (peak memory)", everyone, MIXTURES, True),
         "others": ("Seconds on other inputs", everyone, OTHERS, False),
-        "pairs": ("Classic density peaks", ["pydpc", "DPC"], ["10k x 2"], True),
+        "growth": (
+            "Seconds for ten times the rows",
+            ["fast_hdbscan", *density.__all__],
+            GROWING,
+            False,
+        ),
         "neighbors": ("Seconds for 15 exact neighbors", SEARCHES, searched, False),
     }
     for part, (title, names, inputs, memory) in tables.items():

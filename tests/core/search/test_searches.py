@@ -68,7 +68,8 @@ def test_clouds_are_screened_by_halves_and_equal_the_tree(kind, metric, monkeypa
     )
     expected = TreeSearch(points.metric, points.values).nearest(points.values, 16)
     found = points.search.nearest(points.values, 16)
-    assert screened
+    # Ties that only measuring can settle would make the second pass repeat the first.
+    assert bool(screened) == ((kind, metric) != ("baskets", "cosine"))
     assert np.array_equal(found.indices, expected.indices)
     assert np.array_equal(found.distances, expected.distances)
 
