@@ -62,12 +62,13 @@ def test_knee_worked_example():
 
 
 def test_a_far_group_without_center_gets_the_same_labels_by_either_route(monkeypatch):
-    rows = blobs([100, 100, 1200], gap=60)[0]
+    rows = blobs([100, 100, 300], gap=60)[0]
     widened = SNNDPC(centers=[0, 100]).fit(rows)
     points, of_row, _ = common.distinct(rows)
     expected = literal.snn_assignment(common.distance_matrix(points), 12, list(of_row[[0, 100]]))
     assert same_partition(widened.labels_, expected[of_row])
     monkeypatch.setattr(voting, "MAX_STRANDED", 10)
+    monkeypatch.setattr(voting, "_MAX_WIDENED_ARCS", 20_000)
     assert np.array_equal(SNNDPC(centers=[0, 100]).fit_predict(rows), widened.labels_)
 
 
