@@ -99,7 +99,11 @@ class _ParentSearch:
         its weight is low. Few points have so low a weight.
         """
         weights, radius = self.cost.weights, graph.distances[queries, -1]
-        bands = np.split(np.argsort(weights), (np.array(_BANDS) * len(weights)).astype(int))
+        order = np.argsort(weights)
+        edges = (np.array(_BANDS) * len(weights)).astype(int)
+        # A few tight groups must not lend their weight to a band of ordinary points.
+        tight = weights[order].searchsorted(weights[order[len(order) // 2]] / 4)
+        bands = np.split(order, np.sort([*edges, tight]))
         unseen = np.full(len(queries), np.inf)
         for band in filter(len, bands):
             lightest = weights[queries] + weights[band[0]]
