@@ -4,6 +4,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..parallel import CACHED_VALUES, blocks
+from ..progress import checkpoint
 
 PRODUCT_SIZE = 1_000_000  # distances bounded at once
 TINY = 1e-30  # covers float32 underflow
@@ -44,6 +45,7 @@ class DistanceBounds:
                 np.empty(len(rows), np.float32),
             )
             for block in blocks(len(rows), CACHED_VALUES // n_columns):
+                checkpoint()
                 part = values.take(rows[block], axis=0)
                 part -= origin
                 part = np.multiply(part, 1 / self.unit, out=side[block, :-2], casting="same_kind")

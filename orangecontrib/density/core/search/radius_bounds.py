@@ -4,6 +4,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..parallel import blocks, parallel_map
+from .balls import Balls
 from .distance_bounds import PRODUCT_SIZE, DistanceBounds, upper_bound
 from .screen_search import ScreenSearch
 
@@ -17,12 +18,12 @@ class RadiusBounds:
         self._squares = np.empty((n_points, len(ranks)), dtype=np.float32)
         self._unit, self._norms = np.empty((2, n_points))
         parallel_map(
-            lambda rows: self._measure(search, rows), search.group_queries(search.ball_of), 0.5
+            lambda rows: self._measure(search, rows), search.balls.tasks(search.balls.of_point), 0.5
         )
 
     def _measure(self, search: ScreenSearch, rows: Ints) -> None:
         origins, last = search.targets.take(rows, axis=0), int(self.ranks[-1])
-        chosen, farthest = _possible_neighbors(search, origins, last + 1)
+        chosen, farthest = _possible_neighbors(search.balls, origins, last + 1)
         bounds = DistanceBounds(origins, search.targets, chosen, farthest)
         self._error = bounds.error
         self._unit[rows] = bounds.unit**2
@@ -40,13 +41,13 @@ class RadiusBounds:
         return self.metric.from_sum(squares * self._unit[points])
 
 
-def _possible_neighbors(search: ScreenSearch, origins: Floats, k: int) -> tuple[Ints, float]:
+def _possible_neighbors(balls: Balls, origins: Floats, k: int) -> tuple[Ints, float]:
     """Return the targets that may be among the k nearest, and how far they may be.
 
     This goes by whole balls: for so large a k, the search's own test costs more than it saves.
     """
-    squared, error = search.to_pivots(origins)
-    farthest = np.sqrt(squared + error[:, None]) + search.radii
+    squared, error = balls.to_pivots(origins)
+    farthest = np.sqrt(squared + error[:, None]) + balls.radii
     order = np.argsort(farthest.mean(axis=0))
-    limits = farthest[:, order[: 1 + search.sizes[order].cumsum().searchsorted(k)]].max(axis=1)
-    return search.balls_within(limits, squared, error)
+    limits = farthest[:, order[: 1 + balls.sizes[order].cumsum().searchsorted(k)]].max(axis=1)
+    return balls.within(limits, squared, error)

@@ -5,7 +5,6 @@ every slot. The k-th least of those limits its radius, and only about k slots co
 A second pass looks into just those.
 """
 
-from itertools import combinations_with_replacement
 from threading import Lock
 
 import numpy as np
@@ -18,6 +17,7 @@ _TILE = 1024  # points along a side
 _DEPTH = 8  # points of a tile in each slot
 _MOST_NEIGHBORS = 64
 _ROWS_AT_ONCE = 6_000
+_TASKS_PER_TILE = 16
 _FAR = 1e30
 
 
@@ -42,18 +42,22 @@ class SymmetricScreen:
         minima = np.full((n_tiles, _DEPTH * width, n_folds, width), _FAR, dtype=np.float32)
         lock = Lock()
 
-        def fold(tiles: tuple[int, int]) -> None:
-            a, b = tiles
-            lower = left[a] @ right[b].T
-            for own, other, found in (
-                (a, b, least(lower.reshape(-1, _DEPTH, width), axis=1)),
-                (b, a, least(lower.reshape(_DEPTH, width, -1), axis=0).T),
-            ):
+        def fold(task: tuple[int, range]) -> None:
+            a, others = task
+            for b in others:
+                lower = left[a] @ right[b].T
+                from_a = least(lower.reshape(-1, _DEPTH, width), axis=1)
+                from_b = least(lower.reshape(_DEPTH, width, -1), axis=0).T
                 with lock:
-                    known = minima[own, :, other % n_folds]
-                    np.minimum(known, found, out=known)
+                    for own, other, found in ((a, b, from_a), (b, a, from_b)):
+                        known = minima[own, :, other % n_folds]
+                        np.minimum(known, found, out=known)
 
-        parallel_map(fold, list(combinations_with_replacement(range(n_tiles), 2)), 0.7)
+        step = 1 + n_tiles // _TASKS_PER_TILE
+        tasks = [
+            (a, range(b, n_tiles)[:step]) for a in range(n_tiles) for b in range(a, n_tiles, step)
+        ]
+        parallel_map(fold, tasks, 0.7)
         self.k, self.minima = k, minima.reshape(-1, n_folds * width)[:n_points]
         places = np.arange(n_tiles * _DEPTH * width).reshape(n_tiles, _DEPTH, width)
         slots = (places[first::n_folds, :, at] for first in range(n_folds) for at in range(width))
