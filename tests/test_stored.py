@@ -21,7 +21,7 @@ STORED = Path(__file__).parent / "stored"
 PICKS = json.loads((STORED / "0.1.0" / "picks.json").read_text())
 
 
-@pytest.mark.parametrize("path", STORED.glob("*/*.ows"), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", STORED.glob("*/*.ows"), ids=lambda path: path.parent.name)
 def test_every_saved_setting_comes_back(qapp, path):
     saved = [ast.literal_eval(entry.text) for entry in ElementTree.parse(path).iter("properties")]
     with opened(path) as workflow:
@@ -32,7 +32,15 @@ def test_every_saved_setting_comes_back(qapp, path):
             assert settings.items() <= widget.settingsHandler.pack_data(widget).items(), widget.name
             assert not widget.Error.failed.is_shown()
         graph = widgets["Decision Graph"]
-        assert sorted(graph.clustering.estimator.center_points_) == graph.picks
+        assert sorted(graph.clustering.estimator.center_points_) == [20, 150]
+
+
+def test_a_saved_selection_and_edits_apply_to_the_same_rows(qapp):
+    with opened(STORED / "0.2.0" / "every-widget.ows") as workflow:
+        settle(workflow)
+        widgets = {node.title: workflow.widget_for_node(node) for node in workflow.nodes}
+        assert np.flatnonzero(widgets["SNN-DPC"].panel.graph.groups).tolist() == list(range(30))
+        assert widgets["Cluster Profiles"].study.segments.names == ["Upper moon", "C2", "C3 + C4"]
 
 
 @pytest.mark.parametrize("path", STORED.glob("*/*.pkl"), ids=lambda path: path.name)
