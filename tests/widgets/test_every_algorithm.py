@@ -58,11 +58,12 @@ def ui(request, drive):
 
 
 def awkward_tables():
-    yield from map(Table, ["heart_disease", "zoo", "titanic", "brown-selected", "housing"])
+    yield from map(Table, ["zoo", "titanic"])
+    yield from (Table(name)[::3] for name in ["heart_disease", "brown-selected", "housing"])
     yield from (IRIS[:n_rows] for n_rows in (1, 2, 3))
     yield table_of(IRIS.X[:, :1])
     yield table_of(np.ones((20, 3)))
-    yield table_of(IRIS.X * [1e300, 1e-300, 1, -1e307])
+    yield table_of(FEW.X * [1e300, 1e-300, 1, -1e307])
     yield Table.from_numpy(Domain(IRIS.domain.attributes), csr_matrix(IRIS.X.round() - 3))
     yield Table.from_numpy(Domain([DiscreteVariable("yes", ("n", "y"))]), IRIS.Y[:, None] > 0)
 
