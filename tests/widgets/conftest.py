@@ -8,7 +8,7 @@ from tests.widgets.driver import Driver
 _JUDGES = {}
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def shared_judges(monkeypatch):
     """Many widgets get the same few tables, whose points need to be judged only once."""
     make = Judge.of

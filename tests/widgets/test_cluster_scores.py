@@ -20,7 +20,6 @@ from orangecontrib.density.widgets.owsnndpc import OWSNNDPC
 
 IRIS = Table("iris")
 BY_PETAL = np.digitize(IRIS.X[:, 2], [2.5, 4.8]).astype(float)  # 50 | 44 + 1 | 6 + 49
-pytestmark = pytest.mark.usefixtures("shared_judges")
 
 
 def clustered(table, labels, method="Mine"):

@@ -10,7 +10,6 @@ from tests.data import blobs, public_set, same_partition
 from tests.widgets.driver import table_of
 
 ROWS, TRUTH = blobs([120, 90, 60])
-pytestmark = pytest.mark.usefixtures("shared_judges")
 
 
 @pytest.fixture

@@ -48,8 +48,6 @@ WIDGETS = {
     "sweep": (OWNeighborSweep, {"high": 8}),
 }
 
-pytestmark = pytest.mark.usefixtures("shared_judges")
-
 
 @pytest.fixture(params=WIDGETS)
 def ui(request, drive):

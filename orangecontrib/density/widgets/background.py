@@ -14,6 +14,7 @@ from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
 from Orange.widgets.widget import Msg, OWWidget
 
 from ..core.limits import InputError
+from ..core.parallel import serial_blas
 from ..core.progress import reporting
 
 log = logging.getLogger(__name__)
@@ -34,7 +35,7 @@ def work_with_progress(work: Callable[[], Any], state: TaskState) -> Any:
             raise CancelledError
         state.set_progress_value(int(100 * done))
 
-    with reporting(report):
+    with reporting(report), serial_blas():  # once for all stages, as setting it takes a while
         return work()
 
 
