@@ -1,7 +1,9 @@
 """The promises that hold for every widget that clusters its input."""
 
 import ast
+import gc
 import threading
+import weakref
 from unittest.mock import Mock
 
 import numpy as np
@@ -196,6 +198,15 @@ def test_quick_changes_in_several_widgets_end_at_the_last_setting(drive):
         for ui in uis:
             ui.widget.count.fix(count)
     assert all(same_partition(ui.labels, truth) for ui in uis)
+
+
+def test_the_search_for_garbage_skips_what_was_loaded_but_frees_results(drive):
+    ui = drive(OWSNNDPC).send(FEW)
+    assert not any(each is Table for each in gc.get_objects())
+    result = weakref.ref(ui.widget.clustering.dataset)
+    ui.send(None)
+    gc.collect()
+    assert result() is None
 
 
 def test_without_auto_apply_a_change_waits_for_the_button(drive):
