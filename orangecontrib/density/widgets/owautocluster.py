@@ -28,8 +28,8 @@ class OWAutoCluster(AlgorithmWidget[AutoCluster]):
 
     class Information(AlgorithmWidget.Information):
         weak = Msg(
-            "The structure is weak: take these clusters as useful segments that shade into each "
-            "other. Other groupings may serve as well."
+            "The structure is weak: other groupings in the list may serve as well, or the clusters "
+            "may shade into each other."
         )
         none = Msg(
             "No cluster structure found: the rows look like one group. "

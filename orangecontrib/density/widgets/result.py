@@ -84,7 +84,8 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
             facts = [f"{name}: {text}." for name, text in self.facts(clustering).items()]
             self.details.setText(" ".join([*facts, clustering.dataset.account.summary]))
             if notes := self.notes(clustering):
-                self.Warning.notes("\n".join(notes))
+                count = f"1 of {len(notes)}: " * (len(notes) > 1)  # the others show on hovering
+                self.Warning.notes(count + "\n".join(notes))
         self.panel.show_clustering(clustering)
 
     def redraw(self) -> None:

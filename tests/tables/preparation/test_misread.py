@@ -50,8 +50,9 @@ def test_new_rows_may_have_such_text_or_not(typed, trained_on, n_rows):
         for gap in ("", "n/a"):
             labels = clusters_of(typed(gap, n_rows).transform(domain))
             assert np.array_equal(labels, clusters_of(table)[:n_rows])
-    sure = (study_of(table, new=typed(gap, n_rows)).new_rows.table for gap in ("", "n/a"))
-    assert np.array_equal(*(new.get_column("Confidence") for new in sure))
+    blank, text = (study_of(table, new=typed(gap, n_rows)).new_rows.table for gap in ("", "n/a"))
+    assert np.array_equal(blank.get_column("Confidence"), text.get_column("Confidence"))
+    assert text.domain["income"] == table.domain["income"]
 
 
 def test_other_text_keys_and_fixed_scalings_are_left_as_they_came(typed):

@@ -177,3 +177,13 @@ def test_a_missing_column_is_named(table):
     study = study_of(table, new=NEW[:, :1])
     assert study.new_rows is None
     assert "because it lacks y." in study.new_problem
+
+
+def test_a_typed_name_survives_a_merge_as_typed_and_renaming_stores_no_colors():
+    table, named = clustered(corners()[0]), ("rename", [0], "Students")
+    assert "colors" not in study_of(table, named).segments.variable.attributes
+    merged = study_of(table, named, ("merge", [0, 3]), ("merge", [1, 2])).segments.segments
+    assert [(each.name, each.is_named) for each in merged] == [
+        ("Students + C4", True),
+        ("C2 + C3", False),
+    ]

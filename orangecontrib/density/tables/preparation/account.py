@@ -124,12 +124,8 @@ def _summary(found: Examination, preparation: Preparation, scale: str) -> str:
 
 
 def _warnings(found: Examination, read: Sequence[str]) -> tuple[str, ...]:
+    """Lost columns come first, since the status bar shows only one line."""
     warnings = []
-    if read:
-        warnings.append(
-            f'Read as numeric features, with text such as "n/a" as missing: {listed(read)}. '
-            "If they should not count, leave them out in Columns."
-        )
     unused = found.using(Use.NONE)
     misread = [plan.name for plan in unused if plan.reasons == [MISREAD]]
     if misread := numbers_in_text_metas(found.table) + misread:
@@ -145,7 +141,7 @@ def _warnings(found: Examination, read: Sequence[str]) -> tuple[str, ...]:
     pairs = [(plan.name, look_alikes(plan.variable.values)) for plan in found.using(Use.CATEGORY)]
     if typos := [f"{name} ({listed(pair)})" for name, pair in pairs if pair]:
         warnings.append(
-            f"Categories that look alike count as different: {listed(typos)}. "
+            f"Categories that look alike count as different, such as in {listed(typos)}. "
             "If they are the same, merge them in Edit Domain."
         )
     if found.totals.any():
@@ -158,5 +154,10 @@ def _warnings(found: Examination, read: Sequence[str]) -> tuple[str, ...]:
         warnings.append(
             f"Taken as missing, because they look mistyped or coded: "
             f"{listed(suspects, _NAMES_LISTED)}. To keep them, use the column as it is in Columns."
+        )
+    if read:
+        warnings.append(
+            f'Read as numeric features, with text such as "n/a" as missing: {listed(read)}. '
+            "If they should not count, leave them out in Columns."
         )
     return tuple(warnings)

@@ -15,6 +15,7 @@ from ...wording import listed
 from ..clustering import with_metas
 from ..labeler import Labeler, absent_columns
 from ..preparation.features import row_weights
+from ..preparation.misread import with_numbers_restored
 from .segments import Segments
 
 _ROWS_COMPARED = 50_000
@@ -34,6 +35,7 @@ class NewRows(NamedTuple):
         if not len(new):
             raise InputError("New Data has no rows.")
         source = segments.source
+        new = with_numbers_restored(new, source.table.domain)
         similar = source.labeler if source.has_its_features else source.stand_in
         if absent := _absent(segments, new):
             raise InputError(

@@ -116,7 +116,8 @@ class Segments:
         parts, first = [self.segments[cluster] for cluster in sorted(clusters)], min(clusters)
         origins = {part.resampling for part in parts}
         name = get_unique_names(self.names, " + ".join(part.name for part in parts))
-        merged = Segment(name, parts[0].color, origins.pop() if len(origins) == 1 else None, True)
+        resampling = origins.pop() if len(origins) == 1 else None
+        merged = Segment(name, parts[0].color, resampling, True, any(p.is_named for p in parts))
         groups = self._groups_but(clusters)
         groups.insert(first, (clusters, merged))
         return self._regrouped(groups, MERGE)
@@ -178,7 +179,9 @@ class Segments:
         if not self.changes:
             return column
         variable = DiscreteVariable(column.name, self.names, compute_value=self.labeler)
-        variable.colors = np.array([segment.color for segment in self.segments])
+        colors = np.array([segment.color for segment in self.segments])
+        if not np.array_equal(colors, usual_colors(len(colors))):  # Data Table would list them
+            variable.colors = colors
         if self.source.is_clustering:
             method = method_of(column, self.source.table.domain).removesuffix(", edited")
             variable.attributes["method"] = f"{method}, edited"

@@ -51,6 +51,8 @@ class Axis(AxisItem):
             return [self.variable.str_val(value)[:16] for value in values]
         if self.is_map and self.orientation == "bottom":  # it may run on past the date line
             values = [180 - (180 - value) % 360 for value in values]
+        if not self.logMode and spacing >= 1 and 1e5 <= max(map(abs, values), default=0) < 1e9:
+            return [f"{value:,.0f}" for value in values]  # pyqtgraph mixes 500000 and 1e+06
         return list(super().tickStrings(values, scale, spacing))
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
