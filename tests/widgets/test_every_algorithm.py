@@ -200,13 +200,22 @@ def test_quick_changes_in_several_widgets_end_at_the_last_setting(drive):
     assert all(same_partition(ui.labels, truth) for ui in uis)
 
 
-def test_the_search_for_garbage_skips_what_was_loaded_but_frees_results(drive):
-    ui = drive(OWSNNDPC).send(FEW)
-    assert not any(each is Table for each in gc.get_objects())
-    result = weakref.ref(ui.widget.clustering.dataset)
-    ui.send(None)
-    gc.collect()
-    assert result() is None
+def test_the_search_for_garbage_skips_older_objects_only_during_a_run(drive, qtbot):
+    drive(OWSNNDPC).send(FEW)
+    assert gc.get_freeze_count()
+    qtbot.waitUntil(lambda: not gc.get_freeze_count())
+
+
+@pytest.mark.parametrize("kind", [OWSNNDPC, OWCPDDID])
+def test_new_data_frees_the_last_result_without_a_search_for_garbage(drive, kind):
+    gc.disable()
+    try:
+        ui = drive(kind).send(FEW)
+        points = weakref.ref(ui.widget.clustering.dataset.points)
+        ui.send(IRIS)
+        assert points() is None
+    finally:
+        gc.enable()
 
 
 def test_without_auto_apply_a_change_waits_for_the_button(drive):

@@ -3,9 +3,10 @@
 import gc
 import logging
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from functools import cache
+from contextlib import contextmanager, suppress
+from threading import Timer
 from typing import IO, Any
 
 from AnyQt.QtCore import pyqtSignal as Signal
@@ -15,28 +16,51 @@ from Orange.widgets.widget import Msg, OWWidget
 
 from ..core.limits import InputError
 from ..core.parallel import serial_blas
-from ..core.progress import reporting
+from ..core.progress import checkpoint, reporting
 
 log = logging.getLogger(__name__)
 
+_DRAWING_SECONDS = 1
+_runs: set[object] = set()
 
-@cache
-def _spare_loaded_objects() -> None:
-    """Once, exempt what Orange has loaded from Python's search for cycles of garbage.
 
-    Long work sets that search off, and visiting so many objects stops every thread for over 0.1 s.
+@contextmanager
+def _older_objects_spared() -> Iterator[None]:
+    """Until the result is drawn, keep Python's search for garbage away from what exists already.
+
+    Long work sets that search off, and visiting all of Orange stops every thread for over 0.1 s.
     """
+
+    def release() -> None:
+        _runs.remove(release)
+        if not _runs:
+            gc.unfreeze()
+
+    _runs.add(release)
     gc.freeze()
+    try:
+        yield
+    finally:
+        Timer(_DRAWING_SECONDS, release).start()
 
 
-def work_with_progress(work: Callable[[], Any], state: TaskState) -> Any:
+def work_with_progress(work: Callable[[], Any], state: TaskState) -> list[Any]:
+    """Return the result in a list to take it from, since Orange's finished tasks linger.
+
+    So that a cancelled run frees its arrays at once too, it gives an empty list and no traceback.
+    """
+
     def report(done: float) -> None:
         if state.is_interruption_requested():
             raise CancelledError
         state.set_progress_value(int(100 * done))
 
-    with reporting(report), serial_blas():  # once for all stages, as setting it takes a while
-        return work()
+    # BLAS is limited once for all stages, as that takes a while.
+    with suppress(CancelledError), reporting(report), serial_blas(), _older_objects_spared():
+        result = work()
+        checkpoint()
+        return [result]
+    return []
 
 
 class _CurrentDefaults(SettingsHandler):
@@ -49,7 +73,7 @@ class _CurrentDefaults(SettingsHandler):
 
 
 class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
-    """`run(work)` ends in `on_done(result)`, or in a message and `clear()`."""
+    """`run(work)` ends in `show_result(result)`, or in a message and `clear()`."""
 
     closing = Signal()  # for other work that must end with the widget
     settingsHandler = _CurrentDefaults()
@@ -60,7 +84,6 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
     def __init__(self) -> None:
         OWWidget.__init__(self)
         ConcurrentWidgetMixin.__init__(self)
-        _spare_loaded_objects()
 
     def run(self, work: Callable[[], Any]) -> None:
         """Cancel the work in progress and start this. `work` must not touch the widget."""
@@ -69,6 +92,12 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.start(work_with_progress, work)
         # As the widget's child, every task would keep its result alive until the widget goes.
         self.task.setParent(None)
+
+    def on_done(self, results: list[Any]) -> None:
+        self.show_result(results.pop())
+
+    def show_result(self, result: Any) -> None:
+        raise NotImplementedError
 
     def clear(self) -> None:
         """Empty the view and the outputs."""

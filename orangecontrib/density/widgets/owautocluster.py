@@ -76,7 +76,7 @@ class OWAutoCluster(AlgorithmWidget[AutoCluster]):
         cluster = super().job()
         return lambda dataset: (found := cluster(dataset), telling_features(found))
 
-    def on_done(self, result: Any) -> None:
+    def show_result(self, result: Any) -> None:
         clustering, self._telling = result
         self.show_clustering(clustering)
 

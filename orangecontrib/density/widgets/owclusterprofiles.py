@@ -172,7 +172,7 @@ class OWClusterProfiles(BackgroundWidget):
         self.Warning.clear()
         self.show_status(_WAITING)
 
-    def on_done(self, study: Study | None) -> None:
+    def show_result(self, study: Study | None) -> None:
         if study is None:  # the resampling has ended
             self._end_resampling()
             return

@@ -190,7 +190,7 @@ class OWClusterScores(BackgroundWidget):
         )
         self.run(partial(_score_and_draw, tuple(self.sources), options))
 
-    def on_done(self, result: tuple[list[ScoredClustering], dict[int, Dataset]]) -> None:
+    def show_result(self, result: tuple[list[ScoredClustering], dict[int, Dataset]]) -> None:
         scored, self._datasets = result
         self.scored = scored
         current = next(filter(self._is_picked, scored), scored[0] if scored else None)
@@ -209,7 +209,7 @@ class OWClusterScores(BackgroundWidget):
         self._show(current)
 
     def clear(self) -> None:
-        self.on_done(([], {}))
+        self.show_result(([], {}))
 
     def _is_picked(self, entry: ScoredClustering) -> bool:
         return self.picked == (entry.position, entry.column.name)

@@ -97,7 +97,7 @@ class OWClusterSteps(BackgroundWidget):
     def show_status(self, text: str) -> None:
         self.caption.setText(text)
 
-    def on_done(self, steps: list[Step]) -> None:
+    def show_result(self, steps: list[Step]) -> None:
         self.panel.show_clustering(self.clustering)
         self._send_rows()
         self.steps = steps

@@ -103,7 +103,7 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
 
         return work
 
-    def on_done(self, result: Any) -> None:
+    def show_result(self, result: Any) -> None:
         clustering, ranked = result
         self.controls.radius.setSuffix(Ruler.of(clustering.dataset).unit if clustering else "")
         is_map = clustering and clustering.dataset.picture.is_map
@@ -113,7 +113,7 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
 
     def clear(self) -> None:
         self._terrain_of.cache_clear()
-        self.on_done((None, None))
+        self.show_result((None, None))
 
     def facts(self, clustering: Clustering[DensityLevels]) -> dict[str, str]:
         ruler = Ruler.of(clustering.dataset)

@@ -110,7 +110,7 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
 
         return work
 
-    def on_done(self, result: Any) -> None:
+    def show_result(self, result: Any) -> None:
         self.sweep, clustering = result
         self.output_size.show_found(self.sweep.recommended if self.sweep else None)
         for plot in self.sweep_plots:
@@ -119,7 +119,7 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
         self.Outputs.sweep.send(sweep_table(self.sweep) if self.sweep else None)
 
     def clear(self) -> None:
-        self.on_done((None, None))
+        self.show_result((None, None))
 
     def facts(self, clustering: Clustering) -> dict[str, str]:
         assert self.sweep is not None

@@ -74,7 +74,7 @@ class OWSampleShapes(BackgroundWidget):
     def _regenerate(self) -> None:
         self.run(partial(_generate, self.shape, self.n_rows, self.noise, self.seed))
 
-    def on_done(self, dataset: Dataset) -> None:
+    def show_result(self, dataset: Dataset) -> None:
         table = dataset.table
         groups = by_column(
             table.domain.class_var, table.Y[dataset.point_rows], dataset.points.counts

@@ -58,7 +58,7 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
         """Return the values that were used or found, for the summary and the report."""
         return clustering.estimator.facts()
 
-    def on_done(self, clustering: Clustering[Method]) -> None:
+    def show_result(self, clustering: Clustering[Method]) -> None:
         self.show_clustering(clustering)
 
     def clear(self) -> None:

@@ -51,8 +51,8 @@ class _TSNE(QObject, ConcurrentMixin):
             self.start(work_with_progress, partial(tsne_picture, dataset.points))
             self.task.setParent(None)
 
-    def on_done(self, picture: Picture) -> None:
-        self.picture = picture
+    def on_done(self, pictures: list[Picture]) -> None:
+        self.picture = pictures.pop()
         self._done()
 
     def on_exception(self, error: Exception) -> None:
