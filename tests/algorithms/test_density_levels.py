@@ -60,3 +60,9 @@ def test_light_rows_reach_as_far_as_their_weights_need():
     for eps in (0.3, 1.5, 3):
         expected = cores_of_dbscan(rows, eps, 4, weights=weights)
         assert same_partition(fitted.relabel(radius=eps).labels_, expected)
+
+
+def test_a_level_of_zero_is_put_down_to_repeated_rows():
+    fitted = DensityLevels().fit(np.eye(3).repeat(20, axis=0))
+    assert (fitted.level_, fitted.n_clusters_) == (0, 3)
+    assert "Repeated rows" in fitted.notes_[0]

@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+from AnyQt.QtCore import Qt
 from Orange.data import Table
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import minmax_scale
@@ -98,6 +99,28 @@ def test_a_poor_result_says_so_and_what_to_try(drive):
     rings = table_of(make_shape("Rings", 600)[0])
     assert "poorly supported. Try" in drive(OWDensityPeaks).send(rings).messages
     assert "look like one group" in drive(OWSNNDPC).send(table_of(blobs([500])[0])).messages
+
+
+def test_no_advice_is_given_that_would_not_help(drive):
+    patients = Table("heart_disease")
+    assert "not as natural groups" in drive(OWAutoCluster).send(patients).messages
+    assert "no clearer groups" in drive(OWSNNDPC).send(patients).messages
+    ui = drive(OWMCMNN, n_neighbors=250, auto_n_neighbors=False).send(table_of(ROWS))
+    assert ui.widget.clustering.estimator.tree_.n_leaves == 1
+    assert "Try Auto Cluster" in ui.messages  # and no count, which one sub-cluster cannot give
+
+
+def test_a_lone_cluster_does_not_compete_for_the_best_support(drive):
+    cloud = table_of(blobs([300])[0])
+    for count in (1, 2, 3):
+        cloud = drive(OWAutoCluster, n_clusters=count, auto_n_clusters=False).send(cloud).output()
+    ui = drive(OWClusterScores).send(cloud, key=0)
+    assert ui.output("Scores").get_column("Support").argmax() == 0
+    model = ui.widget.view.model()
+    titles = [model.headerData(i, Qt.Horizontal) for i in range(model.columnCount())]
+    cells = [model.index(row, titles.index("Support")) for row in range(3)]
+    bold = {float(cell.data().rstrip("%")): cell.data(Qt.FontRole).bold() for cell in cells}
+    assert [bold[value] for value in sorted(bold)][-2:] == [True, False]
 
 
 def test_support_prefers_the_true_spirals_where_the_silhouette_does_not(drive):

@@ -40,7 +40,7 @@ def test_each_column_is_listed_with_what_was_done_and_why(drive, kind):
     assert lines(drive(kind).send(TABLE)) == [
         ["<b>id</b>", "Automatic", "Left out", "It numbers the rows"],
         ["hour", "Automatic", "Scaled to [0, 1]", ""],
-        ["shop", "Automatic", "Left out", "It is unrelated to the other columns"],
+        ["shop", "Automatic", "Left out", "No relation to the other columns was found"],
     ]
 
 

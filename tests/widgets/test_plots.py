@@ -15,6 +15,7 @@ from orangecontrib.density.core.points import Points
 from orangecontrib.density.core.shapes import make_shape
 from orangecontrib.density.tables import picture
 from orangecontrib.density.tables.clustering import usual_colors
+from orangecontrib.density.tables.dataset import Dataset
 from orangecontrib.density.widgets.owdecisiongraph import OWDecisionGraph
 from orangecontrib.density.widgets.owdensitypeaks import OWDensityPeaks
 from orangecontrib.density.widgets.owsampleshapes import OWSampleShapes
@@ -242,3 +243,10 @@ def test_tsne_places_every_point_of_few_or_of_more_than_it_samples(monkeypatch, 
     assert np.isfinite(placed).all()
     nearest = (cdist(placed, placed) + 1e9 * np.eye(n_rows)).argmin(axis=1)
     assert np.array_equal(truth[nearest], truth[:n_rows])
+
+
+def test_different_rows_of_categories_do_not_hide_beneath_one_dot():
+    picture = Dataset.from_table(Table("titanic")).picture
+    assert len(np.unique(picture.positions.round(3), axis=0)) == 14
+    assert "spread a little" in picture.caveat
+    assert "spread" not in Dataset.from_table(Table("iris")).picture.caveat

@@ -98,6 +98,11 @@ class DensityLevels(WeightedClusterer):
                 f"No island has {counted(self.min_cluster_size, 'row')}. "
                 "Keep more rows, or allow smaller clusters."
             )
+        elif not level and self.radius is None and min(self.min_samples, len(points)) > 1:
+            self.notes_.append(
+                "Repeated rows alone fill this share, so the radius is 0 and each is an island. "
+                "Keep more rows, or raise the neighbors."
+            )
         return labels
 
     def facts(self) -> dict[str, str]:

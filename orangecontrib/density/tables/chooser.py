@@ -5,12 +5,14 @@ from typing import Any
 from sklearn.base import clone
 
 from ..algorithms.choosing import Trial, choose, judged
+from ..core.auto.alternatives import shortlist
 from ..core.auto.judge import Judge
 from ..wording import counted
 from .clustering import Clustering, Method, clustering_of, refit, set_metric
 from .dataset import Dataset
 
 POOR_SUPPORT = 0.5
+_WORTH_TRYING = 0.1  # more support
 
 
 class Chooser:
@@ -52,7 +54,11 @@ def _advice(trial: Trial, judge: Judge) -> str:
     estimator = trial.estimator
     if judge.support(0 * estimator.point_labels_) >= POOR_SUPPORT:
         return "The rows look like one group, which this method divides anyway"
-    counts = [count for count in judge.likely_counts()[:1] if count != estimator.n_clusters_]
-    if counts and estimator.takes("n_clusters") and not estimator.leaves_count_open:  # so untried
-        return f"Try {counted(counts[0], 'cluster')}, or Auto Cluster"
+    if shortlist(judge)[0][1] < trial.support + _WORTH_TRYING:
+        return "Other methods find no clearer groups here"
+    count = judge.likely_counts()[0]
+    is_untried = estimator.takes("n_clusters") and not estimator.leaves_count_open
+    is_untried &= count != estimator.n_clusters_
+    if is_untried and estimator.relabel(n_clusters=count).n_clusters_ == count:
+        return f"Try {counted(count, 'cluster')}, or Auto Cluster"
     return "Try Auto Cluster, or another method"

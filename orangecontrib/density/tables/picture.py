@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from Orange.data import Table, Variable
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Bools, Floats, Ints
+from ..core.distinct import rank_rows
 from ..core.points import Points
 from ..core.progress import checkpoint
 from ..core.projection import landmark_scaling, principal_components
@@ -14,6 +15,8 @@ from .preparation.preparation import Preparation
 _MOST_STRETCH = 3.0  # of a map near a pole
 _EXTREME_UNIT = 1e30  # a plot cannot keep the proportions of axes beyond this
 _JITTER = 0.2
+_SPREAD = 0.04  # of the picture
+_FEW_POINTS = 10_000  # more cover each other anyway
 _TSNE_POINTS = 3_000
 _PERPLEXITY = 30
 
@@ -48,6 +51,10 @@ def picture_of(
             f"These two axes show {share:.0%} of the variance, "
             "so clusters that overlap here may lie apart."
         )
+        if len(points) <= _FEW_POINTS and (is_covered := _share_a_place(positions)).any():
+            spread = np.random.default_rng(0).uniform(-_SPREAD, _SPREAD, positions.shape)
+            positions = positions + spread * np.ptp(positions) * is_covered[:, None]
+            caveat += " Different rows on one spot are spread a little."
         titles = ("Principal component 1", "Principal component 2")
         return Picture(positions, titles, aspect=1, units=np.ones(2), caveat=caveat)
 
@@ -72,6 +79,12 @@ def picture_of(
     aspect = float(units[1] / units[0])
     caveat = "The axes are scaled as the method sees them." * (not 0.95 < aspect < 1.05)
     return Picture(positions, titles, features, aspect, units, caveat=caveat)
+
+
+def _share_a_place(positions: Floats) -> Bools:
+    """In a table of categories, whole clusters may hide beneath one dot."""
+    places = rank_rows((positions / (np.ptp(positions) or 1)).round(9))
+    return np.bincount(places)[places] > 1
 
 
 def _units(points: Points, preparation: Preparation) -> Floats | None:

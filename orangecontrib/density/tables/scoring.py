@@ -92,7 +92,8 @@ class ClusteredTable:
             support = dataset.judge.support(_commonest(labels, dataset.points.of_row))
             scores = Scores({"support": support, **scores.values}, scores.notes)
         between = " between the rows' directions" * dataset.points.is_angular
-        space = f"Euclidean distance{between}, noise left out; {dataset.account.summary}"
+        space = f"Euclidean distance{between}, noise counted only in support; "
+        space += dataset.account.summary
         if "silhouette" in scores.values and np.count_nonzero(labels != NOISE) > SILHOUETTE_ROWS:
             space += f" The silhouette is from a sample of {SILHOUETTE_ROWS:,} rows."
         return Measured(scores, " ".join([space, *dataset.account.warnings]), dataset.account)

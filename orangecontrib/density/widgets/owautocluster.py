@@ -10,6 +10,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Msg
 
 from ..algorithms.auto_cluster import AutoCluster
+from ..tables.chooser import POOR_SUPPORT
 from ..tables.clustering import Clustering
 from ..tables.dataset import Dataset
 from ..tables.profiles.telling import telling_features
@@ -30,6 +31,10 @@ class OWAutoCluster(AlgorithmWidget[AutoCluster]):
         weak = Msg(
             "The structure is weak: other groupings in the list may serve as well, or the clusters "
             "may shade into each other."
+        )
+        faint = Msg(
+            "The structure is very weak: take these clusters as one handy way to divide the rows, "
+            "not as natural groups."
         )
         none = Msg(
             "No cluster structure found: the rows look like one group. "
@@ -96,7 +101,9 @@ class OWAutoCluster(AlgorithmWidget[AutoCluster]):
         super().show_clustering(clustering)
         estimator = clustering.estimator if clustering else None
         verdict = estimator.structure_ if estimator and estimator.shows_best else None
-        self.Information.weak(shown=verdict == "weak")
+        is_poor = estimator is not None and estimator.support_ < POOR_SUPPORT
+        self.Information.weak(shown=verdict == "weak" and not is_poor)
+        self.Information.faint(shown=verdict == "weak" and is_poor)
         self.Information.none(shown=verdict == "none")
         is_cut = estimator is not None and estimator.structure_ == "none" and verdict is None
         self.Information.segments(shown=is_cut)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import compress
 from math import inf
 
 from AnyQt.QtCore import Qt
@@ -85,10 +86,12 @@ class ScoreView(QTableView):
 
     def _add_column(self, score: ScoreName, scored: Sequence[ScoredClustering]) -> None:
         values = [entry.values.get(score.key) for entry in scored]
-        known = [value for value in values if value is not None]
+        # The support of a lone cluster is the chance of there being no groups: another scale.
+        rivals = [score.key != "support" or entry.values["clusters"] > 1 for entry in scored]
+        known = [value for value in compress(values, rivals) if value is not None]
         best = (max if score.better > 0 else min)(known) if score.better and known[1:] else None
         items = []
-        for entry, value in zip(scored, values, strict=True):
+        for entry, value, is_rival in zip(scored, values, rivals, strict=True):
             item = QStandardItem("" if value is None else format(value, score.format))
             item.setTextAlignment(Qt.AlignRight | Qt.AlignVCenter)
             # A blank sorts as the worst value.
@@ -96,7 +99,9 @@ class ScoreView(QTableView):
             why_blank = (entry.external if score in EXTERNAL else entry.internal).notes
             item.setToolTip(plain_tooltip(" ".join(why_blank) if value is None else score.meaning))
             font = self.font()
-            font.setBold(best is not None and item.text() == format(best, score.format))
+            font.setBold(
+                is_rival and best is not None and item.text() == format(best, score.format)
+            )
             item.setFont(font)
             items.append(item)
         self._model.appendColumn(items)

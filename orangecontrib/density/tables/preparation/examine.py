@@ -32,7 +32,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 CONSTANT = "it is constant or empty"
-UNRELATED = "it is unrelated to the other columns"
+UNRELATED = "no relation to the other columns was found"
 MANY_COLUMNS = 100
 _NO_OVERRIDE = Override("", AUTOMATIC)
 _USE_OF_ROLE = {LEAVE_OUT: Use.NONE, WEIGHT: Use.WEIGHT, WRAPS: Use.CIRCLE}
