@@ -69,7 +69,7 @@ def scores(folders: list[str], methods: list[str], options: FeatureOptions) -> p
     """Return each method's ARI on each set, unaided and told the count. A failure scores 0."""
     found = []
     for folder in folders:
-        for position, data in enumerate(load_folder(folder)):
+        for data in load_folder(folder):
             dataset = data.dataset(options)
             for name in methods:
                 try:
@@ -77,8 +77,8 @@ def scores(folders: list[str], methods: list[str], options: FeatureOptions) -> p
                 except Exception as error:
                     print(f"{name} failed on {data.name}: {error!r}\n")
                     unaided = told = 0.0
-                found.append((folder, data.name, position % 3 == 2, name, unaided, told))
-    return pd.DataFrame(found, columns=["folder", "set", "blind", "method", "unaided", "told"])
+                found.append((folder, data.name, name, unaided, told))
+    return pd.DataFrame(found, columns=["folder", "set", "method", "unaided", "told"])
 
 
 def _scored(method: Method, data: LabelledSet, dataset: Dataset) -> tuple[float, float]:
@@ -99,7 +99,6 @@ def score_tables(options: argparse.Namespace) -> Iterator[tuple[str, pd.DataFram
     table = scores(options.folders, options.methods, DEFAULTS)
     for column, title in (("unaided", "With default settings"), ("told", "Told the count")):
         yield title, means(table, column)
-        yield f"{title}, on every third set", means(table[table.blind], column)
         if options.each_set:
             yield f"{title}, set by set", table.pivot_table(column, "set", "method", sort=False)
 

@@ -1,6 +1,7 @@
 """Fit the network to cases by gradient descent."""
 
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -16,10 +17,11 @@ SHAPE_JITTER, TABLE_JITTER = 0.12, 0.25  # of the inputs, in standard deviations
 BALANCE = 0.25  # the balanced ARI's part in a clustering's worth, so that small groups matter
 MISCOUNT = 0.1  # of the worth, per log ratio to the true count
 FLAW = 0.02  # of the worth, for any wrong count
-NOISE_FLAW = 0.15  # for a cluster of noise, which the ARI leaves out
+NOISE_FLAW = 0.25  # for a cluster of noise, which the ARI leaves out
 NEAR_BEST = 0.03  # in worth
 #: The weight of each term of the loss.
 IMITATION, GAIN, TOLD_GAIN, CALIBRATION, STRUCTURE = 0.3, 2.0, 1.5, 0.5, 1.0
+_DRAWN = np.random.default_rng(0).standard_normal(400_000, np.float32)
 
 
 @dataclass(frozen=True)
@@ -41,11 +43,10 @@ class Lesson:
 
     def jittered(self, rng: np.random.Generator) -> np.ndarray:
         """Real data is never quite like a scene, and a table's measures shift with its rows."""
-        shift = rng.standard_normal(self.inputs.shape[1], np.float32)
+        shift = _normal(rng, self.inputs.shape[1:])
         if is_shape(self.case.inputs):
             return self.inputs + SHAPE_JITTER * shift
-        own = rng.standard_normal(self.inputs.shape, np.float32)
-        return self.inputs + TABLE_JITTER * (shift + own)
+        return self.inputs + TABLE_JITTER * (shift + _normal(rng, self.inputs.shape))
 
     def slopes(self, logits: np.ndarray) -> np.ndarray:
         """Return the gradient of the loss by the logits. Merit learns only from ranking."""
@@ -66,6 +67,11 @@ class Lesson:
         errors *= 0.8 * chances + 0.2 / len(chances)
         slopes[:, 1] = CALIBRATION * chances * (case.agreements @ errors)
         return slopes
+
+
+def _normal(rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
+    """Drawing every number afresh would take half the time of the fit."""
+    return _DRAWN[rng.integers(len(_DRAWN) // 2) :][: prod(shape)].reshape(shape)
 
 
 def _softmax(logits: np.ndarray) -> np.ndarray:

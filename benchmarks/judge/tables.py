@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from scipy.ndimage import gaussian_filter, map_coordinates
 from scipy.spatial.distance import cdist
 from scipy.special import expit, softmax
 
@@ -154,6 +155,33 @@ def grades(rng: Generator) -> Scene:
     return Scene.of(_as_recorded(rng, columns, one_of(rng, 0, 0, 0, 0.3)), labels)
 
 
+def far_and_touching(rng: Generator) -> Scene:
+    """One class far from the others, often a small one, must not hide that those differ too."""
+    count, n_columns = one_of(rng, 2, 2, 3, 5), count_between(rng, 4, 20)
+    labels = class_labels(rng, count * count_between(rng, 35, 300), count, 25)
+    n_factors = count_between(rng, 2, min(n_columns, 6))
+    near = _latent_classes(rng, labels, n_factors, between(rng, 3, 5.5))
+    far = rng.normal(size=(max(int(len(labels) * between(rng, 0.02, 0.5)), 4), n_factors))
+    way = one_of(rng, rotation(rng, n_factors)[0], np.linalg.svd(np.cov(near.T))[0][:, 0])
+    far = far * between(rng, 0.4, 1) + way * ((near @ way).max() + between(rng, 3, 10))
+    columns = _observed(rng, np.vstack([near, far]), n_columns, between(rng, 0.05, 0.35))
+    return Scene.of(columns, np.append(labels, [count] * len(far)))
+
+
+def sound_and_faulty(rng: Generator) -> Scene:
+    """Sound cases keep to a narrow pattern, and the many faulty ones stray from it every way."""
+    n_rows, n_columns = count_between(rng, 150, 1500), count_between(rng, 6, 50)
+    labels = (rng.random(n_rows) < rng.uniform(0.25, 0.55)).astype(int)
+    ways = rng.normal(size=(n_rows, n_ways := count_between(rng, 1, 4)))
+    curves = np.sin(ways @ rng.normal(size=(n_ways, 6)) * between(rng, 0.3, 1) + rng.normal(size=6))
+    sound = _observed(rng, curves, n_columns, between(rng, 0.1, 0.4))
+    strays = rng.normal(size=sound.shape) * rng.lognormal(
+        np.log(between(rng, 0.8, 2)), 0.4, (n_rows, 1)
+    )
+    faulty = sound * rng.uniform(0.3, 1) + strays + rng.normal(size=n_columns) * rng.uniform(0, 0.8)
+    return Scene.of(np.where(labels[:, None], faulty, sound), labels)
+
+
 def segments(rng: Generator) -> Scene:
     """Distinct kinds of customer, each with a usual choice in some categories, and exceptions."""
     count, n_columns = rng.integers(2, 7), count_between(rng, 2, 10)
@@ -165,6 +193,17 @@ def segments(rng: Generator) -> Scene:
         loyal = rng.random(len(labels)) < rng.uniform(0.2, 0.9)
         usual, other = rng.choice(choices, count)[labels], rng.choice(choices, len(labels))
         table[n_columns + position] = np.where(loyal, usual, other)
+    return Scene.of(table, labels)
+
+
+def agreeing_categories(rng: Generator) -> Scene:
+    """Kinds that show in several categories at once, beside numbers that show nothing."""
+    labels = class_labels(rng, count_between(rng, 150, 1200), count := rng.integers(2, 6), 25)
+    table = pd.DataFrame(rng.normal(size=(len(labels), count_between(rng, 1, 5))))
+    choices, loyalty = np.array(list("abcde"))[:count], one_of(rng, 1, rng.uniform(0.8, 1))
+    for _ in range(rng.integers(2, 6)):
+        loyal, other = rng.random(len(labels)) < loyalty, rng.choice(choices, len(labels))
+        table[table.shape[1]] = np.where(loyal, choices[labels], other)
     return Scene.of(table, labels)
 
 
@@ -264,14 +303,42 @@ def small_classes(rng: Generator) -> Scene:
 def wide_measurements(rng: Generator) -> Scene:
     """Hundreds of noisy columns, often on few rows: genes, pixels, spectra."""
     count = count_between(rng, 2, 14)
-    labels = class_labels(rng, max(count_between(rng, 60, 1800), 15 * count), count)
+    labels = class_labels(rng, max(count_between(rng, 25, 1800), 10 * count), count, 5)
     latent = _latent_classes(rng, labels, count_between(rng, 4, 35), between(rng, 3, 11))
     columns = _observed(rng, latent, count_between(rng, 100, 400), between(rng, 0.2, 2.5))
+    # Whatever else varies among the rows: a few strong causes and many weak ones.
+    causes = rng.normal(size=(len(labels), 60)) * np.arange(1, 61) ** -rng.uniform(0.5, 1.2)
+    columns += causes @ rng.normal(size=(60, columns.shape[1])) * one_of(rng, 0, 0.3, 0.6)
     if rng.random() < 0.3:
         columns = rng.poisson(
             np.exp(standardized(columns).clip(max=4) + rng.normal(size=columns.shape[1]))
         )
     return Scene.of(columns, labels)
+
+
+def warped(rng: Generator) -> Scene:
+    """Pictures or curves: each is its class's pattern, bent, shifted and lit in its own way."""
+    count = count_between(rng, 2, 20)
+    labels = class_labels(rng, max(count_between(rng, 100, 2200), 20 * count), count)
+    shape = one_of(rng, (count_between(rng, 100, 200),), *[(rng.integers(10, 15),) * 2] * 2)
+    grain = shape[0] / between(rng, 8, 14) / (3 - len(shape))
+
+    def smooth(number: int, width: float) -> np.ndarray:
+        fields = gaussian_filter(rng.normal(size=(number, *shape)), (0, *[width] * len(shape)))
+        return fields / fields.std()
+
+    n_styles = one_of(rng, 1, 1, 2, 4)
+    patterns = smooth(count, grain) + smooth(count, grain)[rng.integers(count, size=count) // 2]
+    patterns = patterns.repeat(n_styles, axis=0) + smooth(count * n_styles, grain) * rng.random()
+    patterns += smooth(1, grain) * rng.uniform(0, 2.5)
+    bend, stiffness = grain * between(rng, 0.5, 1.4), grain * between(rng, 1.5, 4)
+    places = [axis + bend * smooth(len(labels), stiffness) for axis in np.indices(shape)]
+    own = labels * n_styles + rng.integers(n_styles, size=len(labels))
+    own = np.broadcast_to(own, places[0].T.shape).T
+    rows = map_coordinates(patterns, [own, *places], order=1, mode="nearest") / patterns.std()
+    rows += smooth(len(labels), stiffness) * between(rng, 0.1, 0.6)
+    rows = one_of(rng, rows, expit(3 * rows - 1) * 3).reshape(len(labels), -1)
+    return Scene.of(rows + rng.normal(size=rows.shape) * between(rng, 0.05, 0.6), labels)
 
 
 def word_counts(rng: Generator) -> Scene:
@@ -358,6 +425,27 @@ def amounts(rng: Generator) -> Scene:
     logs = standardized(shared + rng.normal(size=(len(labels), n_columns)))
     logs += _centers(rng, count + 1, n_columns, between(rng, 4, 8))[labels]
     return Scene.of(np.exp(standardized(logs) * rng.uniform(0.5, 1.6, n_columns)), labels)
+
+
+def tiers(rng: Generator) -> Scene:
+    """Amounts in tiers, of which the lowest may be nothing at all, beside unrelated columns."""
+    labels = class_labels(rng, count_between(rng, 150, 1200), rng.integers(2, 5), 25)
+    labels = np.argsort(np.argsort(-np.bincount(labels)))[labels]
+    spread = rng.uniform(0.15, 0.45)
+    spent = np.exp(rng.normal(labels * spread * between(rng, 6, 12), spread))
+    spent[labels == 0] *= one_of(rng, 0, 0, 1)
+    others = rng.normal(size=(len(labels), one_of(rng, 1, 1, 2)))
+    return Scene.of(np.column_stack([spent, others]), labels)
+
+
+def amounts_with_zeros(rng: Generator) -> Scene:
+    """One cloud of amounts, many of them zero: at random, or where they would be small."""
+    shape = count_between(rng, 150, 1500), rng.integers(2, 9)
+    shared = rng.normal(size=(shape[0], 1)) * one_of(rng, 0, rng.uniform(0.3, 1.5))
+    logs = standardized(shared + rng.normal(size=shape))
+    spent = np.exp(logs * rng.uniform(0.6, 1.5, shape[1]))
+    wanted = one_of(rng, logs, rng.normal(size=shape))
+    return Scene.whole(spent * (wanted > rng.uniform(-1.3, 0.1, shape[1])))
 
 
 def plain_table(rng: Generator) -> Scene:

@@ -26,9 +26,7 @@ def entries(section):
 
 
 @pytest.mark.parametrize("kind", density.estimators())
-def test_the_docstring_is_complete(kind, request):
-    if kind is density.AutoCluster:
-        request.applymarker(pytest.mark.xfail(strict=True, reason="lacks suggested_n_clusters_"))
+def test_the_docstring_is_complete(kind):
     headings = r"\n(?:Parameters|Attributes|References)\n-+\n"
     _, parameters, attributes, *references = re.split(headings, kind.__doc__)
     defaults = {name: text.split("default=")[1] for name, text in entries(parameters).items()}

@@ -14,6 +14,7 @@ from ..core.auto.judge import CLEAR_SUPPORT, Judge
 from ..core.auto.pool import Family
 from ..core.labels import NOISE, number_by_size
 from ..core.points import Points
+from ..core.progress import portion
 from ..wording import counted, rows_where
 from .base import WeightedClusterer, at_least
 from .docstrings import with_shared_entries
@@ -55,6 +56,8 @@ class AutoCluster(WeightedClusterer):
     Attributes
     ----------
     {results}
+    suggested_n_clusters_ : int
+        The number of clusters in the first alternative.
     support_ : float
         The expected adjusted Rand index of these clusters with the true groups, from 0 to 1.
     alternatives_ : tuple of Alternative
@@ -92,7 +95,8 @@ class AutoCluster(WeightedClusterer):
         self.metric = metric
 
     def _analyze(self, points: Points) -> None:
-        self.judge_ = Judge.of(points)
+        with portion(0.7):
+            self.judge_ = Judge.of(points)
         listed = shortlist(self.judge_)
         self._listed = {choice.n_clusters: choice for choice, _ in listed}
         self.alternatives_ = tuple(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from Orange.data import ContinuousVariable, Domain, Table
-from scipy.sparse import csr_matrix, diags
+from scipy.sparse import csr_array, csr_matrix, diags
 from scipy.sparse import random as sparse_random
 from scipy.spatial.distance import pdist
 from scipy.stats import spearmanr
@@ -21,6 +21,7 @@ from orangecontrib.density.core.shapes import SHAPES, make_shape
 from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
 from orangecontrib.density.tables.preparation.options import FeatureOptions, Override
+from orangecontrib.density.tables.preparation.reduction import Reduction
 from tests.data import blobs
 from tests.widgets.driver import clusters_of
 
@@ -166,9 +167,7 @@ def test_an_unrelated_category_does_not_decide(rng, values):
     assert_finds(prepared(three_groups(rng).assign(extra=rng.choice(values, 450))))
 
 
-def test_categories_that_go_together_count(rng, request):
-    if request.node.callspec.id == "0":
-        request.applymarker(pytest.mark.xfail(strict=True, reason="Auto Cluster finds 4, not 3"))
+def test_categories_that_go_together_count(rng):
     kinds = {name: np.array(list("pqr"))[GROUPS] for name in ("plan", "device", "channel")}
     assert_finds(prepared({"x": rng.normal(size=450), "y": rng.normal(size=450), **kinds}))
 
@@ -240,9 +239,7 @@ def word_counts(rng, n_words, length):
 
 
 @pytest.mark.parametrize("kind", ["words", "baskets", "few baskets", "embeddings", "genes"])
-def test_wide_tables_are_weighted_and_reduced(rng, kind, request):
-    if request.node.callspec.id == "2-few baskets":
-        request.applymarker(pytest.mark.xfail(strict=True, reason="Auto Cluster finds 4, not 3"))
+def test_wide_tables_are_weighted_and_reduced(rng, kind):
     signal = rng.normal(size=(3, 300))[GROUPS]
     rows = {
         "words": lambda: word_counts(rng, 600, 25),
@@ -256,6 +253,29 @@ def test_wide_tables_are_weighted_and_reduced(rng, kind, request):
     dataset = prepared(rows)
     assert dataset.points.values.shape[1] <= 40
     assert_finds(dataset, rows=dataset.rows)
+
+
+def test_few_wide_rows_keep_few_axes_and_show_their_groups(rng):
+    truth = np.arange(36) % 3
+    dataset = prepared(0.5 * rng.normal(size=(3, 500))[truth] + rng.normal(size=(36, 500)))
+    assert dataset.points.values.shape[1] == 9
+    assert_finds(dataset, truth)
+
+
+def test_reduction_damps_the_strong_axes_of_measurements_only(rng):
+    spreads = np.array([16, 4, 1])
+    factors = rng.normal(size=(300, 3))
+    factors = np.linalg.qr(factors - factors.mean(axis=0))[0]
+    rows = factors * spreads @ np.linalg.qr(rng.normal(size=(120, 3)))[0].T + 0.1
+    for given, variances in ((rows, spreads), (csr_array(rows), spreads**2)):
+        placed = Reduction.of(given).apply(given)
+        assert placed.var(axis=0) == pytest.approx(variances / variances.sum(), rel=1e-3)
+
+
+@pytest.mark.parametrize("n_columns", [2, 5])
+def test_amounts_with_many_zeros_are_one_cloud(rng, n_columns):
+    rows = rng.lognormal(3, 1, (500, n_columns)) * (rng.random((500, n_columns)) > 0.3)
+    assert not labels_by(AutoCluster(), prepared(rows)).any()
 
 
 def test_sparse_counts_give_the_dense_result_in_any_row_order(rng):

@@ -25,6 +25,7 @@ SAMPLE_SIZE = 10_000  # a group of 0.5% keeps 50 points
 _IN_MANY_COLUMNS = 0.4  # of that size, as each point then costs more
 CLEAR_SUPPORT = 0.8
 _CLOSE_UP_ISLANDS = 40
+_POOL_SAY = 0.5  # at a given count, against the say of the clusterings with that count
 
 
 def sample_to_judge(points: Points) -> Sample:
@@ -69,12 +70,16 @@ class Evidence:
         return self.pool.agreements @ self.belief.credit
 
     def best_with(self, count: int) -> int | None:
-        """Return the clustering with this count that is likely to be nearest the best such."""
+        """Return the clustering with this count that is likely to be nearest the best such.
+
+        The whole pool has a say too, since other counts also tell which boundaries are real.
+        """
         rivals = np.flatnonzero(self.pool.counts == count)
         if not len(rivals):
             return None
-        chances = softmax(self.belief.merit[rivals])
-        return int(rivals[(self.pool.agreements[np.ix_(rivals, rivals)] @ chances).argmax()])
+        chances = _POOL_SAY * self.belief.chances
+        chances[rivals] += softmax(self.belief.merit[rivals])
+        return int(rivals[(self.pool.agreements[rivals] @ chances).argmax()])
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,8 +95,7 @@ class Judge:
     @classmethod
     @serial_blas()
     def of(cls, points: Points) -> Self:
-        with portion(0.3):
-            sample = sample_to_judge(points)
+        sample = sample_to_judge(points)
         with portion(0.9):
             judge = cls(points, sample, Evidence.of(sample) if len(sample) > 1 else None)
         if (islands := find_islands(points)) is None:
@@ -102,12 +106,12 @@ class Judge:
 
     def support(self, point_labels: Ints) -> float:
         """Return the expected ARI with the true groups, from 0 to 1. Noise is one more cluster."""
-        support = self.sample_support(point_labels[self.sample.chosen])
+        support = self._sample_support(point_labels[self.sample.chosen])
         if self.islands is None:
             return support
         return support + self.island_support * max(agreement(point_labels + 1, self.islands), 0)
 
-    def sample_support(self, labels: Ints) -> float:
+    def _sample_support(self, labels: Ints) -> float:
         """The same for labels of `sample.points`, which cannot show the islands."""
         if not self.evidence:
             return 1.0

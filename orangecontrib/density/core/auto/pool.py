@@ -1,4 +1,4 @@
-"""The pool: a few hundred clusterings of a sample, by methods with different strengths."""
+"""The pool: about a hundred clusterings of a sample, by methods with different strengths."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -20,6 +20,7 @@ from .spectral import diffusion_map
 FEW_POINTS = 40  # if that few rows are much repeated, each may be a cluster
 _FEW = 10  # clusters; every count up to here is tried
 _COUNTS = (*range(2, _FEW + 1), 12, 15, 20, 27)  # the trees' jumps suggest others
+_FEW_LINKAGES = 7  # of those counts; beyond, single linkage only chips off strays
 _SCALES = (6, 12, 24, 48)  # neighbors: from following thin curves to averaging over noise
 SHAPE_AXES = 3  # up to here, neighbors alone show the groups
 _COMPARED_POINTS = 1_000
@@ -68,7 +69,8 @@ class Proposers:
             *((Family.BOTTLENECK, tree) for tree in bottlenecks),
             *((Family.LINKAGE, tree) for tree in linkages),
         ]
-        self.gaussian_starts: list[Tree] = [bottlenecks[-2:][0]]
+        second_widest = bottlenecks[max(len(scales) - 2, 0)]
+        self.gaussian_starts: list[Tree] = [second_widest]
         if sample.axes.shape[1] > SHAPE_AXES:
             diffused = Ward.of(diffusion_map(graph[:, :15]), sample.shares)
             self.trees.append((Family.SPECTRAL, diffused))
@@ -82,7 +84,7 @@ class Proposers:
             own = _counts_at_jumps(tree.jumps[: most - 1])
             if family == Family.BOTTLENECK and own and _FEW < own[0] <= MAX_CENTERS:
                 yield Family.GAUSSIAN, self.gaussians.refine(tree.cut(own[0]), 0.2)
-            own += counts[:7] if family == Family.LINKAGE else counts
+            own += counts[:_FEW_LINKAGES] if family == Family.LINKAGE else counts
             yield from ((family, tree.cut(count)) for count in sorted(set(own)))
         counts = sorted({*counts, *_counts_at_jumps(self.ward.jumps[: most - 1])})
         for count in tracked(counts, len(counts), 0.4):
@@ -96,6 +98,7 @@ class Proposers:
         yield from self._compact(count)
 
     def _compact(self, count: int) -> Iterator[Proposal]:
+        """Yield k-means, and mixtures started from it and from trees; fewer at high counts."""
         if count > MAX_CENTERS:
             return
         yield Family.K_MEANS, (means := self.ward.cut(count))
@@ -152,7 +155,7 @@ class Pool:
         return chosen, mass / mass.sum(), self.labelings[:, chosen] + starts[:-1, None], starts
 
     def together(self, labels: Ints, first: int = 0) -> Floats:
-        """Return the share of all pairs that both `labels` and each clustering keep together."""
+        """Per clustering from `first` on, the share of pairs that it and `labels` keep together."""
         chosen, shares, clusters, starts = self._compared
         own = numbered(labels[chosen]).astype(np.intp)
         width = own.max() + 1
@@ -178,6 +181,7 @@ class Pool:
         return adjusted_rand(self.overlaps, own[:, None], own)
 
     def agreement_with(self, labels: Ints) -> Floats:
+        """Return the adjusted Rand index of `labels` with each clustering."""
         chosen, shares, _, _ = self._compared
         sizes = cluster_sizes(labels[chosen], shares)
         return adjusted_rand(self.together(labels), sizes @ sizes, self.overlaps.diagonal())

@@ -38,24 +38,37 @@ def subset(points: Points, chosen: Ints) -> Points:
 class Sample:
     """Some of the points, and for every point the nearest of them."""
 
+    whole: Points
     points: Points
     mass: Floats  # the rows that each sampled point stands for, as a multiple of the fewest
     chosen: Ints  # where the sampled points are among all
-    nearest: Ints  # per point of the whole table, a position in the sample
-    distance: Floats  # to that sampled point
 
     @classmethod
     def of(cls, points: Points, size: int) -> Self:
         # Dividing by the least weight makes repeating every row change no bit of the result.
         chosen, mass = priority_sample(points.weights / points.weights.min(), size)
-        mass /= mass.min()
-        own = np.arange(len(chosen))
-        if len(chosen) == len(points):
-            return cls(points, mass, chosen, own, np.zeros(len(points)))
-        sampled = subset(points, chosen)
-        found = sampled.search.nearest(points.values, 1)
-        found.indices[chosen, 0] = own
-        return cls(sampled, mass, chosen, found.indices[:, 0], found.distances[:, 0])
+        sampled = points if len(chosen) == len(points) else subset(points, chosen)
+        return cls(points, sampled, mass / mass.min(), chosen)
+
+    @cached_property
+    def _links(self) -> tuple[Ints, Floats]:
+        """Searched on demand, as judging another method's labels does not need them."""
+        own = np.arange(len(self))
+        if self.points is self.whole:
+            return own, np.zeros(len(self))
+        found = self.points.search.nearest(self.whole.values, 1)
+        found.indices[self.chosen, 0] = own
+        return found.indices[:, 0], found.distances[:, 0]
+
+    @property
+    def nearest(self) -> Ints:
+        """Per point of the whole table, the position of the nearest sampled one."""
+        return self._links[0]
+
+    @property
+    def distance(self) -> Floats:
+        """Per point of the whole table, how far that sampled point is."""
+        return self._links[1]
 
     def __len__(self) -> int:
         return len(self.mass)

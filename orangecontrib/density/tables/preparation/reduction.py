@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.linalg import qr, svd
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 from sklearn.preprocessing import normalize
@@ -12,7 +13,8 @@ from ...core.arrays import Floats
 from ...core.parallel import serial_blas
 from ...core.progress import tracked
 
-MAX_AXES = 40
+_LEAST_AXES, _MOST_AXES = 5, 40
+_ROWS_PER_AXIS = 4  # on as many axes as there are rows, all rows would be about equally far apart
 _SPARE_AXES = 10
 _POWER_STEPS = 4
 _FEW_AXES = 3  # with no more that matter, rows of length 1 would pile up at the poles
@@ -35,22 +37,26 @@ class Reduction:
     @classmethod
     @serial_blas()
     def of(cls, rows: Floats | csr_array) -> Self:
-        """Keep the strongest axes, each only as far as it stands out from the first one dropped."""
-        mean = rows.mean(axis=0)
-        ones = aslinearoperator(np.ones((rows.shape[0], 1)))
-        spreads, axes = _principal_axes(
-            aslinearoperator(rows) - ones @ aslinearoperator(mean[None])
-        )
-        noise = spreads[MAX_AXES] if len(spreads) > MAX_AXES else 0
-        signal = np.maximum(spreads[:MAX_AXES] ** 2 - noise**2, 0)
-        if not len(kept := np.flatnonzero(signal > 1e-12 * spreads[0] ** 2 + 1e-20)):
+        """Keep the strongest axes, each only as far as it stands out from the first one dropped.
+
+        The first axes of measurements often show size or lighting rather than groups, so they are
+        damped. Those of counts, which come as sparse rows of length 1, are the main topics.
+        """
+        n_rows, mean = rows.shape[0], rows.mean(axis=0)
+        count = min(max(n_rows // _ROWS_PER_AXIS, _LEAST_AXES), _MOST_AXES)
+        centered = _centered(rows, mean)
+        spreads, axes = _principal_axes(centered, count + _SPARE_AXES)
+        noise = spreads[count] if len(spreads) > count else 0
+        if not len(kept := np.flatnonzero(spreads - noise > 1e-4 * spreads[0] + 1e-10)):
             return cls(np.zeros((len(mean), 1)), np.zeros(1), 0)
-        shares = signal[kept] / signal.sum()
-        axes = axes[:, kept] * np.sqrt(shares * rows.shape[0]) / spreads[kept]
-        longest = np.linalg.norm(rows @ axes - mean @ axes, axis=1).max()
-        return cls(
-            axes.astype(np.float32), mean @ axes, float(longest * (shares @ shares < 1 / _FEW_AXES))
-        )
+        spreads = spreads[kept]
+        signal = spreads**2 - noise**2
+        variances = spreads - noise if isinstance(rows, np.ndarray) else signal
+        weights = np.sqrt(n_rows * variances / variances.sum()) / spreads
+        axes = (axes[:, kept] * weights).astype(np.float32)
+        if signal.sum() ** 2 <= _FEW_AXES * signal @ signal:
+            return cls(axes, mean @ axes, 0)
+        return cls(axes, mean @ axes, float(np.linalg.norm(centered @ axes, axis=1).max()))
 
     @serial_blas()
     def apply(self, rows: Floats | csr_array) -> Floats:
@@ -61,11 +67,21 @@ class Reduction:
         return placed.round(_DECIMALS)
 
 
-def _principal_axes(centered: LinearOperator) -> tuple[Floats, Floats]:
+def _centered(rows: Floats | csr_array, mean: Floats) -> LinearOperator:
+    """In single precision, which halves the time. Sparse rows stay sparse."""
+    if isinstance(rows, np.ndarray):
+        return aslinearoperator(np.subtract(rows, mean, out=np.empty(rows.shape, np.float32)))
+    parts = rows, np.ones((rows.shape[0], 1)), mean[None]
+    whole, ones, means = (aslinearoperator(part.astype(np.float32)) for part in parts)
+    return whole - ones @ means
+
+
+def _principal_axes(centered: LinearOperator, count: int) -> tuple[Floats, Floats]:
     """Subspace iteration. scikit-learn's cannot center a sparse matrix, nor be cancelled."""
-    width = min(MAX_AXES + _SPARE_AXES, *centered.shape)
-    axes = np.random.default_rng(0).standard_normal((centered.shape[1], width))
+    count = min(count, *centered.shape)
+    axes = np.random.default_rng(0).standard_normal((centered.shape[1], count), np.float32)
     for _ in tracked(range(_POWER_STEPS), _POWER_STEPS, 0.2):
-        axes = centered.T @ np.linalg.qr(centered @ axes)[0]
-    axes, spreads, _ = np.linalg.svd(axes, full_matrices=False)
-    return spreads, axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(width)])
+        axes = centered.T @ qr(centered @ axes, mode="economic")[0]
+    axes, spreads, _ = svd(axes, full_matrices=False)
+    signs = np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(count)])
+    return spreads.astype(float), axes * signs
