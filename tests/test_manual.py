@@ -6,9 +6,8 @@ from pathlib import Path
 import pytest
 
 MANUAL = Path(__file__).parents[1] / "doc"
-LACKS_ROWS = pytest.mark.xfail(raises=NameError, strict=True, reason="its X is not defined")
 EXAMPLES = [
-    pytest.param(code, id=page.stem, marks=[LACKS_ROWS] if page.stem == "auto-cluster" else [])
+    pytest.param(code, id=page.stem)
     for page in sorted(MANUAL.rglob("*.md"))
     for code in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 ]
