@@ -65,7 +65,7 @@ def support_tables(folders: list[str]) -> Tables:
 def stability(frame: pd.DataFrame) -> dict[str, object]:
     """Return the mean ARI between the result and those without a random tenth of the rows."""
     model, labels = clustered(frame)
-    draws = np.random.default_rng(0).random((2, len(frame))) > 0.1
+    draws = np.random.default_rng(0).random((5, len(frame))) > 0.1
     agreements = [adjusted_rand_score(labels[kept], clustered(frame[kept])[1]) for kept in draws]
     return {"structure": model.structure_, "stability": float(np.mean(agreements))}
 

@@ -75,7 +75,7 @@ class Balls:
     @cached_property
     def clouds(self) -> Ints:
         """Each ball's cloud: a set of balls that mostly overlap, so that few could be skipped."""
-        overlap = self.gaps <= 0
+        overlap = self.gaps <= np.maximum.outer(self.radii, self.radii) / 2  # or nearly
         part = connected_components(overlap, directed=False)[1]
         is_cloud = np.bincount(part, overlap.sum(axis=1)) > 0.6 * np.bincount(part) ** 2
         return np.where(is_cloud[part], part, len(part) + np.arange(len(part)))

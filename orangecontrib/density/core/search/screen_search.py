@@ -58,16 +58,12 @@ class ScreenSearch(Search):
         done = np.zeros(len(found), dtype=bool)
         for cloud, size in enumerate(np.bincount(self.balls.clouds, self.balls.sizes).tolist()):
             if pays_off(size, found.k):
-                inside = self.balls.clouds == cloud
                 with portion(0.6 * size / (len(done) - 0.6 * done.sum())):
-                    rows = self._query_cloud(inside, found)
-                limits = np.sqrt(self.metric.to_sum(found.distances[rows, -1])) * (1 + 1e-9)
-                clearance = self.balls.gaps[:, ~inside].min(axis=1, initial=np.inf)
-                done[rows] = limits < clearance[self.balls.of_point[rows]]
+                    done[self._query_cloud(self.balls.clouds == cloud, found)] = True
         return done
 
     def _query_cloud(self, inside: Bools, found: Neighbors) -> Ints:
-        """Find the neighbors of a cloud's points among each other. Return the rows filled."""
+        """Find the neighbors of a cloud's points among each other. Return those done."""
         rows = np.random.default_rng(0).permutation(np.flatnonzero(inside[self.balls.of_point]))
         farthest = (
             self.balls.gaps[np.ix_(inside, inside)].max() + 4 * self.balls.radii[inside].max()
@@ -75,18 +71,26 @@ class ScreenSearch(Search):
         bounds = DistanceBounds(self.targets.take(rows, axis=0), self.targets, rows, farthest)
         if self._are_whole:
             bounds.break_ties(rows / len(found), rows / len(found))
-        # With many ties, or tight groups that the rounding blurs, ball by ball is faster.
-        if len(bounds.candidates(slice(_PROBES), found.k)[0]) > _PROBES * (2 * found.k + 4):
+        clearance = self.balls.gaps[:, ~inside].min(axis=1, initial=np.inf)[self.balls.of_point]
+
+        def keep_best(block: slice, row: Ints, column: Ints) -> Ints:
+            own = rows[block]
+            best = self._rank_pairs(self.targets.take(own, axis=0), row, rows[column], found.k)
+            found[own] = best
+            limits = np.sqrt(self.metric.to_sum(best.distances[:, -1])) * (1 + 1e-9)
+            return own[limits < clearance[own]]
+
+        # Ball by ball is faster if other balls are too close, and if there are many ties or tight
+        # groups that the rounding blurs.
+        probed = bounds.candidates(slice(_PROBES), found.k)
+        is_blurred = len(probed[0]) > _PROBES * (2 * found.k + 4)
+        if is_blurred or len(keep_best(slice(_PROBES), *probed)) < 0.75 * _PROBES:
             return rows[:0]
         screen = SymmetricScreen(bounds, found.k)
-
-        def finish(block: slice) -> None:
-            row, column = screen.candidates(block)
-            origins = self.targets.take(rows[block], axis=0)
-            found[rows[block]] = self._rank_pairs(origins, row, rows[column], found.k)
-
-        parallel_map(finish, screen.tasks(), 0.9)
-        return rows
+        done = parallel_map(
+            lambda part: keep_best(part, *screen.candidates(part)), screen.tasks(), 0.9
+        )
+        return np.concatenate(done)
 
     @cached_property
     def _tree(self) -> TreeSearch:

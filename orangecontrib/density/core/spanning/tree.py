@@ -8,7 +8,7 @@ from ..arrays import Bools, Floats, Ints
 from ..graph.subgraph import join_groups
 from ..labels import NOISE
 from ..neighbors import Neighbors
-from ..parallel import blocks
+from ..parallel import CACHED_VALUES, blocks, parallel_map
 from ..points import Points
 from ..progress import checkpoint, tracked
 from .facing import distance_bounds
@@ -31,7 +31,7 @@ def spanning_tree(points: Points, groups: Ints, radii: Floats, graph: Neighbors)
     while groups.max() > 0:
         checkpoint()
         exits = _Exits(groups, radii)
-        rim = rim[exits.offer(rim, graph[rim])]
+        rim = rim[exits.offer(rim, graph, rim)]
         doubtful = members[unlisted < exits.levels[groups[members]]]
         settled = np.bincount(groups[doubtful], minlength=len(exits.levels)) == 0
         if not settled.any():
@@ -64,13 +64,22 @@ class _Exits:
         self.levels = np.full(groups.max() + 1, np.inf)
         self.ends = np.full(len(self.levels), _NO_ENDS)  # the lower end << 32 | the higher
 
-    def offer(self, tails: Ints, near: Neighbors) -> Bools:
-        """Take note of these lists, and return which of them lead out of their group."""
-        own, seen = self.groups[tails], self.groups.take(near.indices)
-        levels = arc_levels(self.radii, tails, near)
-        levels[(seen == own[:, None]) | (seen == NOISE)] = np.inf
-        best = np.arange(len(tails)), levels.argmin(axis=1)
-        levels, heads = levels[best], near.indices[best]
+    def offer(self, tails: Ints, table: Neighbors, rows: Ints) -> Bools:
+        """Take note of the tails' lists, in these rows. Return which lead out of their group."""
+        own = self.groups[tails]
+        levels, heads = np.empty(len(tails)), np.empty(len(tails), dtype=np.int32)
+
+        def lowest(block: slice) -> None:
+            near = table[rows[block]]
+            seen, listed = (
+                self.groups.take(near.indices),
+                arc_levels(self.radii, tails[block], near),
+            )
+            listed[(seen == own[block, None]) | (seen == NOISE)] = np.inf
+            best = np.arange(len(near)), listed.argmin(axis=1)
+            levels[block], heads[block] = listed[best], near.indices[best]
+
+        parallel_map(lowest, blocks(len(tails), CACHED_VALUES // table.k), 0.01)
         self.ends[own[levels < self.levels[own]]] = _NO_ENDS
         np.minimum.at(self.levels, own, levels)
         ends = np.minimum(tails, heads).astype(np.int64) << 32 | np.maximum(tails, heads)
@@ -83,7 +92,7 @@ class _Exits:
             farthest = np.empty(len(tails))
             for block in blocks(len(tails), RESULTS_AT_ONCE // width):
                 near = points.nearest(tails[block], width)
-                self.offer(tails[block], near)
+                self.offer(tails[block], near, np.arange(len(near)))
                 farthest[block] = near.distances[:, -1]
             unsure = _least_unlisted(self.radii, tails, farthest) < self.levels[self.groups[tails]]
             tails, width = tails[unsure & (width < len(points))], 4 * width
