@@ -98,7 +98,8 @@ class ScreenSearch(Search):
 
     def suits_tree(self, queries: Floats, k: int) -> bool:
         """Try a few queries to find out whether a tree is faster."""
-        if len(self.targets) < _MANY_TARGETS or len(queries) < len(self.targets) // 16:
+        least = 4 * _PROBES if "_tree" in vars(self) else len(self.targets) // 16  # to build one
+        if len(self.targets) < _MANY_TARGETS or len(queries) < least:
             return False
         # Only the columns in which neighbors differ slow a tree. Those of categories seldom do.
         origins = queries[:: 1 + len(queries) // _PROBES]
