@@ -10,7 +10,7 @@ from typing import Any
 from unittest.mock import patch
 
 import numpy as np
-from AnyQt.QtCore import QEventLoop, QTimer
+from AnyQt.QtCore import QEvent, QEventLoop, QTimer
 from AnyQt.QtWidgets import QApplication
 from Orange.data import ContinuousVariable, Domain, Table
 from Orange.widgets.utils.concurrent import TaskState
@@ -63,6 +63,14 @@ def open_widget(name: str, **settings: Any) -> Any:
     return widget
 
 
+def remove(widget: Any) -> None:
+    """As the canvas does. Left to the garbage collector, its plots would go in any order."""
+    widget.close()
+    widget.onDeleteWidget()
+    widget.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+
+
 def timed(widget: Any, action: Callable[[], Any]) -> tuple[float, float]:
     """Return the seconds until the result is drawn, and the GUI thread's longest pause."""
     ticks, loop = [time.perf_counter()], QEventLoop()
@@ -111,7 +119,7 @@ def typed_seconds(name: str, chosen: Any, table: Table) -> str:
     fixed = {f"auto_{setting}": False for setting in typed}
     widget = open_widget(WIDGETS[name][0], **WIDGETS[name][1], **typed, **fixed)
     taken = timed(widget, lambda: connect(widget, table))[0]
-    widget.close()
+    remove(widget)
     return f"{taken:.3g}"
 
 
@@ -126,7 +134,7 @@ def algorithm_row(name: str, tables: dict[str, Table]) -> list[str]:
             recolor = f"{max(recolors):.2f}"
             widget.count.automatic.setChecked(True)
         connect(widget, None)
-    widget.close()
+    remove(widget)
     pause = max(run[1] for size, run in runs.items() if size != "1M x 2")
     times = (f"{run[0]:.3g}" for run in runs.values())
     return [name, *times, typed, f"{pause:.2f}", recolor, f"{cancels['1M x 2']:.2f}"]
