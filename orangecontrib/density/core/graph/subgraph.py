@@ -84,6 +84,11 @@ def join_groups(groups: Ints, tails: Ints, heads: Ints) -> Ints:
     return np.append(connected_components(arcs, directed=False)[1], NOISE)[groups]
 
 
+def pair_codes(first: Ints, second: Ints) -> Ints:
+    """Return one number per unordered pair: the lower end << 32 | the higher."""
+    return np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second)
+
+
 def renumber(groups: Ints, kept: Bools) -> Ints:
     """Number the groups of the kept points from 0, in their order. Other points get NOISE."""
     numbers = (np.bincount(groups[kept]) > 0).cumsum() - 1

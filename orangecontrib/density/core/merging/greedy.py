@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..graph.subgraph import pair_codes
 from ..progress import tracked
 from .merge_tree import MergeTree
 
@@ -34,7 +35,7 @@ class Merger(ABC):
         """The different groups first[i] and second[i] touch. Pairs may repeat."""
         self.sizes = sizes.tolist()
         self.nodes = list(range(len(sizes)))
-        self._codes = np.unique(_pair_codes(first, second))
+        self._codes = np.unique(pair_codes(first, second))
         self.n_contacts = len(self._codes)
         ends = np.column_stack(np.divmod(self._codes, 1 << 32))
         sides = split_by(ends.ravel(), np.arange(ends.size), len(sizes))
@@ -43,7 +44,7 @@ class Merger(ABC):
 
     def sides(self, tails: Ints, heads: Ints) -> Ints:
         """Return the side that leads from each group in `tails` to the one in `heads`."""
-        return 2 * np.searchsorted(self._codes, _pair_codes(tails, heads)) + (tails > heads)
+        return 2 * np.searchsorted(self._codes, pair_codes(tails, heads)) + (tails > heads)
 
     @abstractmethod
     def _best_offer(self, group: int) -> Offer | None:
@@ -119,7 +120,3 @@ def split_by(groups: Ints, values: Ints, n_groups: int) -> Iterator[list[int]]:
     stops = np.bincount(groups, minlength=n_groups).cumsum().tolist()
     for start, stop in tracked(pairwise([0, *stops]), n_groups, 0.01):
         yield ordered[start:stop]
-
-
-def _pair_codes(first: Ints, second: Ints) -> Ints:
-    return np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second)

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from ..arrays import Bools, Floats, Ints
-from ..graph.subgraph import join_groups
+from ..graph.subgraph import join_groups, pair_codes
 from ..labels import NOISE
 from ..neighbors import Neighbors
 from ..parallel import CACHED_VALUES, blocks, parallel_map
@@ -62,7 +62,7 @@ class _Exits:
     def __init__(self, groups: Ints, radii: Floats) -> None:
         self.groups, self.radii = groups, radii
         self.levels = np.full(groups.max() + 1, np.inf)
-        self.ends = np.full(len(self.levels), _NO_ENDS)  # the lower end << 32 | the higher
+        self.ends = np.full(len(self.levels), _NO_ENDS)  # as `pair_codes`
 
     def offer(self, tails: Ints, table: Neighbors, rows: Ints) -> Bools:
         """Take note of the tails' lists, in these rows. Return which lead out of their group."""
@@ -82,7 +82,7 @@ class _Exits:
         parallel_map(lowest, blocks(len(tails), CACHED_VALUES // table.k), 0.01)
         self.ends[own[levels < self.levels[own]]] = _NO_ENDS
         np.minimum.at(self.levels, own, levels)
-        ends = np.minimum(tails, heads).astype(np.int64) << 32 | np.maximum(tails, heads)
+        ends = pair_codes(tails, heads)
         np.minimum.at(self.ends, own, np.where(levels == self.levels[own], ends, _NO_ENDS))
         return levels < np.inf
 
@@ -128,7 +128,7 @@ def _without_cycles(groups: Ints, lows: Ints, highs: Ints, levels: Floats) -> Ar
     """Kruskal's choice among the arcs. Two groups may have taken the same one."""
     order, n_groups = np.lexsort((highs, lows, levels)), groups.max() + 1
     ends = np.sort([groups[lows[order]], groups[highs[order]]], axis=0).astype(np.int32)
-    ranks = np.unique(ends[0].astype(np.int64) << 32 | ends[1], return_index=True)[1]
+    ranks = np.unique(pair_codes(*ends), return_index=True)[1]
     graph = csr_array((ranks + 1.0, tuple(ends[:, ranks])), shape=(n_groups, n_groups))
     kept = order[np.sort(minimum_spanning_tree(graph).data).astype(np.intp) - 1]
     return lows[kept], highs[kept], levels[kept]
