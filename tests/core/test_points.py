@@ -21,6 +21,15 @@ def test_points_are_the_sorted_distinct_rows(rows):
     assert np.array_equal(points.first_row, np.unique(of_row, return_index=True)[1])
 
 
+@pytest.mark.parametrize("share_of_flags", [1, 0.9, 0.5])
+def test_many_columns_of_two_values_sort_as_others_do(share_of_flags):
+    rng = np.random.default_rng(0)
+    levels = np.where(rng.random(150) < share_of_flags, 2, 4)
+    rows = (rng.random((600, 150)) < 0.02) * rng.integers(levels, size=(600, 150))
+    rows = rows * rng.normal(size=150) + rng.normal(size=150)
+    assert np.array_equal(Points.from_rows(rows).of_row, common.distinct(rows)[1])
+
+
 @pytest.mark.parametrize("n_columns", [3, 12])
 @pytest.mark.parametrize(("metric", "name"), [("manhattan", "cityblock"), ("cosine", "cosine")])
 def test_other_metrics_and_their_matrices(metric, name, n_columns):

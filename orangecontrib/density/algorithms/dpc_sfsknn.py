@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.arrays import Ints
 from ..core.graph.shared_neighbors import shared_neighbors
+from ..core.graph.spreading import directed_graph, spread_uncontested
 from ..core.labels import NOISE, depths, roots
 from ..core.peaks.decision import Peaks, center_labels, parents_toward
 from ..core.peaks.ranked_arcs import rank_arcs
@@ -70,7 +71,9 @@ class DPCSFSKNN(NeighborPeakClusterer):
         return super()._label(points)
 
     def _assign(self, points: Points, centers: Ints) -> Ints:
-        labels = follow_best_arcs(self._arcs, center_labels(len(points), centers))[0]
+        backward = directed_graph(self._arcs.heads, self._arcs.tails, len(points))
+        labels = spread_uncontested(backward, center_labels(len(points), centers))
+        labels = follow_best_arcs(self._arcs, labels)[0]
         self.unreached_ = (labels == NOISE)[points.of_row]
         return labels[roots(self._fallback_links())]
 

@@ -12,7 +12,7 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from ..core.graph.mutual import mutual_arcs
 from ..core.graph.shared_neighbors import shared_neighbors
-from ..core.graph.spreading import spread_labels, spread_parents
+from ..core.graph.spreading import spread_labels, spread_parents, spread_uncontested
 from ..core.labels import NOISE, depths
 from ..core.neighbors import Neighbors, arc_matrix
 from ..core.peaks.decision import Peaks, center_labels
@@ -98,7 +98,10 @@ class SNNDPC(DensityPeakClusterer):
         return np.sort(centers)
 
     def _assign(self, points: Points, centers: Ints) -> Ints:
-        return assign_by_votes(points, self._spread(centers), self.n_neighbors_)[0]
+        labels, lists = self._spread(centers), self.neighbor_table().indices
+        can_vote = arc_matrix(lists, np.broadcast_to(labels[:, None] == NOISE, lists.shape)).T
+        labels = spread_uncontested(can_vote.tocsr(), labels)
+        return assign_by_votes(points, labels, self.n_neighbors_)[0]
 
     def _spread(self, centers: Ints) -> Ints:
         return spread_labels(self._inevitable, center_labels(len(self.points_), centers), centers)

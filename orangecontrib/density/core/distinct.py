@@ -9,6 +9,7 @@ from .limits import InputError
 from .parallel import CACHED_VALUES, blocks, parallel_map
 from .progress import checkpoint
 
+_FLAGS_PER_KEY = 32
 _ASYMMETRY = 1e-6  # relative; what single precision or a text file may leave
 
 
@@ -16,10 +17,11 @@ def rank_rows(rows: Floats | Ints) -> Ints:
     """Return each row's position among the distinct rows, sorted by value."""
     # A row's place is where its run of equal rows starts. Each column sorts only the runs left.
     place = np.zeros(len(rows), dtype=np.int64)
-    tied = np.arange(len(rows))
-    for column in rows.T:
+    tied, done = np.arange(len(rows)), 0
+    while len(tied) and done < rows.shape[1]:
         checkpoint()
-        keys = column[tied]
+        keys, n_columns = _leading_keys(rows[:, done : done + _FLAGS_PER_KEY], tied)
+        done += n_columns
         if place[tied[0]] != place[tied[-1]]:
             keys = place[tied] * len(rows) + np.unique(keys, return_inverse=True)[1]
         order = keys.argsort()
@@ -27,9 +29,29 @@ def rank_rows(rows: Floats | Ints) -> Ints:
         run_start = _run_starts(keys)
         place[tied] += run_start - _run_starts(place[tied])
         tied = tied[np.bincount(run_start)[run_start] > 1]
-        if not len(tied):
-            break
     return (np.bincount(place) > 0).cumsum()[place] - 1
+
+
+def _leading_keys(columns: Floats | Ints, rows: Ints) -> tuple[np.ndarray, int]:
+    """Return keys that sort the rows as the first columns do, and how many columns that is.
+
+    Columns of two values part few rows each, so several of them make the bits of one key.
+    """
+    if not _is_flag(first := columns[rows, 0]):
+        return first, 1
+    n_flags = int(np.append(_is_flag(part := columns[rows]), False).argmin())
+    bits = part[:, :n_flags] > part[:, :n_flags].min(axis=0)
+    return bits @ (1 << np.arange(n_flags))[::-1], n_flags
+
+
+def _is_flag(values: Floats | Ints) -> np.ndarray:
+    return np.asarray(((values == values.min(axis=0)) | (values == values.max(axis=0))).all(axis=0))
+
+
+def distinct(values: Ints) -> Ints:
+    """As np.unique, whose hash table takes many times as long from numpy 2.3 on."""
+    values = np.sort(values)
+    return values[np.diff(values, prepend=values[:1] - 1) != 0]
 
 
 def _run_starts(keys: np.ndarray) -> Ints:

@@ -1,16 +1,18 @@
 """Rows as points: distinct, sorted by value, and searchable."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Bools, Floats, Ints
 from .distances import COORDINATE_METRICS, Metric, Minkowski, Precomputed, unit_vectors
 from .distinct import rank_matrix_rows, rank_rows
 from .limits import check_arcs, check_table
 from .neighbors import Neighbors, ScanSearch, Search
+from .parallel import blocks
 from .search.patch_search import PatchSearch
 from .search.screen_search import ScreenSearch
 from .search.tree_search import TreeSearch
@@ -18,6 +20,7 @@ from .search.tree_search import TreeSearch
 METRICS = (*COORDINATE_METRICS, "precomputed")
 MAX_TREE_COLUMNS = 6
 _ROOMY_ARCS = 60_000_000
+_RESULTS_AT_ONCE = 2_000_000
 _SAFE_EXPONENT = 200  # beyond 2**200 or 2**-200, squares and their inverses leave float64
 _LEAST_DISTANCE = 1e-100  # between distinct points, so that densities stay finite
 
@@ -146,11 +149,35 @@ class Points:
 
         `among` lists the eligible points in rising order; by default all are.
         """
-        origins = self.values.take(queries, axis=0)
+        return self._finder(among)(queries, k)
+
+    def widen(
+        self,
+        queries: Ints,
+        k: int,
+        settle: Callable[[Ints, Neighbors], Bools],
+        among: Ints | None = None,
+    ) -> None:
+        """Give `settle` ever longer lists, from k up, until it marks a query or has seen all."""
+        find, n_eligible = self._finder(among), len(self if among is None else among)
+        while len(queries):
+            parts = (queries[block] for block in blocks(len(queries), _RESULTS_AT_ONCE // k))
+            settled = np.concatenate([settle(part, find(part, k)) for part in parts])
+            queries, k = queries[~settled & (k < n_eligible)], 4 * k
+
+    def _finder(self, among: Ints | None) -> Callable[[Ints, int], Neighbors]:
         if among is None:
-            return self.search.nearest(origins, k)
-        found = make_search(self.metric, self.values.take(among, axis=0)).nearest(origins, k)
-        return Neighbors(among.astype(np.int32)[found.indices], found.distances)
+            return lambda queries, k: self.search.nearest(self.values.take(queries, axis=0), k)
+        search, numbers = (
+            make_search(self.metric, self.values.take(among, axis=0)),
+            among.astype(np.int32),
+        )
+
+        def find(queries: Ints, k: int) -> Neighbors:
+            found = search.nearest(self.values.take(queries, axis=0), k)
+            return Neighbors(numbers.take(found.indices), found.distances)
+
+        return find
 
     def locate(self, rows: Floats) -> tuple[Ints, Floats]:
         """Return each new row's nearest point and the distance to it.

@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from orangecontrib.density.core.graph.spreading import directed_graph, spread_uncontested
 from orangecontrib.density.core.peaks.decision import center_labels
 from orangecontrib.density.core.peaks.fuzzy_votes import FuzzyVotes
 from orangecontrib.density.core.peaks.ranked_arcs import rank_arcs
@@ -32,8 +33,16 @@ def test_growth_crosses_the_best_of_all_arcs_each_time(case):
     tails, heads, expected = order // graph.k, graph.indices.ravel()[order], labels.copy()
     while len(usable := np.flatnonzero((expected[tails] < 0) & (expected[heads] >= 0))):
         expected[tails[usable[0]]] = expected[heads[usable[0]]]
-    found = follow_best_arcs(rank_arcs(graph, grades, costs * 1.0), labels)[0]
-    assert np.array_equal(found, expected)
+    arcs = rank_arcs(graph, grades, costs * 1.0)
+    for start in (labels, spread_uncontested(directed_graph(heads, tails, len(graph)), labels)):
+        assert np.array_equal(follow_best_arcs(arcs, start)[0], expected)
+
+
+def test_labels_spread_freely_only_where_they_have_no_rival():
+    # Three parts: 0 -> 1 -> 2 <- 3, then 4 -> 5 <- 6, then 7 -> 8.
+    graph = directed_graph(np.array([0, 1, 3, 4, 6, 7]), np.array([1, 2, 2, 5, 5, 8]), 9)
+    labels = np.array([0, -1, -1, -1, 1, -1, 2, -1, -1])
+    assert spread_uncontested(graph, labels).tolist() == [0, 0, 0, -1, 1, -1, 2, -1, -1]
 
 
 @settings(max_examples=60)

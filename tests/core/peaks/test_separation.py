@@ -17,7 +17,7 @@ def test_every_route_finds_the_denser_point_of_least_cost(combine, rows, k, shel
     points = Points.from_rows(rows)
     rng = np.random.default_rng(k)
     density, weights = rng.integers(1, 9, (2, len(points))).astype(float)
-    with patch.multiple(search, _FEW_QUERIES=0 if shells else np.inf, _SCAN_ADVANTAGE=1):
+    with patch.multiple(search, _FEW_QUERIES=0 if shells else np.inf, _FEW_POINTS=2):
         found = search.find_peaks(
             points, points.neighbors(k), density, search.Cost(combine, weights)
         )

@@ -51,13 +51,16 @@ def test_the_searches_equal_a_full_scan_to_the_last_bit(fast, rows):
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
-@pytest.mark.parametrize("kind", ["one cloud", "clouds that nearly touch", "baskets"])
+@pytest.mark.parametrize(
+    "kind", ["one cloud", "clouds that nearly touch", "baskets", "wide baskets"]
+)
 def test_clouds_are_screened_by_halves_and_equal_the_tree(kind, metric, monkeypatch):
     rng = np.random.default_rng(1)
     rows = {
         "one cloud": rng.standard_normal((3100, 12)),
         "clouds that nearly touch": blobs([2500, 2500, 30], 12, gap=13)[0],
         "baskets": rng.random((2600, 40)).argsort(axis=1) < 4,
+        "wide baskets": rng.random((2600, 600)) < 0.01,  # one ball holds nearly all
     }[kind]
     points = Points.from_rows(rows, metric)
     screened = []

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
-from scipy.sparse.csgraph import breadth_first_order, dijkstra
+from scipy.sparse.csgraph import breadth_first_order, connected_components, dijkstra
 
 from ..arrays import Floats, Ints
 from ..labels import NOISE, roots
@@ -26,6 +26,15 @@ def spread_parents(graph: csr_array, seeds: Ints) -> Ints:
 def spread_labels(graph: csr_array, labels: Ints, seeds: Ints) -> Ints:
     """Give every point that the seeds reach the label of the seed that reaches it first."""
     return labels[roots(spread_parents(graph, seeds))]
+
+
+def spread_uncontested(graph: csr_array, labels: Ints) -> Ints:
+    """Spread only in the connected parts that hold a single label, where order cannot matter."""
+    n_parts, parts = connected_components(graph, directed=False)
+    seeds, some_label = np.flatnonzero(labels != NOISE), np.empty(n_parts, dtype=np.intp)
+    some_label[parts[seeds]] = labels[seeds]
+    n_rivals = np.bincount(parts[seeds], labels[seeds] != some_label[parts[seeds]])
+    return spread_labels(graph, labels, seeds[n_rivals[parts[seeds]] == 0])
 
 
 def spread_in_turn(graph: csr_array, labels: Ints) -> tuple[Ints, Ints]:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..distinct import distinct
 from ..graph.subgraph import Crossings
 from ..labels import NOISE
 from ..points import Points
@@ -50,13 +51,13 @@ class _BoundaryMerger(Merger):
     def __init__(self, groups: Ints, tails: Ints, heads: Ints) -> None:
         """`groups` has one entry per point, NOISE for none. Each arc joins two different groups."""
         sizes = np.bincount(groups[groups != NOISE])
-        codes = np.unique(groups[tails].astype(np.int64) << 32 | heads)
+        codes = distinct(groups[tails].astype(np.int64) << 32 | heads)
         sources, targets = np.divmod(codes, 1 << 32)
         super().__init__(sizes, sources, groups[targets])
         sides = self.sides(sources, groups[targets])
         self.n_heads: list[int] = np.bincount(sides, minlength=2 * self.n_contacts).tolist()
         self._targets = list(map(set, split_by(sources, targets, len(sizes))))
-        boundary = np.unique(targets)
+        boundary = distinct(targets)
         self._boundary = list(split_by(groups[boundary], boundary, len(sizes)))
         self._group_of: list[int] = groups.tolist()  # kept up to date for the boundaries
 

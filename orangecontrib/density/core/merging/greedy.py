@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..distinct import distinct
 from ..graph.subgraph import pair_codes
 from ..progress import tracked
 from .merge_tree import MergeTree
@@ -35,7 +36,7 @@ class Merger(ABC):
         """The different groups first[i] and second[i] touch. Pairs may repeat."""
         self.sizes = sizes.tolist()
         self.nodes = list(range(len(sizes)))
-        self._codes = np.unique(pair_codes(first, second))
+        self._codes = distinct(pair_codes(first, second))
         self.n_contacts = len(self._codes)
         ends = np.column_stack(np.divmod(self._codes, 1 << 32))
         sides = split_by(ends.ravel(), np.arange(ends.size), len(sizes))

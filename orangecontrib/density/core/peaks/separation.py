@@ -12,11 +12,11 @@ from ..points import Points
 from .decision import Peaks, falling_order
 
 _ROUNDING = 1e-12
-_SCAN_ADVANTAGE = 16  # measuring a known point is about this much cheaper than finding one
+_FEW_POINTS = 256  # among which the densest points search
+_GROWTH = 4  # of that number, from one search to the next
 _FEW_QUERIES = 1000
 _BANDS = (1 / 1024, 1 / 256, 1 / 64, 1 / 16, 1 / 4)  # quantiles of the weights
 _NEIGHBORS_PER_BAND = 8
-_RESULTS_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,25 +47,18 @@ def find_peaks(
     # In a few columns, widening the lists is cheaper than a search of each band.
     if graph.k and cost and len(pending) > _FEW_QUERIES and not points.has_few_columns:
         pending = pending[~search.settle_by_weight(pending, graph)]
-    width = graph.k + 1
+    # A parent is denser, so the denser a point is, the fewer points it needs to search.
+    n_densest = _FEW_POINTS
     while len(pending):
-        width *= 4
-        few_denser = search.rank[pending] <= _SCAN_ADVANTAGE * width
-        parallel_map(search.scan, _by_rank(pending[few_denser], search.rank, points), 0.05)
-        pending = pending[~few_denser]
-        settled = np.zeros(len(pending), dtype=bool)
-        for block in blocks(len(pending), _RESULTS_AT_ONCE // width):
-            settled[block] = search.settle(pending[block], points.nearest(pending[block], width))
-        pending = pending[~settled]
+        among = np.sort(order[:n_densest]) if _GROWTH * n_densest <= len(points) else None
+        is_due = search.rank[pending] < (len(points) if among is None else n_densest)
+        if is_due.any():
+            points.widen(
+                pending[is_due], (4 if among is None else 2) * (graph.k + 1), search.settle, among
+            )
+        pending, n_densest = pending[~is_due], _GROWTH * n_densest
     search.finish_densest()
     return Peaks(density, search.separation, search.parents, order, log_density)
-
-
-def _by_rank(queries: Ints, rank: Ints, points: Points) -> list[Ints]:
-    """Group queries of similar rank, so that a group has few denser points to scan."""
-    queries = queries[np.argsort(rank[queries])]
-    per_query = (int(rank[queries].max(initial=0)) + 1) * points.values.shape[1]
-    return [queries[block] for block in blocks(len(queries), 4 * CACHED_VALUES // per_query)]
 
 
 class _ParentSearch:
@@ -121,12 +114,6 @@ class _ParentSearch:
                 bound[asking] = self.cost.combine(farthest, lightest[asking])
             unseen = np.minimum(unseen, bound)
         return self.separation[queries] < unseen * (1 - _ROUNDING)
-
-    def scan(self, queries: Ints) -> None:
-        """Take the best of all denser points."""
-        denser = self.order[: self.rank[queries].max() + 1]
-        candidates = np.broadcast_to(denser, (len(queries), len(denser)))
-        self._choose(queries, candidates, self.points.distances(queries, candidates))
 
     def finish_densest(self) -> None:
         """The densest point has no parent, and takes its largest cost as its separation."""

@@ -22,7 +22,8 @@ def follow_best_arcs(arcs: RankedArcs, labels: Ints) -> tuple[Ints, Ints]:
 
     Points that can reach no label stay NOISE. They have step 0, as have those with a label.
     """
-    tails, heads = arcs.tails, arcs.heads
+    needed = labels.take(arcs.tails) == NOISE
+    tails, heads = arcs.tails[needed], arcs.heads[needed]
     entering = np.argsort(heads).data
     starts = np.append(0, np.bincount(heads, minlength=len(labels)).cumsum()).data
     heap = np.flatnonzero(labels.take(heads) != NOISE).tolist()

@@ -102,14 +102,13 @@ class _LivePoints:
     def remove(self, border: Ints, inward: Ints, gap: Floats) -> None:
         """Remove points, and fill in the nearest remaining point of each and its distance."""
         self.live[border] = False
-
-        def look_inward(batch: NeighborLists) -> None:
-            for owners, nearest in batch.nearest_live(self.live, 1):
-                inward[owners], gap[owners] = nearest.indices[:, 0], nearest.distances[:, 0]
-
-        removed = [batch[~self.live[batch.owners]] for batch in self.batches]
-        parallel_map(look_inward, [p for batch in removed for p in batch.split(_LEAST_TASK)], 0)
-        if len(cut_off := border[inward[border] == border]):
+        for batch in self.batches:
+            for part in batch[~self.live[batch.owners]].split(_LEAST_TASK):
+                checkpoint()
+                first = part.rows, self.live.take(part.table.indices[part.rows]).argmax(axis=1)
+                inward[part.owners] = part.table.indices[first]
+                gap[part.owners] = part.table.distances[first]
+        if len(cut_off := border[~self.live[inward[border]]]):
             found = self.points.nearest(cut_off, among=np.flatnonzero(self.live))
             inward[cut_off], gap[cut_off] = found.indices[:, 0], found.distances[:, 0]
         self._keep(self.live)

@@ -74,10 +74,11 @@ class Balls:
 
     @cached_property
     def clouds(self) -> Ints:
-        """Each ball's cloud: a set of balls that mostly overlap, so that few could be skipped."""
+        """Each ball's cloud: balls that mostly overlap, so that few points could be skipped."""
         overlap = self.gaps <= np.maximum.outer(self.radii, self.radii) / 2  # or nearly
         part = connected_components(overlap, directed=False)[1]
-        is_cloud = np.bincount(part, overlap.sum(axis=1)) > 0.6 * np.bincount(part) ** 2
+        n_pairs = np.bincount(part, self.sizes * (overlap @ self.sizes))
+        is_cloud = n_pairs > 0.6 * np.bincount(part, self.sizes) ** 2
         return np.where(is_cloud[part], part, len(part) + np.arange(len(part)))
 
     def tasks(self, ball_of: Ints) -> list[Ints]:

@@ -40,10 +40,8 @@ class DistanceBounds:
 
         def placed(values: Floats, rows: Ints, norm_column: int) -> tuple[Floats, Floats]:
             """Two more columns add both squared norms within the product itself."""
-            side, norms = (
-                np.empty((len(rows), n_columns + 2), np.float32),
-                np.empty(len(rows), np.float32),
-            )
+            side = np.empty((len(rows), n_columns + 2), np.float32)
+            norms = np.empty(len(rows), np.float32)
             for block in blocks(len(rows), CACHED_VALUES // n_columns):
                 checkpoint()
                 part = values.take(rows[block], axis=0)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..parallel import blocks, parallel_map
-from .distance_bounds import DistanceBounds, least, slots_for
+from .distance_bounds import PRODUCT_SIZE, DistanceBounds, least, slots_for
 
 _TILE = 1024  # points along a side
 _DEPTH = 8  # points of a tile in each slot
@@ -59,10 +59,11 @@ class SymmetricScreen:
         ]
         parallel_map(fold, tasks, 0.7)
         self.k, self.minima = k, minima.reshape(-1, n_folds * width)[:n_points]
-        places = np.arange(n_tiles * _DEPTH * width).reshape(n_tiles, _DEPTH, width)
-        slots = (places[first::n_folds, :, at] for first in range(n_folds) for at in range(width))
-        self.slots = [slot[slot < n_points] for slot in slots]
-        self.rights = [bounds.right.take(slot, axis=0).T for slot in self.slots]
+        # Spare places, which no point holds, make all slots equally large.
+        places = np.arange(-(-n_tiles // n_folds) * n_folds * _DEPTH * width)
+        self.slots = places.reshape(-1, n_folds, _DEPTH, width).transpose(1, 3, 0, 2)
+        self.slots = self.slots.reshape(n_folds * width, -1).clip(max=n_points)
+        self.rights = _padded(bounds.right, n_points + 1, -1)[self.slots].transpose(0, 2, 1)
 
     def tasks(self) -> list[slice]:
         """Return an even number of equal parts of the rows, for `candidates`."""
@@ -73,13 +74,22 @@ class SymmetricScreen:
         """Return the (row, column) of every point that may be among the k nearest."""
         minima, left = self.minima[rows], self.bounds.left[rows]
         upper = self.bounds.limit(rows, minima, self.k)[:, None]
-        near, found = np.ascontiguousarray((minima <= upper).T), []
-        for slot, right, is_near in zip(self.slots, self.rights, near, strict=True):
-            asking = is_near.nonzero()[0]
-            lower = left.take(asking, axis=0) @ right
-            passed = np.flatnonzero(lower <= upper.take(asking, axis=0))
-            row, column = np.divmod(passed, len(slot))
-            found.append((asking.take(row), slot.take(column)))
+        slots, askers = np.divmod(np.flatnonzero((minima <= upper).T), len(minima))
+        starts, found = slots.searchsorted(np.arange(len(self.slots) + 1)).tolist(), []
+        # Threads hinder each other in short calls, so only the product is made slot by slot.
+        n_values = len(slots) * max(self.rights.shape[1:])
+        for batch in blocks(len(self.slots), len(self.slots) * PRODUCT_SIZE // (2 * n_values)):
+            first, last = starts[batch.start], starts[batch.stop]
+            asking = askers[first:last]
+            lefts = left.take(asking, axis=0)
+            lower = np.empty((len(asking), self.slots.shape[1]), dtype=np.float32)
+            for slot in range(batch.start, batch.stop):
+                own = slice(starts[slot] - first, starts[slot + 1] - first)
+                np.matmul(lefts[own], self.rights[slot], out=lower[own])
+            pair, place = np.divmod(
+                np.flatnonzero(lower <= upper.take(asking, axis=0)), lower.shape[1]
+            )
+            found.append((asking.take(pair), self.slots[slots.take(first + pair), place]))
         row, column = map(np.concatenate, zip(*found, strict=True))
         order = row.astype(np.uint16).argsort(kind="stable")
         return row.take(order), column.take(order)

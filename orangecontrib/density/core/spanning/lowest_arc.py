@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..distances import Minkowski
 from ..neighbors import Neighbors
-from ..parallel import CACHED_VALUES, blocks
-from ..points import Points, make_search
+from ..parallel import CACHED_VALUES
+from ..points import Points
 from .facing import depths_behind_fronts
 
-RESULTS_AT_ONCE = 2_000_000
 _FIRST_WIDTH = 32
 _FRONT_SIZE = 16
 
@@ -50,7 +49,12 @@ def lowest_arc(points: Points, radii: Floats, first: Ints, second: Ints) -> Arc:
             return best
     if isinstance(metric := points.metric, Minkowski):
         own, other, gap = depths_behind_fronts(points, metric, fewer, more)
-        best = min(best, _of_all_pairs(points, radii, _front(fewer, own), _front(more, other)))
+        # A low arc is likely between points that are near the front and have a small radius.
+        fronts = (
+            _front(part, np.maximum(depths, radii[part] - max(gap, 0)))
+            for part, depths in ((fewer, own), (more, other))
+        )
+        best = min(best, _of_all_pairs(points, radii, *fronts))
         deepest = metric.to_sum(np.array(best.level)) ** (1 / metric.power) - gap
         fewer, more = fewer[own <= deepest], more[other <= deepest]
     fewer, more = sorted((part[radii[part] <= best.level] for part in (fewer, more)), key=len)
@@ -75,19 +79,13 @@ def _of_all_pairs(points: Points, radii: Floats, first: Ints, second: Ints) -> A
 
 
 def _by_search(points: Points, radii: Floats, tails: Ints, heads: Ints, best: Arc) -> Arc:
-    search, width = make_search(points.metric, points.values.take(heads, axis=0)), 1
-    while len(tails):
-        hidden = np.empty(len(tails))
-        for block in blocks(len(tails), RESULTS_AT_ONCE // width):
-            near = search.nearest(points.values.take(tails[block], axis=0), width)
-            near = Neighbors(heads[near.indices], near.distances)
-            best, hidden[block] = (
-                min(best, _lowest(radii, tails[block], near)),
-                near.distances[:, -1],
-            )
+    def settle(own: Ints, near: Neighbors) -> Bools:
+        nonlocal best
+        best = min(best, _lowest(radii, own, near))
         # A near point with a large radius may hide a farther one with a lower arc.
-        unsure = (np.maximum(hidden, radii[tails]) < best.level) & (width < len(heads))
-        tails, width = tails[unsure], 4 * width
+        return np.maximum(near.distances[:, -1], radii[own]) >= best.level
+
+    points.widen(tails, 1, settle, heads)
     return best
 
 

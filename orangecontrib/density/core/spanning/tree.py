@@ -12,7 +12,7 @@ from ..parallel import CACHED_VALUES, blocks, parallel_map
 from ..points import Points
 from ..progress import checkpoint, tracked
 from .facing import distance_bounds
-from .lowest_arc import RESULTS_AT_ONCE, Arc, arc_levels, lowest_arc
+from .lowest_arc import Arc, arc_levels, lowest_arc
 
 Arcs = tuple[Ints, Ints, Floats]  # lower ends, higher ends and levels
 
@@ -41,7 +41,7 @@ def spanning_tree(points: Points, groups: Ints, radii: Floats, graph: Neighbors)
             # Among so many groups most are small, and longer lists soon lead out of those.
             sizes = np.bincount(groups[members])
             settled = sizes <= 2 * sizes.mean()
-            exits.search(points, doubtful[settled[groups[doubtful]]], 4 * graph.k)
+            points.widen(doubtful[settled[groups[doubtful]]], 4 * graph.k, exits.settle)
         found.append((*np.divmod(exits.ends[settled], 1 << 32), exits.levels[settled]))
         groups = join_groups(groups, groups[found[-1][0]], groups[found[-1][1]])
     return _without_cycles(leaves, *map(np.concatenate, zip(*found, strict=True)))
@@ -71,10 +71,8 @@ class _Exits:
 
         def lowest(block: slice) -> None:
             near = table[rows[block]]
-            seen, listed = (
-                self.groups.take(near.indices),
-                arc_levels(self.radii, tails[block], near),
-            )
+            seen = self.groups.take(near.indices)
+            listed = arc_levels(self.radii, tails[block], near)
             listed[(seen == own[block, None]) | (seen == NOISE)] = np.inf
             best = np.arange(len(near)), listed.argmin(axis=1)
             levels[block], heads[block] = listed[best], near.indices[best]
@@ -86,16 +84,11 @@ class _Exits:
         np.minimum.at(self.ends, own, np.where(levels == self.levels[own], ends, _NO_ENDS))
         return levels < np.inf
 
-    def search(self, points: Points, tails: Ints, width: int) -> None:
-        """Lengthen the lists of these points until they can hide no lower arc."""
-        while len(tails):
-            farthest = np.empty(len(tails))
-            for block in blocks(len(tails), RESULTS_AT_ONCE // width):
-                near = points.nearest(tails[block], width)
-                self.offer(tails[block], near, np.arange(len(near)))
-                farthest[block] = near.distances[:, -1]
-            unsure = _least_unlisted(self.radii, tails, farthest) < self.levels[self.groups[tails]]
-            tails, width = tails[unsure & (width < len(points))], 4 * width
+    def settle(self, tails: Ints, near: Neighbors) -> Bools:
+        """Take note of these lists. Return which can hide no lower arc."""
+        self.offer(tails, near, np.arange(len(near)))
+        unlisted = _least_unlisted(self.radii, tails, near.distances[:, -1])
+        return unlisted >= self.levels[self.groups[tails]]
 
 
 def _between_few(points: Points, groups: Ints, radii: Floats) -> Arcs:
