@@ -14,6 +14,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from ..arrays import Floats, Ints
 from ..merging.merge_tree import MergeTree
+from ..parallel import CACHED_VALUES, blocks
 from .sample import priority_sample
 
 MAX_CENTERS = 200  # clusters; bounds the memory and the time of whatever needs their centers
@@ -39,9 +40,12 @@ def cluster_means(labels: Ints, weights: Floats, values: Floats) -> Floats:
 
 
 def nearest_center(values: Floats, centers: Floats) -> Ints:
-    closeness = values @ centers.T
-    closeness -= (centers**2).sum(axis=1) / 2
-    return closeness.argmax(axis=1)
+    halves, found = (centers**2).sum(axis=1) / 2, np.empty(len(values), dtype=np.intp)
+    for block in blocks(len(values), CACHED_VALUES // len(centers)):
+        closeness = values[block] @ centers.T
+        closeness -= halves
+        found[block] = closeness.argmax(axis=1)
+    return found
 
 
 def k_means(values: Floats, weights: Floats, centers: Floats) -> Ints:

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from itertools import chain, starmap
 from typing import Self
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..parallel import parallel_map
 from ..peaks.decision import falling_order
 from ..progress import portion, tracked
 from .bottlenecks import Basins, Bottlenecks
@@ -24,6 +26,7 @@ _FEW_LINKAGES = 7  # of those counts; beyond, single linkage only chips off stra
 _SCALES = (6, 12, 24, 48)  # neighbors: from following thin curves to averaging over noise
 SHAPE_AXES = 3  # up to here, neighbors alone show the groups
 _COMPARED_POINTS = 1_000
+_WORTH_THREADS = 2_000  # points
 
 
 class Family(IntEnum):
@@ -80,15 +83,19 @@ class Proposers:
         """Yield clusterings at the usual counts, and at those where some tree has a jump."""
         most = max(len(self.sample) // 3, 2)
         counts = [count for count in _COUNTS if count <= most]
-        for family, tree in self.trees:
+
+        def from_tree(family: Family, tree: Tree) -> Iterator[Proposal]:
             own = _counts_at_jumps(tree.jumps[: most - 1])
             if family == Family.BOTTLENECK and own and _FEW < own[0] <= MAX_CENTERS:
                 yield Family.GAUSSIAN, self.gaussians.refine(tree.cut(own[0]), 0.2)
             own += counts[:_FEW_LINKAGES] if family == Family.LINKAGE else counts
             yield from ((family, tree.cut(count)) for count in sorted(set(own)))
-        counts = sorted({*counts, *_counts_at_jumps(self.ward.jumps[: most - 1])})
-        for count in tracked(counts, len(counts), 0.4):
-            yield from self._compact(count)
+
+        compact = sorted({*counts, *_counts_at_jumps(self.ward.jumps[: most - 1])})
+        parts = [*starmap(from_tree, self.trees), *map(self._compact, compact)]
+        if len(self.sample) < _WORTH_THREADS:
+            parts = [chain(*parts)]
+        yield from chain(*parallel_map(list, parts, 0.4))
         if len(self.sample) <= FEW_POINTS:
             yield Family.LINKAGE, np.arange(len(self.sample))
 
