@@ -205,15 +205,12 @@ class CPDDID(MergeClusterer, WeightedClusterer):
         return super().row_results() | {"Outlier": self.outlier_}
 
     def _steps(self) -> Iterator[Step]:
-        cuts, outlier = (
-            [curve.cuts for curve in self.curves_],
-            self.outlier_[self.points_.first_row],
-        )
+        cuts = [curve.cuts for curve in self.curves_]
         caption = (
             "Each feature is cut halfway between the peaks of its density, which makes "
             f"{counted(sum(map(len, cuts)), 'cut')}. They show on an axis that is a feature."
         )
-        roles = np.where(outlier, RED, BLUE)
+        roles = np.where(self.outlier_[self.points_.first_row], RED, BLUE)
         frame = Frame(roles=roles, cuts=cuts, names=["Within the fences", "Outliers"])
         yield Step("Cuts", caption, lambda: frame)
         yield from super()._steps()

@@ -57,9 +57,8 @@ class SANBP(PeelingClusterer):
     def _neighborhoods(self, points: Points) -> tuple[int, Ints]:
         self.lonely_counts_ = np.array(self._search_until_stable(points), dtype=np.intp)
         k = len(self.lonely_counts_)
-        graph = points.neighbors(search_width(points, k))[
-            :, :k
-        ]  # one search serves the peeling too
+        # One search serves the peeling too.
+        graph = points.neighbors(search_width(points, k))[:, :k]
         # Definitions 7 and 10: a point has as many votes as natural neighbors.
         return k, np.maximum(1, np.count_nonzero(mutual_arcs(graph), axis=1))
 

@@ -44,8 +44,7 @@ class Points:
     ) -> Self:
         """Collapse finite rows, or with "precomputed" the rows of a distance matrix.
 
-        Whole `weights` count as so many copies of a row. Others are scaled to a mean of 1.
-        A row of weight 0 is no point, and goes with the nearest one.
+        `weights` count `as_copies`. A row of weight 0 is no point, and goes with the nearest one.
         """
         rows = np.asarray(rows, dtype=float)
         if weights is not None and not weights.all():
@@ -70,9 +69,8 @@ class Points:
         first_row = np.full(len(counts), len(rows))
         np.minimum.at(first_row, of_row, np.arange(len(rows)))
         if weights is not None:
-            is_whole = np.array_equal(weights, weights.round())
-            weights = weights if is_whole else weights / weights.mean()
-            weights = np.bincount(of_row, weights).astype(float)
+            copies = as_copies(weights)
+            is_whole, weights = copies is weights, np.bincount(of_row, copies).astype(float)
             if not is_whole:  # fewer digits hide the order of the sums
                 weights = weights.astype(np.float32).astype(float)
         values = rows.take(first_row, axis=0)
@@ -198,6 +196,11 @@ class Points:
         if self.is_angular:
             return values[:, :-1]
         return np.ldexp(values, self.exponent) if self.exponent else values
+
+
+def as_copies(weights: Floats) -> Floats:
+    """Whole weights count as so many copies of a row, and others are scaled to a mean of 1."""
+    return weights if np.array_equal(weights, weights.round()) else weights / weights.mean()
 
 
 def make_search(metric: Metric, targets: Floats) -> Search:

@@ -82,12 +82,12 @@ def test_columns_of_categories_go_to_the_tree():
     codes = [np.eye(count)[rng.integers(count, size=12_000)] for count in (3, 4, 5)]
     points = Points.from_rows(np.column_stack([*codes, rng.random((12_000, 2))]))
     points.neighbors(10)
-    assert "_tree" in vars(points.search)
+    assert points.search._tree
 
 
 def test_one_large_cloud_goes_to_the_tree():
     points = Points.from_rows(np.random.default_rng(0).random((16_000, 7)))
     found = points.neighbors(1)
-    assert "_tree" in vars(points.search)
+    assert points.search._tree
     expected = [common.nearest(query, points.values, 2)[0][1] for query in points.values[::50]]
     assert found.indices[::50, 0].tolist() == expected

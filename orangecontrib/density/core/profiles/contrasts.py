@@ -19,7 +19,6 @@ _PAST_MIDDLE = 0.5  # the lean that it takes if the other rows lie on both sides
 _A_SIDE = 0.1  # of the rows
 _ROWS_PER_CELL, _MOST_RANGES = 5, 24
 _BESIDE_MOST_TELLING = 0.2  # less is not worth a mention
-_NO_WEIGHT = 2.0**-30  # in place of 0, so that a cluster of such rows still has figures
 _WORDS_PER_CLUSTER, _WORDS_IN_ALL = (3, 20), 200
 LOW, MEDIUM, HIGH, EXTREME = "low", "medium", "high", "low or high"
 
@@ -161,14 +160,6 @@ class Contrast:
             return 0.0
         known_share = self.counts.sum() / self.members.masses.sum()
         return float((evidence - freedom) / (most - freedom) * known_share)
-
-
-def as_copies(weights: Floats | None) -> Floats | None:
-    """Whole weights count as so many copies of a row, and others are scaled to a mean of 1."""
-    if weights is None:
-        return None
-    copies = weights if np.array_equal(weights, weights.round()) else weights / weights.mean()
-    return np.maximum(copies, _NO_WEIGHT)
 
 
 def shares_of(counts: np.ndarray) -> Floats:

@@ -29,12 +29,13 @@ class RadiusBounds:
         self._unit[rows] = bounds.unit**2
         self._norms[rows] = bounds.norms
         for block in blocks(len(rows), max(32, PRODUCT_SIZE // len(chosen))):
-            lower = bounds.lower_bounds(block)
-            lower.partition(last, axis=1)
-            self._squares[rows[block]] = np.sort(lower[:, : last + 1])[:, self.ranks]
+            bits = bounds.lower_bounds(block).view(np.int32)  # as in `least`, for speed
+            bits.partition(last, axis=1)
+            ranked = np.sort(bits[:, : last + 1]).take(self.ranks, axis=1)
+            self._squares[rows[block]] = ranked.view(np.float32).clip(0)
 
     def low(self, points: Ints, level: int | Ints) -> Floats:
-        return self.metric.from_sum(self._squares[points, level].clip(0) * self._unit[points])
+        return self.metric.from_sum(self._squares[points, level] * self._unit[points])
 
     def high(self, points: Ints, level: int | Ints) -> Floats:
         squares = upper_bound(self._squares[points, level], self._norms[points], self._error)

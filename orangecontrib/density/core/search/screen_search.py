@@ -36,10 +36,15 @@ class ScreenSearch(Search):
     def __init__(self, metric: Minkowski, targets: Floats) -> None:
         super().__init__(metric, targets)
         self.balls = Balls(targets)
-        self._are_whole = _is_whole(targets)
+        self._tree: TreeSearch | None = None
+
+    @cached_property
+    def _are_whole(self) -> bool:
+        return _is_whole(self.targets)
 
     def _fill(self, queries: Floats, found: Neighbors) -> None:
         if self.suits_tree(queries, found.k):
+            self._tree = self._tree or TreeSearch(self.metric, self.targets)
             self._tree._fill(queries, found)
             return
         if queries is self.targets:
@@ -92,13 +97,9 @@ class ScreenSearch(Search):
         )
         return np.concatenate(done)
 
-    @cached_property
-    def _tree(self) -> TreeSearch:
-        return TreeSearch(self.metric, self.targets)
-
     def suits_tree(self, queries: Floats, k: int) -> bool:
         """Try a few queries to find out whether a tree is faster."""
-        least = 4 * _PROBES if "_tree" in vars(self) else len(self.targets) // 16  # to build one
+        least = 4 * _PROBES if self._tree else len(self.targets) // 16  # to build one
         if len(self.targets) < _MANY_TARGETS or len(queries) < least:
             return False
         # Only the columns in which neighbors differ slow a tree. Those of categories seldom do.

@@ -10,10 +10,12 @@ from scipy.sparse import csr_array, issparse
 from ...core.arrays import Floats, Ints
 from ...core.limits import check_table, check_weights
 from ...core.parallel import CACHED_VALUES, blocks, parallel_map
+from ...core.points import as_copies
 from .options import WEIGHT, FeatureOptions
 
 #: The values of a column that is either ticked or blank.
 TICKS = (("1",), ("1.0",), ("x",), ("X",))
+_NO_WEIGHT = 2.0**-30  # in place of 0, so that a cluster of such rows still has figures
 
 
 def with_features(table: Table, domain: Domain) -> Table:
@@ -85,6 +87,12 @@ def row_weights(table: Table, options: FeatureOptions) -> Floats | None:
     weights = np.prod(np.nan_to_num(given, posinf=0), axis=0)
     check_weights(weights)
     return weights
+
+
+def row_copies(table: Table, options: FeatureOptions) -> Floats | None:
+    """Return how many rows each one counts as in a description."""
+    weights = row_weights(table, options)
+    return None if weights is None else np.maximum(as_copies(weights), _NO_WEIGHT)
 
 
 def row_keys(features: Floats | csr_array) -> Ints:

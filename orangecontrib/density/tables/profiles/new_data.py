@@ -10,11 +10,11 @@ from ...core.arrays import Bools, Floats, Ints
 from ...core.labels import NOISE
 from ...core.limits import InputError
 from ...core.new_rows import agreement_nearby
-from ...core.profiles.contrasts import Membership, as_copies, share_moves
+from ...core.profiles.contrasts import Membership, share_moves
 from ...wording import listed
 from ..clustering import with_metas
 from ..labeler import Labeler, absent_columns
-from ..preparation.features import row_weights
+from ..preparation.features import row_copies
 from ..preparation.misread import with_numbers_restored
 from .segments import Segments
 
@@ -52,8 +52,7 @@ class NewRows(NamedTuple):
         sure = ContinuousVariable(get_unique_names(rest.domain, "Confidence"), 2)
         table = with_metas(rest, [variable, sure], np.column_stack([values, confidence]))
         n_doubtful = np.count_nonzero((labels != NOISE) & (confidence < DOUBTFUL))
-        weights = as_copies(row_weights(new, source.options))
-        members = Membership(labels, len(segments.names), weights)
+        members = Membership(labels, len(segments.names), row_copies(new, source.options))
         moves = share_moves(segments.members.masses, members.masses)
         return cls(table, members.sizes, members.shares, int(n_doubtful), *moves)
 

@@ -8,11 +8,10 @@ from Orange.data import DiscreteVariable, Domain, Table, Variable
 from ...core.arrays import Floats, Ints
 from ...core.labels import NOISE
 from ...core.limits import InputError
-from ...core.profiles.contrasts import as_copies
 from ..cluster_columns import cluster_columns, labeler_of, read_labels
 from ..dataset import Dataset
 from ..labeler import Labeler, absent_columns
-from ..preparation.features import row_keys, row_weights, with_features
+from ..preparation.features import row_copies, row_keys, with_features
 from ..preparation.keys import is_key_name
 from ..preparation.options import DEFAULTS, WEIGHT, FeatureOptions
 from .describers import Describers
@@ -33,7 +32,7 @@ class Source:
 
     @cached_property
     def weights(self) -> Floats | None:
-        return as_copies(row_weights(self.table, self.options))
+        return row_copies(self.table, self.options)
 
     @cached_property
     def describers(self) -> Describers:

@@ -4,16 +4,9 @@ import numpy as np
 
 from ...core.labels import NOISE
 from ...core.profiles.columns import Column
-from ...core.profiles.contrasts import (
-    Contrast,
-    Membership,
-    as_copies,
-    most_apart,
-    telling_order,
-    top_words,
-)
+from ...core.profiles.contrasts import Contrast, Membership, most_apart, telling_order, top_words
 from ..clustering import Clustering
-from ..preparation.features import dense_columns, row_weights, sparse_columns
+from ..preparation.features import dense_columns, row_copies, sparse_columns
 
 _MOST_ROWS, _MOST_VALUES = 50_000, 2_500_000
 _MOST_NUMBERS = 100
@@ -25,15 +18,12 @@ def telling_features(clustering: Clustering) -> list[str]:
     if (preparation := dataset.preparation) is None or len(clustering.names) < 2:
         return []
     table, labels = dataset.table, dataset.spread(clustering.row_labels, NOISE)
-    weights = as_copies(row_weights(table, dataset.options))
+    weights = row_copies(table, dataset.options)
     features, n_plain = preparation.domain.attributes, preparation.n_plain
     if (step := 1 + len(table) // min(_MOST_ROWS, 1 + _MOST_VALUES // max(1, n_plain))) > 1:
         rows = np.sort(dataset.used_keys[1][::step])  # by content, so their order does not matter
-        table, labels, weights = (
-            table[rows],
-            labels[rows],
-            None if weights is None else weights[rows],
-        )
+        table, labels = table[rows], labels[rows]
+        weights = None if weights is None else weights[rows]
     present, labels = np.unique(np.append(NOISE, labels), return_inverse=True)
     members = Membership(labels[1:] - 1, len(present) - 1, weights)
 
