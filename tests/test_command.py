@@ -48,6 +48,14 @@ def test_without_a_display_the_command_prints_clusters_and_scores():
     assert re.search(r"ARI .*0\.922", done.stdout)
 
 
+def test_the_command_says_what_each_cluster_is():
+    path = next(path for path in EXAMPLES if "named-segments" in path.name)
+    done = python("-m", "orangecontrib.density", "--no-window", path)
+    assert done.returncode == 0, done.stderr
+    assert "Cluster Profiles: 4 clusters in 900 rows" in done.stdout
+    assert len(re.findall(r"\n  C\d: .*(Age|Income|Orders|Basket|Discount)", done.stdout)) == 4
+
+
 def test_a_console_that_lacks_a_letter_gets_its_code(tmp_path):
     path = workflow_file(tmp_path, title="Gruče é 聚")
     done = python("-m", "orangecontrib.density", "--no-window", path, PYTHONIOENCODING="cp1252")

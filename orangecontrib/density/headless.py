@@ -19,6 +19,7 @@ from orangecanvas.scheme import readwrite
 from orangewidget.workflow.widgetsscheme import WidgetsScheme
 
 from .tutorials import EXAMPLES
+from .widgets.owclusterprofiles import OWClusterProfiles
 from .widgets.owclusterscores import OWClusterScores
 from .widgets.result import ResultWidget
 
@@ -100,7 +101,7 @@ def opened(path: Path) -> Iterator[WidgetsScheme]:
 
 
 def print_workflow(path: Path) -> int:
-    """Print each widget's clusters, scores and messages. Return 1 if anything failed."""
+    """Print each widget's clusters, profiles, scores and messages. Return 1 if anything failed."""
     QCoreApplication.setAttribute(Qt.AA_ShareOpenGLContexts)  # for widgets with web views
     application = QApplication(["orange-density"])
     try:
@@ -120,6 +121,10 @@ def _print_results(workflow: WidgetsScheme) -> int:
         widget = workflow.widget_for_node(node)
         if isinstance(widget, ResultWidget) and widget.clustering:
             print(f"{node.title}: {widget.clustering.summary}")
+        elif isinstance(widget, OWClusterProfiles) and (study := widget.study):
+            print(f"{node.title}: {study.headline}")
+            for name, profile in zip(study.segments.names, study.profiles.clusters, strict=True):
+                print(f"  {name}: {profile.sentence}")
         elif isinstance(widget, OWClusterScores) and widget.current:
             print(f"{node.title}:\n{_aligned(widget.view.texts())}")
         for message in node.state_messages():
