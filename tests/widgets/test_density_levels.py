@@ -57,6 +57,14 @@ def test_a_share_or_a_radius_is_typed_and_neither_erases_the_other(ui, drive, qt
     assert np.mean(reopened.labels >= 0) == pytest.approx(0.5, abs=0.01)
 
 
+@pytest.mark.parametrize("name", ["iris", "zoo"])
+def test_the_land_of_a_small_table_ends_in_a_shore_on_every_side(drive, name):
+    sea = drive(OWDensityLevels).send(Table(name)[::3]).widget.cluster_plot.sea
+    is_land = sea.terrain.levels <= sea.level
+    assert is_land.any()
+    assert is_land.sum() == is_land[1:-1, 1:-1].sum()
+
+
 @pytest.mark.parametrize("percent", [50, 80, 100])
 def test_each_cluster_is_one_island_of_the_land_and_one_mountain(drive, percent):
     widget = drive(OWDensityLevels, percent=percent).send(BRIDGED).widget

@@ -19,6 +19,7 @@ from .preparation.columns import EARTH_RADIUS, on_sphere
 
 _GRID = 320
 _MARGIN = 0.15  # of the picture, on each side
+_LAND_SHOWN = 0.95  # up to this share of the rows, the land and its shallows fit on the grid
 _NEAR = 6
 
 
@@ -116,7 +117,10 @@ def terrain_of(dataset: Dataset, tree: LevelTree) -> Terrain | None:
         return positions / picture.units
 
     low, high = picture.positions.min(axis=0), picture.positions.max(axis=0)
-    low, high = low - _MARGIN * (high - low), high + _MARGIN * (high - low)
+    margin = _MARGIN * (high - low)
+    if picture.units is not None:  # few rows lie far apart, so their land reaches far
+        margin = np.maximum(margin, tree.level_keeping(_LAND_SHOWN) * picture.units)
+    low, high = low - margin, high + margin
     if picture.is_map:
         low[1], high[1] = max(low[1], -90), min(high[1], 90)
     ticks = low + np.outer((np.arange(_GRID) + 0.5) / _GRID, high - low)
