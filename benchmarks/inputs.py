@@ -9,11 +9,13 @@ from sklearn.preprocessing import minmax_scale
 from benchmarks import labelled
 
 
-def mixture(n_rows: int, n_columns: int, seed: int = 0) -> np.ndarray:
-    """Ten unit Gaussians with centers uniform in [-20, 20] along every column."""
+def mixture(
+    n_rows: int, n_columns: int, seed: int = 0, n_groups: int = 10, extent: float = 20
+) -> np.ndarray:
+    """Unit Gaussians with centers uniform in [-extent, extent] along every column."""
     rng = np.random.default_rng(seed)
-    centers = rng.uniform(-20, 20, (10, n_columns))
-    return centers[rng.integers(10, size=n_rows)] + rng.standard_normal((n_rows, n_columns))
+    centers = rng.uniform(-extent, extent, (n_groups, n_columns))
+    return centers[rng.integers(n_groups, size=n_rows)] + rng.standard_normal((n_rows, n_columns))
 
 
 def uniform(n_rows: int, n_columns: int) -> np.ndarray:
@@ -71,6 +73,7 @@ OTHERS = {
     "10k x 2": partial(mixture, 10_000, 2, seed=1),
     "uniform 2": partial(uniform, 100_000, 2),
     "uniform 10": partial(uniform, 100_000, 10),
+    "close 20": partial(mixture, 100_000, 20, n_groups=30, extent=5),
     "5k x 2000": partial(mixture, 5_000, 2_000),
     "sparse": scattered,
     "sparse 0/1": lambda: scattered().sign(),

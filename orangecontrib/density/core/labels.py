@@ -56,13 +56,6 @@ def attach_to_nearest(points: Points, labels: Ints) -> Ints:
     """Give each unlabelled point the label of its nearest labelled point, without chaining."""
     loose, settled = np.flatnonzero(labels == NOISE), np.flatnonzero(labels != NOISE)
     attached = labels.copy()
-    if not len(loose) or not len(settled):
-        return attached
-    # Most loose points have a labelled neighbor, and the first of those is the nearest.
-    if (known := points.known_neighbors) is not None:
-        seen = labels[known.indices[loose]]
-        attached[loose] = seen[np.arange(len(loose)), (seen != NOISE).argmax(axis=1)]
-        loose = loose[attached[loose] == NOISE]
-    if len(loose):
+    if len(loose) and len(settled):
         attached[loose] = labels[points.nearest(loose, among=settled).indices[:, 0]]
     return attached

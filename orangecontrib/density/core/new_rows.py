@@ -115,10 +115,8 @@ class Prototypes:
         if not len(self.places) or not len(rows):
             return np.full(len(rows), NOISE)
         nearest, distances = self._points.locate(rows)
-        nearest, distances = (
-            self._points.first_row[nearest],
-            np.ldexp(distances, self._points.exponent),
-        )
+        nearest = self._points.first_row[nearest]
+        distances = np.ldexp(distances, self._points.exponent)
         return np.where(distances <= self.limits[nearest], self.labels[nearest], NOISE)
 
 

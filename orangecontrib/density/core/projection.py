@@ -20,10 +20,8 @@ def principal_components(values: Floats) -> tuple[Floats, float]:
     _, strengths, found = randomized_svd(sample - mean, 2, n_iter=3, random_state=0)
     whole = np.square(sample - mean).sum()
     directions[: len(found)] = found
-    return (
-        values @ directions.T - directions @ mean,
-        strengths @ strengths / whole if whole else 1.0,
-    )
+    share = strengths @ strengths / whole if whole else 1.0
+    return values @ directions.T - directions @ mean, share
 
 
 def landmark_scaling(points: Points, wanted: Ints | slice = slice(None)) -> Floats:

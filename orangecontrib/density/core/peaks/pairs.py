@@ -85,10 +85,8 @@ def _distances_between(points: Points, low: float, high: float) -> tuple[float, 
     def collect(rows: slice, columns: slice, distances: Floats) -> tuple[float, Floats, Any]:
         near = np.flatnonzero(distances <= high)
         row, column = np.divmod(near, distances.shape[1])
-        values, weights = (
-            distances.take(near),
-            points.weights[rows][row] * points.weights[columns][column],
-        )
+        values = distances.take(near)
+        weights = points.weights[rows][row] * points.weights[columns][column]
         inside = values >= low
         # Keep each distance once: in rounded data, a large share of all pairs has the same one.
         distinct, which = np.unique(values[inside], return_inverse=True)
