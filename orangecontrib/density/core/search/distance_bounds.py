@@ -95,13 +95,4 @@ class DistanceBounds:
         """Return the (row, column) of every target that may be among the k nearest."""
         lower = self.lower_bounds(rows)
         upper = self._kth_bound(rows, lower, k)
-        # Few targets pass, so read eight booleans as one word, and skip the words that are 0.
-        words = np.zeros(lower.size // 8 + 1, dtype=np.uint64)
-        np.less_equal(
-            lower, upper[:, None], out=words.view(bool)[: lower.size].reshape(lower.shape)
-        )
-        marked = np.flatnonzero(words != 0)
-        hits = np.flatnonzero(words.take(marked).view(bool))
-        passed = marked.take(hits >> 3) << 3 | hits & 7
-        row = passed // lower.shape[1]
-        return row, passed - row * lower.shape[1]
+        return np.divmod(np.flatnonzero(lower <= upper[:, None]), lower.shape[1])
