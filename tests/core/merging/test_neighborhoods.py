@@ -6,6 +6,7 @@ import pytest
 from orangecontrib.density.core.merging import neighborhoods as module
 from orangecontrib.density.core.merging.neighborhoods import BoundedNeighborhoods, Neighborhoods
 from orangecontrib.density.core.points import Points
+from orangecontrib.density.core.search import radius_bounds
 from orangecontrib.density.core.search.radius_bounds import RadiusBounds
 from tests.data import blobs
 from tests.literal.common import mutual_from
@@ -24,7 +25,9 @@ KINDS = ["apart", "touching", "tied", "uneven", "cosine"]
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_bounds_enclose_the_radii(kind):
+@pytest.mark.parametrize("many", [0, np.inf], ids=["by points", "by whole balls"])
+def test_bounds_enclose_the_radii(kind, many, monkeypatch):
+    monkeypatch.setattr(radius_bounds, "_MANY_CANDIDATES", many)
     points, ranks = sample(kind), np.array([1, 40, 200])
     bounds, everyone = RadiusBounds(points.search, ranks), np.arange(len(points))
     for level, radii in enumerate(points.neighbors(200).distances[:, ranks - 1].T):

@@ -4,9 +4,10 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..parallel import blocks, parallel_map
-from .balls import Balls
 from .distance_bounds import PRODUCT_SIZE, DistanceBounds, upper_bound
 from .screen_search import ScreenSearch
+
+_MANY_CANDIDATES = 16  # per neighbor
 
 
 class RadiusBounds:
@@ -23,7 +24,7 @@ class RadiusBounds:
 
     def _measure(self, search: ScreenSearch, rows: Ints) -> None:
         origins, last = search.targets.take(rows, axis=0), int(self.ranks[-1])
-        chosen, farthest = _possible_neighbors(search.balls, origins, last + 1)
+        chosen, farthest = _possible_neighbors(search, origins, last + 1)
         bounds = DistanceBounds(origins, search.targets, chosen, farthest)
         self._error = bounds.error
         self._unit[rows] = bounds.unit**2
@@ -42,13 +43,15 @@ class RadiusBounds:
         return self.metric.from_sum(squares * self._unit[points])
 
 
-def _possible_neighbors(balls: Balls, origins: Floats, k: int) -> tuple[Ints, float]:
+def _possible_neighbors(search: ScreenSearch, origins: Floats, k: int) -> tuple[Ints, float]:
     """Return the targets that may be among the k nearest, and how far they may be.
 
-    This goes by whole balls: for so large a k, the search's own test costs more than it saves.
+    For so large a k, the search's own test pays only where going by whole balls leaves many.
     """
+    balls = search.balls
     squared, error = balls.to_pivots(origins)
     farthest = np.sqrt(squared + error[:, None]) + balls.radii
     order = np.argsort(farthest.mean(axis=0))
     limits = farthest[:, order[: 1 + balls.sizes[order].cumsum().searchsorted(k)]].max(axis=1)
-    return balls.within(limits, squared, error)
+    chosen, distance = balls.within(limits, squared, error)
+    return search.near(origins, k) if len(chosen) > _MANY_CANDIDATES * k else (chosen, distance)

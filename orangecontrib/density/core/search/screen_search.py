@@ -114,10 +114,10 @@ class ScreenSearch(Search):
             return len(self.targets) > walk
         # In one large cloud, few balls can be skipped.
         probes = (self.balls.members[ball] for ball in self.balls.locate(origins[::4])[0])
-        screened = [len(self._near(self.targets[rows], k)[0]) for rows in probes if len(rows)]
+        screened = [len(self.near(self.targets[rows], k)[0]) for rows in probes if len(rows)]
         return sum(screened) > walk * len(screened)
 
-    def _near(self, origins: Floats, k: int) -> tuple[Ints, float]:
+    def near(self, origins: Floats, k: int) -> tuple[Ints, float]:
         """Return the targets that may be among the k nearest, and how far they may be."""
         squared, error = self.balls.to_pivots(origins)
         by_distance = np.argsort(squared.mean(axis=0))
@@ -131,7 +131,7 @@ class ScreenSearch(Search):
 
     def _query(self, queries: Floats, rows: Ints, found: Neighbors) -> None:
         origins = queries.take(rows, axis=0)
-        chosen, farthest = self._near(origins, found.k)
+        chosen, farthest = self.near(origins, found.k)
         bounds = DistanceBounds(origins, self.targets, chosen, farthest)
         if self._are_whole and _is_whole(origins):
             bounds.break_ties(np.zeros(len(rows)), chosen / len(self.targets))
