@@ -67,7 +67,9 @@ def warmed_up(name: str) -> tuple[Callable[[np.ndarray], object], float]:
     fit = contestant(name)
     for n_columns in (2, 10, 50):
         fit(mixture(2_000, n_columns))
-    fit(mixture(5_000, 300))  # fast_hdbscan compiles other code for this
+    fit(mixture(5_000, 300))
+    if name == "fast_hdbscan":  # it compiles other code for very wide rows
+        fit(mixture(5_000, 2_000, seed=1))
     return fit, megabytes("VmRSS")
 
 
