@@ -88,13 +88,22 @@ class Search(ABC):
             candidates[rows], distances[rows] = candidates.take(order), distances.take(order)
         return Neighbors(candidates, distances)[:, :k]
 
-    def _rank_pairs(self, queries: Floats, rows: Ints, targets: Ints, k: int) -> Neighbors:
-        """Rank candidates given as (row, target) pairs: rows rising, at least k pairs each."""
+    def _rank_pairs(
+        self, queries: Floats, rows: Ints, targets: Ints, k: int, known: Floats | None = None
+    ) -> Neighbors:
+        """Rank candidates given as (row, target) pairs: rows rising, at least k pairs each.
+
+        `known` has their distances, if those are known to the last bit.
+        """
         counts = np.bincount(rows, minlength=len(queries))
         filled = np.arange(counts.max()) < counts[:, None]
         candidates = np.zeros(filled.shape, dtype=np.intp)
         candidates[filled] = targets
-        distances = self._measure(queries, candidates)
+        if known is None:
+            distances = self._measure(queries, candidates)
+        else:
+            distances = np.empty(filled.shape)
+            distances[filled] = known
         distances[~filled] = np.inf
         order = distances.argsort(axis=1)
         order += np.arange(0, order.size, order.shape[1])[:, None]

@@ -77,6 +77,18 @@ def test_clouds_are_screened_by_halves_and_equal_the_tree(kind, metric, monkeypa
     assert np.array_equal(found.distances, expected.distances)
 
 
+@pytest.mark.parametrize("offset", [0, -7, 10**12])
+@pytest.mark.parametrize("n_values", [2, 10, 60, 200, 3000])
+def test_whole_values_of_any_size_give_the_formula_s_distances(n_values, offset):
+    rows = np.random.default_rng(n_values).integers(n_values, size=(400, 12)) + offset
+    points = Points.from_rows(rows)
+    queries = points.values[::5] + 1
+    found = points.search.nearest(queries, 50)
+    expected = TreeSearch(points.metric, points.values).nearest(queries, 50)
+    assert np.array_equal(found.indices, expected.indices)
+    assert np.array_equal(found.distances, expected.distances)
+
+
 def test_columns_of_categories_go_to_the_tree():
     rng = np.random.default_rng(0)
     codes = [np.eye(count)[rng.integers(count, size=12_000)] for count in (3, 4, 5)]

@@ -91,8 +91,15 @@ class DistanceBounds:
         upper = self._kth_bound(slice(None), self.lower_bounds(slice(None)), k)
         return np.sqrt(upper, dtype=float) * self.unit
 
-    def candidates(self, rows: slice, k: int) -> tuple[Ints, Ints]:
-        """Return the (row, column) of every target that may be among the k nearest."""
+    def candidates(self, rows: slice, k: int) -> tuple[Ints, Ints, Floats | None]:
+        """Return the (row, column) of every target that may be among the k nearest.
+
+        Where nothing was rounded, also return their squared distances.
+        """
         lower = self.lower_bounds(rows)
         upper = self._kth_bound(rows, lower, k)
-        return np.divmod(np.flatnonzero(lower <= upper[:, None]), lower.shape[1])
+        passed = np.flatnonzero(lower <= upper[:, None])
+        row, column = np.divmod(passed, lower.shape[1])
+        if self.error:
+            return row, column, None
+        return row, column, np.floor(lower.take(passed).astype(float) * self.unit**2)

@@ -87,7 +87,7 @@ class ScreenSearch(Search):
 
         # Ball by ball is faster if other balls are too close, and if there are many ties or tight
         # groups that the rounding blurs.
-        probed = bounds.candidates(slice(_PROBES), found.k)
+        probed = bounds.candidates(slice(_PROBES), found.k)[:2]
         is_blurred = len(probed[0]) > _PROBES * (2 * found.k + 4)
         if is_blurred or len(keep_best(slice(_PROBES), *probed)) < 0.75 * _PROBES:
             return rows[:0]
@@ -136,8 +136,10 @@ class ScreenSearch(Search):
         if self._are_whole and _is_whole(origins):
             bounds.break_ties(np.zeros(len(rows)), chosen / len(self.targets))
         for block in blocks(len(rows), max(32, PRODUCT_SIZE // len(chosen))):
-            row, column = bounds.candidates(block, found.k)
-            found[rows[block]] = self._rank_pairs(origins[block], row, chosen[column], found.k)
+            row, column, squares = bounds.candidates(block, found.k)
+            known = None if squares is None else self.metric.from_sum(squares)
+            best = self._rank_pairs(origins[block], row, chosen[column], found.k, known)
+            found[rows[block]] = best
 
     def map_within(self, origins: Ints, radii: Floats, visit: Callable[[Tile], R]) -> list[R]:
         """Visit tiles that mark at least the targets within radii[i] of the target origins[i]."""
