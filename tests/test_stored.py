@@ -21,7 +21,7 @@ STORED = Path(__file__).parent / "stored"
 PICKS = json.loads((STORED / "0.1.0" / "picks.json").read_text())
 
 
-@pytest.mark.parametrize("path", STORED.glob("*/*.ows"), ids=lambda path: path.parent.name)
+@pytest.mark.parametrize("path", STORED.glob("*/every-*.ows"), ids=lambda path: path.parent.name)
 def test_every_saved_setting_comes_back(qapp, path):
     saved = [ast.literal_eval(entry.text) for entry in ElementTree.parse(path).iter("properties")]
     with opened(path) as workflow:
@@ -41,6 +41,21 @@ def test_a_saved_selection_and_edits_apply_to_the_same_rows(qapp):
         widgets = {node.title: workflow.widget_for_node(node) for node in workflow.nodes}
         assert np.flatnonzero(widgets["SNN-DPC"].panel.graph.groups).tolist() == list(range(30))
         assert widgets["Cluster Profiles"].study.segments.names == ["Upper moon", "C2", "C3 + C4"]
+
+
+def test_saved_renames_a_merge_and_a_split_give_the_same_segments(qapp):
+    with opened(STORED / "0.2.0" / "edits.ows") as workflow:
+        settle(workflow)
+        segments = workflow.widget_for_node(workflow.nodes[-1]).study.segments
+        assert segments.names == ["First", "Second + C3.1", "A part"]
+        assert segments.members.sizes.tolist() == [186, 77, 37, 0]
+
+
+@pytest.mark.parametrize("name", ["edited", "edited-foreign"])
+def test_a_pickled_edited_column_labels_new_rows_as_it_did(name):
+    new_rows = Table(str(STORED / "0.2.0" / "new-rows.tab"))
+    domain = Table(str(STORED / "0.2.0" / f"{name}.pkl")).domain
+    assert np.array_equal(clusters_of(new_rows.transform(domain)), clusters_of(new_rows, name))
 
 
 @pytest.mark.parametrize("path", STORED.glob("*/*.pkl"), ids=lambda path: path.name)
