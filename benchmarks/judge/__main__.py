@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from joblib import Memory, Parallel, delayed
 
-from orangecontrib.density.core.auto.network import FITTED, Network
 from orangecontrib.density.core.parallel import serial_blas
+from orangecontrib.density.judge.network import FITTED, Network
 
 from .cases import Case, generated_case
 from .fitting import fit

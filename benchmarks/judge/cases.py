@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from orangecontrib.density.core.auto.judge import Evidence, sample_to_judge
-from orangecontrib.density.core.auto.pool import adjusted_rand
 from orangecontrib.density.core.parallel import serial_blas
 from orangecontrib.density.core.points import Points
+from orangecontrib.density.judge.judge import Evidence, sample_to_judge
+from orangecontrib.density.judge.pool import adjusted_rand
 from orangecontrib.density.tables.dataset import Dataset
 from orangecontrib.density.tables.preparation.options import FeatureOptions
 

@@ -6,7 +6,7 @@ from math import prod
 import numpy as np
 from scipy.special import expit, softmax
 
-from orangecontrib.density.core.auto.network import Network, is_shape
+from orangecontrib.density.judge.network import Network, is_shape
 
 from .cases import Case
 

@@ -7,8 +7,8 @@ from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
 from orangecontrib.density import AutoCluster
-from orangecontrib.density.core.auto import judge
 from orangecontrib.density.core.shapes import make_shape
+from orangecontrib.density.judge import judge
 from tests.data import awkward_rows, blobs, public_set, same_partition
 
 

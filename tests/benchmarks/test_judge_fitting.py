@@ -5,7 +5,7 @@ from benchmarks.judge import fitting
 from benchmarks.judge.__main__ import outcome
 from benchmarks.judge.cases import generated_case
 from benchmarks.judge.scenes import KINDS
-from orangecontrib.density.core.auto.network import fitted_network
+from orangecontrib.density.judge.network import fitted_network
 
 
 @pytest.mark.parametrize("draw", KINDS, ids=lambda draw: draw.__name__)

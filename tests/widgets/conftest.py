@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from orangecontrib.density.core.auto.judge import Judge
+from orangecontrib.density.judge.judge import Judge
 from tests.widgets.driver import Driver
 
 _JUDGES = {}

@@ -8,13 +8,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..core.arrays import Ints
-from ..core.auto.alternatives import shortlist, with_count
-from ..core.auto.confidence import confidence_and_background
-from ..core.auto.judge import CLEAR_SUPPORT, Judge
-from ..core.auto.pool import Family
 from ..core.labels import NOISE, number_by_size
 from ..core.points import Points
 from ..core.progress import portion
+from ..judge.alternatives import shortlist, with_count
+from ..judge.confidence import confidence_and_background
+from ..judge.judge import CLEAR_SUPPORT, Judge
+from ..judge.pool import Family
 from ..wording import counted, rows_where
 from .base import WeightedClusterer, at_least
 from .docstrings import with_shared_entries

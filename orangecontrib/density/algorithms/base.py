@@ -18,13 +18,13 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, has_fit_parameter
 
 from ..core.arrays import Floats, Ints
-from ..core.auto.judge import Judge
 from ..core.labels import NOISE, number_by_size
 from ..core.limits import InputError, check_table, check_weights
 from ..core.new_rows import label_by_nearest_point
 from ..core.parallel import serial_blas
 from ..core.points import METRICS, Points
 from ..core.progress import portion
+from ..judge.judge import Judge
 from ..wording import counted
 from .choosing import USUAL_RANGE, choose, sizes_between
 from .steps import Focus, Frame, Step

@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.base import clone
 
 from ..core.arrays import Floats, Ints
-from ..core.auto.judge import Judge
 from ..core.limits import InputError
 from ..core.progress import portion
+from ..judge.judge import Judge
 
 if TYPE_CHECKING:
     from .base import DensityClusterer

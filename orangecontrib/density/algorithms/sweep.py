@@ -6,11 +6,11 @@ from itertools import combinations
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.auto.judge import Judge
 from ..core.labels import NOISE
 from ..core.progress import tracked
 from ..core.scores.contingency import agreement
 from ..core.scores.external_scores import adjusted_rand
+from ..judge.judge import Judge
 from .base import DensityClusterer
 from .choosing import best_position, trials
 

@@ -5,8 +5,8 @@ from typing import Any
 from sklearn.base import clone
 
 from ..algorithms.choosing import Trial, choose, judged
-from ..core.auto.alternatives import shortlist
-from ..core.auto.judge import Judge
+from ..judge.alternatives import shortlist
+from ..judge.judge import Judge
 from ..wording import counted
 from .clustering import Clustering, Method, clustering_of, refit, set_metric
 from .dataset import Dataset

@@ -10,12 +10,12 @@ from Orange.data import Domain, StringVariable, Table
 from Orange.misc import DistMatrix
 
 from ..core.arrays import Floats, Ints
-from ..core.auto.judge import Judge
 from ..core.gaps import fill_gaps
 from ..core.limits import InputError
 from ..core.parallel import serial_blas
 from ..core.points import Points
 from ..core.progress import portion
+from ..judge.judge import Judge
 from ..wording import counted
 from .picture import Picture, picture_of
 from .preparation.account import Account

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, softmax
 
-from ..arrays import Floats
+from ..core.arrays import Floats
 from .pool import SHAPE_AXES
 
 FITTED = Path(__file__).with_name("network.txt")

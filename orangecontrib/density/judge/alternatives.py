@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Ints
-from ..labels import roots
-from ..peaks.decision import falling_order
+from ..core.arrays import Ints
+from ..core.labels import roots
+from ..core.peaks.decision import falling_order
 from .judge import Evidence, Judge
 from .pool import Family, Pool
 from .sample import Sample

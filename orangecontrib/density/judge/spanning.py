@@ -8,10 +8,10 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 
-from ..arrays import Floats, Ints
-from ..labels import roots
-from ..neighbors import Neighbors
-from ..peaks.decision import Peaks, falling_order
+from ..core.arrays import Floats, Ints
+from ..core.labels import roots
+from ..core.neighbors import Neighbors
+from ..core.peaks.decision import Peaks, falling_order
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,10 +3,10 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score
 
-from orangecontrib.density.core.auto.measures import Gauge
-from orangecontrib.density.core.auto.pool import Family, Pool, Proposers
-from orangecontrib.density.core.auto.sample import Sample
 from orangecontrib.density.core.points import Points
+from orangecontrib.density.judge.measures import Gauge
+from orangecontrib.density.judge.pool import Family, Pool, Proposers
+from orangecontrib.density.judge.sample import Sample
 from tests.data import blobs
 
 

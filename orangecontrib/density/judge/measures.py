@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import entr
 
-from ..arrays import Floats, Ints
-from ..progress import tracked
+from ..core.arrays import Floats, Ints
+from ..core.progress import tracked
 from .axes import most_variable, normal_scores, principal_axes
 from .bottlenecks import flow
 from .mixtures import MAX_CENTERS, Gaussians, cluster_means, cluster_sizes, cluster_sums

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist, pdist
 
-from orangecontrib.density.core.auto.axes import normal_scores
-from orangecontrib.density.core.auto.sample import Sample, priority_sample
 from orangecontrib.density.core.points import Points
+from orangecontrib.density.judge.axes import normal_scores
+from orangecontrib.density.judge.sample import Sample, priority_sample
 from tests.data import blobs
 
 

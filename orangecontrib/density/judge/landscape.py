@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Floats
-from ..neighbors import Neighbors
+from ..core.arrays import Floats
+from ..core.neighbors import Neighbors
 
 _MAX_DIMENSION = 100  # equidistant points would otherwise have infinitely many
 

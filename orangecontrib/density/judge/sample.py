@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..neighbors import Neighbors
-from ..points import Points
+from ..core.arrays import Floats, Ints
+from ..core.neighbors import Neighbors
+from ..core.points import Points
 from .axes import coordinates, principal_axes
 from .landscape import Landscape
 

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from ..arrays import Ints
-from ..neighbors import arc_matrix
-from ..points import Points
+from ..core.arrays import Ints
+from ..core.neighbors import arc_matrix
+from ..core.points import Points
 from .mixtures import MAX_CENTERS
 
 _PROBES = 40

@@ -6,14 +6,14 @@ from typing import Self
 import numpy as np
 from scipy.sparse import coo_array, triu
 
-from ..arrays import Floats, Ints
-from ..labels import roots
-from ..merging.greedy import Merger, Offer
-from ..merging.merge_tree import MergeTree
-from ..neighbors import Neighbors
-from ..peaks.decision import Peaks
-from ..peaks.separation import find_peaks
-from ..points import Points
+from ..core.arrays import Floats, Ints
+from ..core.labels import roots
+from ..core.merging.greedy import Merger, Offer
+from ..core.merging.merge_tree import MergeTree
+from ..core.neighbors import Neighbors
+from ..core.peaks.decision import Peaks
+from ..core.peaks.separation import find_peaks
+from ..core.points import Points
 
 # Few points fall apart by chance, so every cut counts as at least this many points' arcs.
 _CHANCE_CUT = 0.1

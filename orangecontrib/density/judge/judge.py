@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-from ..arrays import Floats, Ints
-from ..parallel import serial_blas
-from ..peaks.decision import falling_order
-from ..points import Points
-from ..progress import portion
-from ..scores.contingency import agreement
+from ..core.arrays import Floats, Ints
+from ..core.parallel import serial_blas
+from ..core.peaks.decision import falling_order
+from ..core.points import Points
+from ..core.progress import portion
+from ..core.scores.contingency import agreement
 from .islands import close_up, find_islands
 from .measures import Gauge, Measures, among_others, measure_each
 from .mixtures import cluster_sizes

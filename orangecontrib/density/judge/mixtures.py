@@ -12,9 +12,9 @@ import numpy as np
 from scipy.sparse import csc_array
 from scipy.spatial.distance import pdist, squareform
 
-from ..arrays import Floats, Ints
-from ..merging.merge_tree import MergeTree
-from ..parallel import CACHED_VALUES, blocks
+from ..core.arrays import Floats, Ints
+from ..core.merging.merge_tree import MergeTree
+from ..core.parallel import CACHED_VALUES, blocks
 from .sample import priority_sample
 
 MAX_CENTERS = 200  # clusters; bounds the memory and the time of whatever needs their centers

@@ -9,10 +9,10 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..parallel import parallel_map
-from ..peaks.decision import falling_order
-from ..progress import portion, tracked
+from ..core.arrays import Bools, Floats, Ints
+from ..core.parallel import parallel_map
+from ..core.peaks.decision import falling_order
+from ..core.progress import portion, tracked
 from .bottlenecks import Basins, Bottlenecks
 from .mixtures import MAX_CENTERS, Gaussians, Ward, cluster_sizes
 from .sample import Sample, priority_sample

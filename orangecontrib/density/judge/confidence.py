@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from ..arrays import Bools, Floats, Ints
+from ..core.arrays import Bools, Floats, Ints
 from .bottlenecks import closeness
 from .sample import Sample
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.linalg import qr
 
-from ..arrays import Floats
-from ..neighbors import Neighbors, arc_matrix
+from ..core.arrays import Floats
+from ..core.neighbors import Neighbors, arc_matrix
 
 _VECTORS = 28
 _EXTRA_DEGREE = 0.1  # of the mean; without it, the leading vectors single out stray groups

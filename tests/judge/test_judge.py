@@ -4,10 +4,10 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import make_moons
 from sklearn.metrics import adjusted_rand_score
 
-from orangecontrib.density.core.auto.islands import find_islands
-from orangecontrib.density.core.auto.judge import CLEAR_SUPPORT, Judge
-from orangecontrib.density.core.auto.network import FITTED, fitted_network
 from orangecontrib.density.core.points import Points
+from orangecontrib.density.judge.islands import find_islands
+from orangecontrib.density.judge.judge import CLEAR_SUPPORT, Judge
+from orangecontrib.density.judge.network import FITTED, fitted_network
 from tests.data import blobs, same_partition
 
 

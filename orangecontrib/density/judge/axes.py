@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import ndtri
 from sklearn.utils.extmath import randomized_svd
 
-from ..arrays import Floats
-from ..points import Points
+from ..core.arrays import Floats
+from ..core.points import Points
 
 _MAX_AXES = 40
 _MAX_COLUMNS = 100  # the most variable ones stand for a wider table

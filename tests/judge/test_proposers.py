@@ -6,12 +6,12 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.stats import multivariate_normal
 from sklearn.cluster import KMeans
 
-from orangecontrib.density.core.auto import mixtures
-from orangecontrib.density.core.auto.bottlenecks import Basins, Bottlenecks, flow
-from orangecontrib.density.core.auto.mixtures import Gaussians, Ward, k_means
-from orangecontrib.density.core.auto.spanning import Linkage, SpanningTree
-from orangecontrib.density.core.auto.spectral import diffusion_map
 from orangecontrib.density.core.points import Points
+from orangecontrib.density.judge import mixtures
+from orangecontrib.density.judge.bottlenecks import Basins, Bottlenecks, flow
+from orangecontrib.density.judge.mixtures import Gaussians, Ward, k_means
+from orangecontrib.density.judge.spanning import Linkage, SpanningTree
+from orangecontrib.density.judge.spectral import diffusion_map
 from tests.data import blobs, same_partition
 
 
