@@ -8,8 +8,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from orangecontrib.density import AutoCluster
 from orangecontrib.density.core.scores.contingency import count_pairs
+from orangecontrib.density.preprocess.options import FeatureOptions, Override
 from orangecontrib.density.tables.dataset import Dataset
-from orangecontrib.density.tables.preparation.options import FeatureOptions, Override
 
 from .labelled import FOLDER, labels_by, load_folder, table_of
 

@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.labelled import labels_by, load_folder
 from benchmarks.speed import print_table
 from orangecontrib import density
-from orangecontrib.density.algorithms.choosing import choose
+from orangecontrib.density.algorithms.selection import choose
 
 METHODS = ["DPC", "DPCKNN", "FKNNDPC", "SNNDPC", "DPCSNNACC", "DPCSFSKNN", "CPDDID", "MCMNN"]
 

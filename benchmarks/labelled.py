@@ -10,8 +10,8 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from sklearn.metrics import adjusted_rand_score
 
 from orangecontrib.density.algorithms.base import DensityClusterer
+from orangecontrib.density.preprocess.options import DEFAULTS, FeatureOptions
 from orangecontrib.density.tables.dataset import Dataset
-from orangecontrib.density.tables.preparation.options import DEFAULTS, FeatureOptions
 
 FOLDER = Path(os.environ.get("DENSITY_DATA", Path(__file__).parents[2] / "shared" / "data"))
 

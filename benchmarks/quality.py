@@ -13,8 +13,8 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
 from orangecontrib import density
+from orangecontrib.density.preprocess.options import DEFAULTS, FeatureOptions
 from orangecontrib.density.tables.dataset import Dataset
-from orangecontrib.density.tables.preparation.options import DEFAULTS, FeatureOptions
 
 from . import auto_cluster
 from .labelled import FOLDER, LabelledSet, load_folder

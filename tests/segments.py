@@ -4,10 +4,11 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
 from orangecontrib.density import SNNDPC
-from orangecontrib.density.tables.clustering import fit_clustering, with_metas
+from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
 from orangecontrib.density.tables.profiles.source import Source
 from orangecontrib.density.tables.profiles.study import Study
+from orangecontrib.density.tables.sheets import with_metas
 
 CORNERS = np.array([(0, 0), (20, 0), (0, 20), (20, 20)])
 

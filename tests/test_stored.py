@@ -12,9 +12,9 @@ from Orange.data import Domain, Table
 from Orange.distance import Euclidean
 
 from orangecontrib.density.headless import opened, settle
+from orangecontrib.density.preprocess.options import FeatureOptions
 from orangecontrib.density.tables.dataset import Dataset
 from orangecontrib.density.tables.picks import restored_picks
-from orangecontrib.density.tables.preparation.options import FeatureOptions
 from tests.widgets.driver import clusters_of
 
 STORED = Path(__file__).parent / "stored"
@@ -78,7 +78,7 @@ def test_a_table_of_the_first_release_drops_its_rows_when_saved_again():
     table = Table(str(STORED / "0.1.0" / "range-euclidean.pkl"))
     saved = pickle.dumps(table[:3])
     assert b"core.points" not in saved
-    assert len(pickle.loads(saved).domain["Cluster"].compute_value.prototypes.places) <= 20
+    assert len(pickle.loads(saved).domain["Cluster"].compute_value.rows.prototypes.places) <= 20
 
 
 @pytest.mark.parametrize("case", PICKS)

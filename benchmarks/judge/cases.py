@@ -9,8 +9,8 @@ from orangecontrib.density.core.parallel import serial_blas
 from orangecontrib.density.core.points import Points
 from orangecontrib.density.judge.judge import Evidence, sample_to_judge
 from orangecontrib.density.judge.pool import adjusted_rand
+from orangecontrib.density.preprocess.options import FeatureOptions
 from orangecontrib.density.tables.dataset import Dataset
-from orangecontrib.density.tables.preparation.options import FeatureOptions
 
 from ..labelled import table_of
 from .drawing import Scene, one_of

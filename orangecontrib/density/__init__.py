@@ -21,14 +21,20 @@ _MODULES = {
     "SANBP": "sanbp",
     "BorderPeeling": "border_peeling",
 }
-__all__ = list(_MODULES)
+#: What else the package offers.
+_OTHERS = {
+    "AutoPreprocessor": "preprocess.auto_preprocessor",
+    "best_supported": "algorithms.selection",
+}
+_PUBLIC = {name: f"algorithms.{module}" for name, module in _MODULES.items()} | _OTHERS
+__all__ = list(_PUBLIC)
 
 
 def __getattr__(name: str) -> Any:
     # Importing on first use keeps the algorithms out of Orange's start-up.
-    if name not in _MODULES:
+    if name not in _PUBLIC:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".algorithms.{_MODULES[name]}", __name__), name)
+    return getattr(import_module(f".{_PUBLIC[name]}", __name__), name)
 
 
 def estimators() -> list[type["DensityClusterer"]]:

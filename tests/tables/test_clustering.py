@@ -9,9 +9,9 @@ from scipy.sparse import csr_matrix
 
 from orangecontrib.density import SNNDPC
 from orangecontrib.density.core.limits import InputError
+from orangecontrib.density.preprocess.options import FeatureOptions
 from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
-from orangecontrib.density.tables.preparation.options import FeatureOptions
 from tests.widgets.driver import clusters_of, table_of
 
 HEART = Table("heart_disease")
@@ -140,3 +140,25 @@ def test_a_clustering_shows_its_own_labels_and_names_not_the_estimators():
         clusters_of(Table("iris").transform(merged.table.domain)), merged.row_labels
     )
     assert proposed.estimator.n_clusters_ == 3
+
+
+class Tokenized(Table):
+    """Carries something beside its arrays, as a Corpus does."""
+
+    tokens = None
+
+    @classmethod
+    def from_table(cls, domain, source, row_indices=...):
+        table = super().from_table(domain, source, row_indices)
+        table.tokens = source.tokens
+        return table
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_the_output_keeps_what_a_subclass_of_table_carries(is_sparse):
+    iris = Table("iris")
+    table = Tokenized.from_numpy(iris.domain, csr_matrix(iris.X) if is_sparse else iris.X, iris.Y)
+    table.tokens = ["some", "words"]
+    output = fit_clustering(Dataset.from_table(table), SNNDPC(3)).table
+    assert (type(output), output.tokens, output.is_sparse()) == (Tokenized, table.tokens, is_sparse)
+    assert np.array_equal(output.Y, iris.Y)

@@ -4,6 +4,7 @@ import gc
 import io
 import pickle
 import weakref
+from itertools import product
 
 import numpy as np
 import pytest
@@ -13,11 +14,13 @@ from Orange.preprocess import Normalize
 from Orange.projection import PCA
 from scipy.spatial.distance import cdist
 
-from orangecontrib.density import SANBP, SNNDPC
+from orangecontrib.density import SANBP, SNNDPC, AutoCluster
+from orangecontrib.density.preprocess.options import FeatureOptions
 from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
-from orangecontrib.density.tables.preparation.options import FeatureOptions
+from orangecontrib.density.tables.labeler import Labeler
 from tests.data import blobs
+from tests.segments import study_of, with_labels
 from tests.widgets.driver import clusters_of, table_of
 
 HEART, IRIS = Table("heart_disease"), Table("iris")
@@ -186,3 +189,58 @@ def test_numbers_that_a_batch_has_as_categories_are_numbers():
     batch = Table.from_numpy(domain, rows[:350] - [0, 1])
     found = clusters_of(batch.transform(clustering.table.domain))
     assert np.array_equal(found, clustering.row_labels[:350])
+
+
+def reloaded(table):
+    return pickle.loads(pickle.dumps(table.domain))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_saved_table_knows_its_rows_where_clusters_touch_and_cells_are_empty(seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(300, 8))
+    rows[rng.random(rows.shape) < 0.05] = np.nan
+    table = fit_clustering(Dataset.from_table(table_of(rows)), AutoCluster(4)).table
+    again = clusters_of(table_of(rows).transform(reloaded(table)))
+    assert np.mean(again == clusters_of(table)) > 0.99
+
+
+def test_new_rows_stay_out_of_the_cluster_that_never_has_their_answer():
+    def drawn(seed):
+        rng = np.random.default_rng(seed)
+        return np.column_stack([rng.normal(size=(600, 15)), 1.5 * (rng.random(600) < 0.3)])
+
+    dataset = Dataset.from_table(table_of(drawn(0)), FeatureOptions("none"))
+    labeler = Labeler.of(dataset, (dataset.points.values[:, -1] > 0).astype(int))
+    assert np.array_equal(labeler.label(table_of(drawn(1))), drawn(1)[:, -1] > 0)
+
+
+def test_predict_keeps_the_tables_units_after_relabel():
+    other = clustered(table_of(ROWS)).estimator.relabel(n_clusters=2)
+    assert np.array_equal(other.predict(ROWS), other.labels_)
+    assert np.array_equal(other.fit(ROWS / 100).predict(ROWS / 100), other.labels_)
+
+
+def test_splitting_a_tiny_cluster_saves_nothing_of_its_rows():
+    rows = np.vstack([ROWS, [[41.25, 9.5, 30.75], [43.5, 8.25, 31.5], [47.75, 7.5, 33.25]]])
+    table = with_labels(table_of(rows), np.repeat([0, 1], [450, 3]))
+    edited = study_of(table, ("split", [1])).segments.table
+    saved = np.concatenate([array.ravel() for array in contents(edited[:1])[0]])
+    assert not np.isin([41.25, 43.5, 8.25, 30.75, 31.5], saved).any()
+    assert reloaded(edited)["Cluster"].compute_value.steps[-1].splitter.rows is None
+
+
+def test_the_saved_means_do_not_leave_a_lone_row_over():
+    rows = np.vstack([ROWS[:12], [[23.0, 23.0, 23.0]]])
+    dataset = Dataset.from_table(table_of(rows), FeatureOptions("none"))
+    places = Labeler.of(dataset, (dataset.point_rows == 12).astype(int)).rows.prototypes.places
+    sizes = np.array([s for s in product(range(3, 13), repeat=len(places)) if sum(s) == 12])
+    assert np.abs(rows.sum(axis=0) - sizes @ places - rows[-1]).max(axis=1).min() > 0.02
+
+
+def test_the_stored_names_do_not_follow_the_fields_of_the_classes():
+    parts = pickle.dumps(clustered(HEART).table.domain["Cluster"].compute_value)
+    assert all(name.encode() in parts for name in ("record", "half_range", "codes", "places"))
+    assert contents(clustered(HEART).table[:1])[1] == {
+        "orangecontrib.density.tables.stored.restore"
+    }

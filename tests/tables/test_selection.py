@@ -4,8 +4,8 @@ from Orange.data import Domain, Table
 from Orange.distance import Euclidean
 from scipy.sparse import csr_matrix
 
+from orangecontrib.density.preprocess.options import FeatureOptions
 from orangecontrib.density.tables.dataset import Dataset
-from orangecontrib.density.tables.preparation.options import FeatureOptions
 from orangecontrib.density.tables.selection import restored_selection, saved_selection
 from tests.data import awkward_rows
 from tests.widgets.driver import table_of

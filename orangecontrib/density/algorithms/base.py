@@ -20,13 +20,13 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, has_
 from ..core.arrays import Floats, Ints
 from ..core.labels import NOISE, number_by_size
 from ..core.limits import InputError, check_table, check_weights
-from ..core.new_rows import label_by_nearest_point
+from ..core.new_rows import label_by_nearest
 from ..core.parallel import serial_blas
 from ..core.points import METRICS, Points
 from ..core.progress import portion
 from ..judge.judge import Judge
 from ..wording import counted
-from .choosing import USUAL_RANGE, choose, sizes_between
+from .selection import USUAL_RANGE, choose, sizes_between
 from .steps import Focus, Frame, Step
 
 # Orange's installer has scikit-learn 1.5, where this is still a method.
@@ -56,14 +56,18 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
     n_neighbors_: int = 0
     suggested_n_clusters_: int = 0
     center_points_: Ints = np.empty(0, dtype=np.intp)
-    #: Set after a fit on a prepared table, so that `predict` takes rows in the table's own units.
-    table_labeler_: Callable[[Any], Ints] | None = None
+    #: Set after a fit on a prepared table. From the labels of the points, it makes a `predict`
+    #: that takes rows in the table's own units.
+    make_predictor_: Callable[[Ints], Callable[[Any], Ints]] | None = None
+    _predictor: Callable[[Any], Ints] | None = None
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {"metric": [StrOptions(set(METRICS))]}
     #: The parameters that only `_label` reads.
     last_stage_params: ClassVar[frozenset[str]] = frozenset({"n_clusters"})
-    #: What the paper picks with the labels, so that choosing.py may pick it without them.
+    #: What the paper picks with the labels, so that selection.py may pick it without them.
     open_setting: ClassVar[str] = "n_neighbors"
+    #: Whether the method has a search of its own for that setting.
+    finds_its_setting: ClassVar[bool] = False
     leaves_count_open: ClassVar[bool] = False
 
     @abstractmethod
@@ -118,21 +122,25 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
         return self._fit(X, None)
 
     def _fit(self, X: ArrayLike, weights: Any) -> Self:
+        self.fit_points(self.points_of(X, weights))
+        for note in self.notes_:
+            warnings.warn(note, stacklevel=3)
+        return self
+
+    def points_of(self, X: ArrayLike, weights: Any = None) -> Points:
+        """Check the training rows, and return their points."""
         self._validate_params()
         rows = self._rows(X, reset=True)
         if weights is not None:
             weights = _check_sample_weight(weights, rows, dtype=np.float64)
             check_weights(weights)
-        self.fit_points(Points.from_rows(rows, self.metric, weights))
-        for note in self.notes_:
-            warnings.warn(note, stacklevel=3)
-        return self
+        return Points.from_rows(rows, self.metric, weights)
 
     @serial_blas()
     def fit_points(self, points: Points) -> Self:
         """Cluster prepared points. Fits on the same points share one neighbor search."""
         self._validate_params()
-        self.points_ = points
+        self.points_, self.make_predictor_ = points, None
         self.notes_: list[str] = []
         if points.given_weights is not None and not has_fit_parameter(self, "sample_weight"):
             self.notes_.append(f"{self.title} sees each distinct row once, and ignores weights.")
@@ -154,12 +162,13 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
     def predict(self, X: ArrayLike) -> Ints:
         """Give each row the label of its nearest training row, or -1 if even that one is far."""
         check_is_fitted(self)
-        if self.table_labeler_:
-            return self.table_labeler_(X)
-        return label_by_nearest_point(self.points_, self.point_labels_, self._rows(X, reset=False))
+        if self.make_predictor_:
+            self._predictor = self._predictor or self.make_predictor_(self.point_labels_)
+            return self._predictor(X)
+        return label_by_nearest(self.points_, self.point_labels_, self._rows(X, reset=False))
 
     def _finish(self) -> Self:
-        self.table_labeler_ = None
+        self._predictor = None
         self.point_labels_ = number_by_size(self._label(self.points_), self.points_.weights)
         self.labels_ = self.point_labels_[self.points_.of_row]
         self.n_clusters_ = int(self.point_labels_.max()) + 1

@@ -9,11 +9,11 @@ import numpy as np
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from ..core.arrays import Bools, Floats, Ints
+from ..core.density_curves import DensityCurve, density_curve
 from ..core.graph.subgraph import components, crossings, neighbors_among, renumber
 from ..core.labels import NOISE
 from ..core.limits import InputError
 from ..core.merging.boundary_merging import merge_by_similarity
-from ..core.merging.density_curves import DensityCurve, density_curve
 from ..core.merging.merge_tree import MergeTree
 from ..core.merging.single_linkage import single_linkage
 from ..core.parallel import parallel_map

@@ -71,6 +71,7 @@ class MCMNN(MergeClusterer):
     """
 
     title = "MC-MNN"
+    finds_its_setting = True
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **MergeClusterer._parameter_constraints,
         "n_neighbors": [at_least(1), StrOptions({"sweep"}), None],

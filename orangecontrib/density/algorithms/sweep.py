@@ -12,7 +12,7 @@ from ..core.scores.contingency import agreement
 from ..core.scores.external_scores import adjusted_rand
 from ..judge.judge import Judge
 from .base import DensityClusterer
-from .choosing import best_position, trials
+from .selection import best_position, trials
 
 _POINTS_COMPARED = 5_000
 

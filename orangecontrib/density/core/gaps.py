@@ -10,23 +10,27 @@ from .points import make_search
 from .progress import tracked
 
 _DONORS = 1_500
+_TIE = 1e-12  # puts equally near donors in order, which the CPU's rounding would otherwise do
 _FEW_COLUMNS = 4  # up to here, rows that share a donor would show as a clump
 
 
 def fill_gaps(rows: Floats) -> Floats:
     """Return the rows without NaN, whatever their order. Each must have a known value."""
-    if not (gaps := np.isnan(rows)).any():
-        return rows
-    ranks = rank_rows(np.where(gaps, np.inf, rows))
+    return fill_from(donors_among(rows), rows) if np.isnan(rows).any() else rows
+
+
+def donors_among(rows: Floats) -> Floats:
+    """Return complete rows to fill gaps from, chosen by content alone."""
+    ranks = rank_rows(np.where(np.isnan(rows), np.inf, rows))
     distinct = np.empty((ranks.max() + 1, rows.shape[1]))
     distinct[ranks] = rows
     # Ties go to the first donor, which should not be the one with the least values.
     shuffled = np.random.default_rng(0).permutation(len(distinct))
     donors = _completed(distinct[shuffled[:_DONORS]], distinct)
-    if rows.shape[1] <= _FEW_COLUMNS:
-        others = distinct[shuffled[_DONORS:]]
-        donors = np.vstack([donors, others[~np.isnan(others).any(axis=1)]])
-    return fill_from(donors, distinct)[ranks]
+    if rows.shape[1] > _FEW_COLUMNS:
+        return donors
+    others = distinct[shuffled[_DONORS:]]
+    return np.vstack([donors, others[~np.isnan(others).any(axis=1)]])
 
 
 def fill_from(donors: Floats, rows: Floats) -> Floats:
@@ -64,10 +68,11 @@ def _nearest_by_pattern(donors: Floats, rows: Floats) -> Ints:
 
 def _nearest_by_product(donors: Floats, rows: Floats) -> Ints:
     terms = np.hstack([donors**2, -2 * donors]).T
+    order = _TIE * np.arange(len(donors))
 
     def nearest(block: slice) -> Ints:
         part = rows[block]
-        return (np.hstack([~np.isnan(part), np.nan_to_num(part)]) @ terms).argmin(axis=1)
+        return (np.hstack([~np.isnan(part), np.nan_to_num(part)]) @ terms + order).argmin(axis=1)
 
     return np.concatenate(parallel_map(nearest, blocks(len(rows), CACHED_VALUES // len(donors))))
 
@@ -82,7 +87,7 @@ def _completed(sample: Floats, rows: Floats) -> Floats:
     known = np.nan_to_num(centered)
     # Where the donor has a gap too, expect the column's typical squared difference.
     squares = known**2 + gaps * np.nanvar(centered, axis=0)
-    distances = ~gaps @ squares.T - 2 * known @ known.T
+    distances = ~gaps @ squares.T - 2 * known @ known.T + _TIE * np.arange(len(sample))
     completed, columns = sample.copy(), np.flatnonzero(gaps.any(axis=0))
     for column in tracked(columns, len(columns), 0.02):
         takers, givers = np.flatnonzero(gaps[:, column]), np.flatnonzero(~gaps[:, column])

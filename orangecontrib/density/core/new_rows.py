@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .arrays import Floats, Ints
+from .corrections import Corrections
 from .distances import Minkowski
 from .gaps import fill_from, fill_gaps
 from .graph.subgraph import join_groups
@@ -24,6 +25,8 @@ LEAST_GROUP = 3  # different rows; from the mean of two, one row would give the 
 _POINTS_PER_CLUSTER = 20_000
 _SIMILAR_ROWS = 10
 _DONORS = 1_500
+_MOST_STRETCH = 10
+_RIVALS = 6  # the nearest places, among which another label is looked for
 
 
 def far_limits(points: Points, near: Ints) -> Floats:
@@ -36,9 +39,13 @@ def far_limits(points: Points, near: Ints) -> Floats:
     )
 
 
-def label_by_nearest_point(points: Points, labels: Ints, rows: Floats) -> Ints:
+def label_by_nearest(
+    points: Points, labels: Ints, rows: Floats, limits: Floats | None = None
+) -> Ints:
+    """Give each row the label of its nearest point, unless it lies beyond that point's limit."""
     nearest, distances = points.locate(rows)
-    return np.where(distances <= far_limits(points, nearest), labels[nearest], NOISE)
+    reach = far_limits(points, nearest) if limits is None else limits[nearest]
+    return np.where(distances <= reach, labels[nearest], NOISE)
 
 
 def agreement_nearby(
@@ -77,6 +84,8 @@ class Prototypes:
     labels: Ints
     limits: Floats
     metric: str
+    stretch: Floats | float = 1.0  # of each axis, before anything is measured
+    corrections: Corrections | None = None
 
     @classmethod
     def of(cls, points: Points, labels: Ints, metric: str) -> Self:
@@ -88,36 +97,78 @@ class Prototypes:
             members = members[:: 1 + len(members) // _POINTS_PER_CLUSTER]
             if len(members) >= LEAST_GROUP:
                 means, first = _group_means(points.values[members])
-                found.append((means, members[first]))
-        prototypes = cls._at(found, points, labels, metric)
-        # Means blur a table of a few much repeated rows, which describe no one in particular.
-        common = np.flatnonzero(points.counts >= COMMON_ROW)
-        missed = common[prototypes.label(points.as_rows(points.values[common])) != labels[common]]
-        if not len(missed):
-            return prototypes
-        return cls._at([(points.values[missed], missed), *found], points, labels, metric)
-
-    @classmethod
-    def _at(
-        cls, found: list[tuple[Floats, Ints]], points: Points, labels: Ints, metric: str
-    ) -> Self:
-        """`found` has places, and for each a point of its group."""
+                found.append((_blurred(means, points.values[members[first]]), members[first]))
+            else:  # much repeated rows describe no one in particular
+                common = members[points.counts[members] >= COMMON_ROW]
+                found.append((points.values[common], common))
         places, anchors = map(np.concatenate, zip(*found, strict=True))
+        plain = cls(points.as_rows(places), labels[anchors], np.full(len(places), np.inf), metric)
+        best = plain._sharpened(points, labels)
+        points, places = replace(points, values=points.values * best.stretch), places * best.stretch
         offsets = points.metric.to_chosen(places, points.values, anchors[:, None])[:, 0]
-        limits = np.ldexp(far_limits(points, anchors) + offsets, points.exponent)
-        return cls(points.as_rows(places), labels[anchors], limits, metric)
+        return replace(
+            best, limits=np.ldexp(far_limits(points, anchors) + offsets, points.exponent)
+        )
+
+    def _sharpened(self, points: Points, labels: Ints) -> Self:
+        """Stretch the axes along which the clusters lie apart, if that places more rows right."""
+        some = slice(None, None, 1 + len(points) // _POINTS_SAMPLED)
+        values, own = points.values[some], labels[some]
+        rows = points.as_rows(values)
+        if points.is_angular or not (n_wrong := np.count_nonzero(self.label(rows) != own)):
+            return self
+        members = (own == np.unique(own)[:, None]).astype(float)
+        within = values - members.T @ (members @ values / members.sum(axis=1)[:, None])
+        ratio = (within.std(axis=0) + 1e-300) / (values.std(axis=0) + 1e-300)
+        other = replace(self, stretch=(1 / ratio.clip(1 / _MOST_STRETCH)).round(1))
+        return other if np.count_nonzero(other.label(rows) != own) < n_wrong else self
+
+    def corrected(self, rows: Floats, labels: Ints) -> Self:
+        """Return prototypes that give these rows their labels, also where clusters touch."""
+        nearest, distances = self._points.locate(rows * self.stretch)
+        limits, reach = self.limits.copy(), np.ldexp(distances, self._points.exponent + 1)
+        np.maximum.at(limits, self._points.first_row[nearest], _roughly(reach) * (labels != NOISE))
+        wider = replace(self, limits=limits)
+        guesses = wider.label(rows)
+        return replace(wider, corrections=Corrections.of(self._clues(rows), guesses, labels))
 
     @cached_property
     def _points(self) -> Points:
-        return Points.from_rows(self.places, self.metric)
+        return Points.from_rows(self.places * self.stretch, self.metric)
 
     def label(self, rows: Floats) -> Ints:
         if not len(self.places) or not len(rows):
             return np.full(len(rows), NOISE)
-        nearest, distances = self._points.locate(rows)
-        nearest = self._points.first_row[nearest]
-        distances = np.ldexp(distances, self._points.exponent)
-        return np.where(distances <= self.limits[nearest], self.labels[nearest], NOISE)
+        points = self._points
+        limits = np.ldexp(self.limits, -points.exponent)[points.first_row]
+        found = label_by_nearest(points, points.first_row, rows * self.stretch, limits)
+        labels = np.where(found == NOISE, NOISE, self.labels[found])
+        if self.corrections and (near := found != NOISE).any():
+            labels[near] = self.corrections.apply(self._clues(rows[near]), labels[near])
+        return labels
+
+    def _clues(self, rows: Floats) -> Floats:
+        """Return a row's nearest label, the next other one, how close a call it is, and the row."""
+        points = self._points
+        near = points.around(rows * self.stretch, min(_RIVALS, len(points)))
+        labels = self.labels[points.first_row[near.indices]]
+        rival = np.arange(len(rows)), (labels != labels[:, :1]).argmax(axis=1)
+        closeness = near.distances[:, 0] / near.distances[rival].clip(1e-300) * (rival[1] > 0)
+        size = np.abs(self.places).max(axis=0)
+        with np.errstate(over="ignore"):
+            values = rows / np.where(size > 0, size, 1)
+        return np.column_stack([labels[:, 0], labels[rival], closeness, values])
+
+
+def _roughly(sizes: Floats) -> Floats:
+    """Round down to a power of two."""
+    return np.ldexp(0.5 * (sizes > 0), np.frexp(sizes)[1])
+
+
+def _blurred(means: Floats, members: Floats) -> Floats:
+    """Round off the means. Taken from the table's mean, exact ones would leave a lone row over."""
+    steps = _roughly(np.abs(means - members).mean(axis=0) / 2)
+    return np.where(steps > 0, (means / np.where(steps > 0, steps, 1)).round() * steps, means)
 
 
 def _group_means(values: Floats) -> tuple[Floats, Ints]:

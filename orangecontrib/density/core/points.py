@@ -185,11 +185,15 @@ class Points:
         if not self.has_coordinates:
             distances = rows[:, self.first_row]
             return distances.argmin(axis=1), np.ldexp(distances.min(axis=1), -self.exponent)
+        found = self.around(rows, 1)
+        return found.indices[:, 0], found.distances[:, 0]
+
+    def around(self, rows: Floats, k: int) -> Neighbors:
+        """Return the k points nearest to each new row of coordinates."""
         farthest = 2.0 ** (2 * _SAFE_EXPONENT)
         with np.errstate(over="ignore"):
             placed = _placed(rows, self.metric, self.exponent).clip(-farthest, farthest)
-        found = self.search.nearest(np.ascontiguousarray(placed), 1)
-        return found.indices[:, 0], found.distances[:, 0]
+        return self.search.nearest(np.ascontiguousarray(placed), k)
 
     def as_rows(self, values: Floats) -> Floats:
         """Return rows that would be placed at these values."""

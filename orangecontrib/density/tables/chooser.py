@@ -1,14 +1,10 @@
 """Cluster a dataset with the settings that the user left to Automatic."""
 
-from typing import Any
-
-from sklearn.base import clone
-
-from ..algorithms.choosing import Trial, choose, judged
+from ..algorithms.selection import Selector, Trial
 from ..judge.alternatives import shortlist
 from ..judge.judge import Judge
 from ..wording import counted
-from .clustering import Clustering, Method, clustering_of, refit, set_metric
+from .clustering import Clustering, Method, clustering_of, set_metric
 from .dataset import Dataset
 
 POOR_SUPPORT = 0.5
@@ -16,38 +12,21 @@ _WORTH_TRYING = 0.1  # more support
 
 
 class Chooser:
-    """Remembers its last fit and choice, so that a new count repeats only the last stage."""
-
     def __init__(self, needs_judge: bool) -> None:
-        self._needs_judge = needs_judge
-        self._fitted: Any = None
-        self._choice: tuple[Any, Trial] | None = None
+        self._needs_judge, self._selector = needs_judge, Selector()
 
     def cluster(
         self, dataset: Dataset, estimator: Method, method: str, chooses: bool, judges_count: bool
     ) -> Clustering[Method]:
-        """With `chooses`, pick the method's open setting; a typed count plays no part in that.
-
-        With `judges_count`, an automatic count is the best supported one and not the method's own.
-        """
+        """See `Selector.fit`. With every setting typed, no judge is asked."""
         set_metric(estimator, dataset)
-        params = estimator.get_params()
-        if chooses:
-            self._fitted = self._chosen(dataset, estimator.before_last_stage(), judges_count)
-            typed = {k: params[k] for k in estimator.last_stage_params if params[k] is not None}
-            estimator = clone(self._fitted).set_params(**typed)
-        fitted = self._fitted = refit(estimator, dataset, self._fitted)
-        if not (self._needs_judge and (chooses or params.get("n_clusters") is None)):
-            return clustering_of(dataset, fitted, method)
-        trial = judged(fitted, dataset.judge, judges_count and not chooses)
+        if not (
+            self._needs_judge and (chooses or estimator.get_params().get("n_clusters") is None)
+        ):
+            return clustering_of(dataset, self._selector.refit(estimator, dataset.points), method)
+        trial = self._selector.fit(estimator, dataset.judge, chooses, judges_count)
         advice = _advice(trial, dataset.judge) if trial.support < POOR_SUPPORT else ""
         return clustering_of(dataset, trial.estimator, method, trial.support, advice)
-
-    def _chosen(self, dataset: Dataset, estimator: Method, judges_count: bool) -> Method:
-        key = dataset, type(estimator), estimator.get_params(), judges_count
-        if self._choice is None or self._choice[0] != key:
-            self._choice = key, choose(estimator, dataset.judge, judges_count)
-        return self._choice[1].estimator
 
 
 def _advice(trial: Trial, judge: Judge) -> str:

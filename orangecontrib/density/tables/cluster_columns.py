@@ -98,7 +98,7 @@ def labeler_of(column: DiscreteVariable) -> Labeler | None:
 def clustered_on(features: Sequence[Variable], column: DiscreteVariable, domain: Domain) -> Bools:
     """Mark those that a clustering used. Of others' clusterings, assume that all were used."""
     labeler = labeler_of(column)
-    used = set(map(_first_form, (labeler.preparation.domain if labeler else domain).attributes))
+    used = set(map(_first_form, (labeler.domain if labeler else domain).attributes))
     return np.array([_first_form(feature) in used for feature in features], dtype=bool)
 
 

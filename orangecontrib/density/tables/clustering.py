@@ -1,26 +1,28 @@
 """A fitted estimator together with its data, and the tables that come of them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
+from Orange.data import ContinuousVariable, DiscreteVariable, Table, Variable
 from Orange.data.util import get_unique_names
 from Orange.widgets.utils.colorpalettes import LimitedDiscretePalette
-from scipy.sparse import csr_matrix, hstack, issparse
 
 from ..algorithms.base import DensityClusterer
 from ..algorithms.density_peaks import DensityPeakClusterer
+from ..algorithms.selection import refit
 from ..algorithms.steps import Focus
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Ints
 from ..core.labels import NOISE, successors
+from ..preprocess.options import SCALINGS
 from ..wording import counted, listed
 from .cluster_columns import ADDED_BY
 from .dataset import Dataset
 from .labeler import Labeler
-from .preparation.options import SCALINGS
 from .recipe import Recipe
+from .sheets import with_metas
 
 Method = TypeVar("Method", bound=DensityClusterer)
 
@@ -156,7 +158,7 @@ def fit_clustering(
 ) -> Clustering[Method]:
     """Fit the estimator, keeping what `previous` has computed, and its colors."""
     set_metric(estimator, dataset)
-    fitted = refit(estimator, dataset, previous.estimator if previous else None)
+    fitted = refit(estimator, dataset.points, previous.estimator if previous else None)
     return clustering_of(dataset, fitted, method).colored_like(previous)
 
 
@@ -171,26 +173,19 @@ def clustering_of(
     kind: Any = PeakClustering if fitted.takes("centers") else Clustering
     names = tuple(f"C{number + 1}" for number in range(fitted.n_clusters_))
     own = fitted.point_labels_, names, usual_colors(len(names))
-    found = kind(dataset, fitted, method or fitted.title, *own, support, advice)
-    if found.labeler:
-        fitted.table_labeler_ = partial(found.labeler.predict, domain=dataset.table.domain)
-    return found
+    if dataset.prepared:
+        fitted.make_predictor_ = partial(_predictor, dataset)
+    return kind(dataset, fitted, method or fitted.title, *own, support, advice)
+
+
+def _predictor(dataset: Dataset, labels: Ints) -> Callable[[Any], Ints]:
+    return partial(Labeler.of(dataset, labels).predict, domain=dataset.table.domain)
 
 
 def set_metric(estimator: DensityClusterer, dataset: Dataset) -> None:
     """The points do the measuring, but the estimator's parameters should say how."""
     if estimator.takes("metric"):
         estimator.set_params(metric=dataset.options.metric)
-
-
-def refit(estimator: Method, dataset: Dataset, before: Method | None = None) -> Method:
-    """Fit the estimator; if an earlier fit differs only in the last stage, repeat only that."""
-    if before is not None and before.points_ is dataset.points and type(before) is type(estimator):
-        earlier = before.get_params()
-        changed = {k: v for k, v in estimator.get_params().items() if v != earlier[k]}
-        if changed.keys() <= estimator.last_stage_params:
-            return before.relabel(**changed) if changed else before
-    return estimator.fit_points(dataset.points)
 
 
 def usual_colors(n_values: int) -> np.ndarray:
@@ -206,15 +201,3 @@ def _variable(name: str, column: np.ndarray) -> Variable:
     if column.dtype == bool:
         return DiscreteVariable(name, ("No", "Yes"))
     return ContinuousVariable(name, number_of_decimals=0 if column.dtype.kind in "iu" else None)
-
-
-def with_metas(source: Table, variables: list[Variable], values: Floats) -> Table:
-    """Add numeric metas. Orange's own way would compute each value again, and lose sparse ones."""
-    table, domain = source.from_table_rows(source, ...), source.domain
-    with table.unlocked_reference():
-        if issparse(source.metas):
-            table.metas = hstack([source.metas, csr_matrix(values)], format="csr")
-        else:
-            table.metas = np.hstack([source.metas, values])
-    table.domain = Domain(domain.attributes, domain.class_vars, (*domain.metas, *variables))
-    return table

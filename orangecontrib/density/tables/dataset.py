@@ -10,21 +10,20 @@ from Orange.data import Domain, StringVariable, Table
 from Orange.misc import DistMatrix
 
 from ..core.arrays import Floats, Ints
-from ..core.gaps import fill_gaps
 from ..core.limits import InputError
-from ..core.parallel import serial_blas
 from ..core.points import Points
 from ..core.progress import portion
 from ..judge.judge import Judge
+from ..preprocess.options import DEFAULTS, FeatureOptions
+from ..preprocess.preparation import Preparation
+from ..preprocess.prepared import NoFeaturesError, Prepared
+from ..preprocess.report import Report
+from ..preprocess.sheet import row_keys
 from ..wording import counted
 from .picture import Picture, picture_of
-from .preparation.account import Account
-from .preparation.features import row_keys
-from .preparation.options import DEFAULTS, FeatureOptions
-from .preparation.preparation import Preparation
-from .preparation.prepared import prepare
+from .sheets import sheet_of, with_numbers
 
-_DISTANCES = Account((), "Distances are used as given.", ())
+_DISTANCES = Report((), "Distances are used as given.", ())
 _FEATURES_DESCRIBED = 6
 
 
@@ -34,23 +33,23 @@ class Dataset:
     rows: Ints  # the rows of the table that are clustered; estimators count only these
     points: Points
     options: FeatureOptions
-    preparation: Preparation | None  # None for a distance matrix
-    account: Account
-    completeness: Floats  # per clustered row, the share of its features that are known
-    columns: Ints  # where the preparation's features are among the table's
+    prepared: Prepared | None = None  # None for a distance matrix
 
     @classmethod
-    @serial_blas()
     def from_table(cls, table: Table, options: FeatureOptions = DEFAULTS) -> Self:
-        preparation, account, values, completeness, weights, columns, table = prepare(
-            table, options
-        )
-        rows = np.flatnonzero(~np.isnan(values).all(axis=1))
-        values = fill_gaps(values if len(rows) == len(table) else values[rows])
-        points = Points.from_rows(
-            values, options.metric, None if weights is None else weights[rows]
-        )
-        return cls(table, rows, points, options, preparation, account, completeness[rows], columns)
+        """Prepare the features. The class and the metas are never used, unless misread."""
+        try:
+            return cls.of(table, Prepared.of(sheet_of(table), options))
+        except NoFeaturesError as error:
+            if cause := _why_no_features(table):
+                raise NoFeaturesError(error.report, cause) from None
+            raise
+
+    @classmethod
+    def of(cls, table: Table, prepared: Prepared) -> Self:
+        found = prepared.description
+        table = with_numbers(table, found.sheet, found.read_as_numbers)
+        return cls(table, prepared.rows, prepared.points, prepared.plan.options, prepared)
 
     @classmethod
     def from_distances(cls, matrix: DistMatrix, table: Table | None = None) -> Self:
@@ -68,14 +67,33 @@ class Dataset:
         points = Points.from_rows(np.asarray(matrix), "precomputed")
         options, rows = FeatureOptions(metric="precomputed"), np.arange(len(matrix))
         table = items if table is None else table
-        return cls(table, rows, points, options, None, _DISTANCES, np.ones(len(rows)), rows[:0])
+        return cls(table, rows, points, options)
+
+    @property
+    def preparation(self) -> Preparation | None:
+        return self.prepared.preparation if self.prepared else None
+
+    @property
+    def report(self) -> Report:
+        return self.prepared.report if self.prepared else _DISTANCES
+
+    @property
+    def completeness(self) -> Floats:
+        """Per clustered row, the share of its features that are known."""
+        return self.prepared.completeness if self.prepared else np.ones(len(self.rows))
+
+    @cached_property
+    def used(self) -> Domain:
+        """The columns that became coordinates, in the table's order."""
+        names = {header.name for header in self.preparation.headers} if self.preparation else ()
+        return Domain([v for v in self.table.domain.attributes if v.name in names])
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        found = self.account.warnings
+        found = self.report.warnings
         if len(self.points) == 1 < len(self.rows):
             found = (*found, "All rows are identical.")
-        if n_unused := len(self.table) - len(self.rows) - self.account.n_totals:
+        if n_unused := len(self.table) - len(self.rows) - self.report.n_totals:
             rows = counted(n_unused, "row")
             found = (*found, f"No cluster for {rows} without any usable value or weight.")
         return found
@@ -106,14 +124,6 @@ class Dataset:
         return row_keys(self.table.X)
 
     @cached_property
-    def used_keys(self) -> tuple[Ints, Ints]:
-        """The sorted hashes of only the features in use, and a row of the table for each."""
-        is_all = np.array_equal(self.columns, np.arange(self.table.X.shape[1]))
-        keys = self.row_keys if is_all else row_keys(self.table.X[:, self.columns])
-        order = keys.argsort()
-        return keys[order], order
-
-    @cached_property
     def fingerprint(self) -> str:
         """Equal for tables with the same features in their rows, in any order."""
         return hashlib.sha256(np.sort(self.row_keys).data).hexdigest()
@@ -129,6 +139,18 @@ class Dataset:
         lines = [title, *(f"{var.name}: {str(instance[var])[:80]}" for var in shown)]
         n_more = len(domain.attributes) - _FEATURES_DESCRIBED
         return lines + [f"and {counted(n_more, 'more feature')}"] * (n_more > 0)
+
+
+def _why_no_features(table: Table) -> str | None:
+    """Name a cause that lies in Orange and not in the file."""
+    domain = table.domain
+    if domain.attributes:
+        return None
+    if numbers := [v.name for v in (*domain.metas, *domain.class_vars) if v.is_continuous]:
+        return f"Its numbers, such as {numbers[0]}, are not features. Move them in Select Columns."
+    if hasattr(table, "text_features"):  # a Corpus of Orange3-Text
+        return "Turn the documents into numbers first, with Bag of Words or Document Embedding."
+    return None
 
 
 def _check_same_rows(table: Table, items: Table) -> None:

@@ -1,7 +1,7 @@
 """Label rows as a column that was corrected in Cluster Profiles would."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from Orange.data import DiscreteVariable, Table
@@ -54,8 +54,3 @@ class EditedLabeler(ComputedColumn):
         for step in self.steps:
             labels = step.apply(table, labels)
         return labels
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        from .stored import stored_edits  # which restores these, and so imports this module
-
-        return stored_edits(self)

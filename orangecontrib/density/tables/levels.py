@@ -13,9 +13,9 @@ from ..algorithms.density_levels import DensityLevels
 from ..core.arrays import Floats
 from ..core.labels import NOISE
 from ..core.levels.level_tree import LevelTree
+from ..preprocess.transformers import EARTH_RADIUS, Globe, on_sphere
 from .clustering import Clustering
 from .dataset import Dataset
-from .preparation.columns import EARTH_RADIUS, on_sphere
 
 _GRID = 320
 _MARGIN = 0.15  # of the picture, on each side
@@ -31,10 +31,9 @@ class Ruler:
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
-        preparation = dataset.preparation
-        if preparation is None or len(preparation.domain.attributes) != 2:
+        if not (globes := _globes(dataset)) or len(dataset.used.attributes) != 2:
             return cls(0)
-        return cls(preparation.globe_radius * (dataset.options.metric == "euclidean"))
+        return cls(globes[0].radius * (dataset.options.metric == "euclidean"))
 
     @property
     def unit(self) -> str:
@@ -49,6 +48,10 @@ class Ruler:
         if not self.globe_radius:
             return shown
         return float(2 * self.globe_radius * np.sin(min(shown / EARTH_RADIUS, np.pi) / 2))
+
+
+def _globes(dataset: Dataset) -> list[Globe]:
+    return dataset.preparation.of_type(Globe) if dataset.preparation else []
 
 
 def ranked_clusters(clustering: Clustering[DensityLevels]) -> Table | None:
@@ -80,9 +83,9 @@ def ranked_clusters(clustering: Clustering[DensityLevels]) -> Table | None:
         for name in columns
     ]
     values = list(columns.values())
-    for variable in dataset.preparation.position if dataset.preparation else ():
-        variables.append(ContinuousVariable(get_unique_names(list(columns), variable.name)))
-        values.append(dataset.table.get_column(variable)[dataset.point_rows[peaks]])
+    for name in (header.name for globe in _globes(dataset) for header in globe.headers):
+        variables.append(ContinuousVariable(get_unique_names(list(columns), name)))
+        values.append(dataset.table.get_column(name)[dataset.point_rows[peaks]])
     cluster = clustering.table.domain.metas[len(dataset.table.domain.metas)]
     order = np.lexsort((-sizes, medians))
     domain = Domain(variables, metas=[cluster])

@@ -7,10 +7,9 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.points import Points
+from ..preprocess.misread import has_units
+from ..preprocess.options import LEAVE_OUT, Override
 from .dataset import Dataset
-from .preparation.categories import has_units
-from .preparation.options import LEAVE_OUT, Override
-from .preparation.prepared import prepare
 
 _BY_ROWS = "rows:"
 
@@ -53,9 +52,16 @@ def _first_rows(dataset: Dataset, picks: list[int], picked_on: str) -> Ints | No
     table = dataset.table.from_table_rows(dataset.table, ...)
     with table.unlocked_reference():
         table.W = np.empty((len(table), 0))
-    sizes = [v for v in table.domain.attributes if v.is_discrete and v.values[10:] and has_units(v)]
+    sizes = [
+        v
+        for v in table.domain.attributes
+        if v.is_discrete and v.values[10:] and has_units(v.values)
+    ]
     options = replace(dataset.options, overrides=tuple(Override(v.name, LEAVE_OUT) for v in sizes))
-    preparation, _, values, *_ = prepare(table, options)
+    prepared = Dataset.from_table(table, options).prepared
+    assert prepared
+    preparation = prepared.preparation
+    values = preparation.transform(prepared.description.sheet)
     rows = np.flatnonzero(~np.isnan(values).all(axis=1))
     points = Points.from_rows(preparation.with_typical(values[rows]), options.metric)
     return rows[points.first_row[picks]] if picked_on == _points_hash(points) else None

@@ -10,7 +10,8 @@ from ..core.distinct import rank_rows
 from ..core.points import Points
 from ..core.progress import checkpoint
 from ..core.projection import landmark_scaling, principal_components
-from .preparation.preparation import Preparation
+from ..preprocess.preparation import Preparation
+from ..preprocess.transformers import Categories, Globe
 
 _MOST_STRETCH = 3.0  # of a map near a pole
 _EXTREME_UNIT = 1e30  # a plot cannot keep the proportions of axes beyond this
@@ -42,10 +43,12 @@ def picture_of(
         caveat = "The distances are flattened to two axes, so some look shorter than they are."
         titles = ("MDS axis 1", "MDS axis 2")
         return Picture(landmark_scaling(points), titles, aspect=1, units=np.ones(2), caveat=caveat)
-    values, features = points.as_rows(points.values), preparation.domain.attributes
-    if preparation.position and preparation.reduction is None:
-        return _map(values[:, -3:], preparation.position, is_all=len(features) == 2)
-    if len(features) > 2 or any(codes.shape[1] > 1 for codes in preparation.codes):
+    values, n_features = points.as_rows(points.values), len(preparation.headers)
+    placed = {each.headers[0].name: axes for each, axes in preparation.placed()}
+    for globe in preparation.of_type(Globe) if preparation.reduction is None else ():
+        latitude, longitude = (header.name for header in globe.headers)
+        return _map(values[:, placed[latitude]], latitude, longitude, is_all=n_features == 2)
+    if n_features > 2 or any(len(each.typical) > 1 for each in preparation.of_type(Categories)):
         positions, share = principal_components(points.values)
         caveat = (
             f"These two axes show {share:.0%} of the variance, "
@@ -58,14 +61,18 @@ def picture_of(
         titles = ("Principal component 1", "Principal component 2")
         return Picture(positions, titles, aspect=1, units=np.ones(2), caveat=caveat)
 
-    def column(axis: int) -> Floats:
-        """In the user's own unit; a missing or suspect value is drawn where it was filled in."""
-        own, numbers = table.get_column(features[axis])[rows], preparation.numbers
+    names = {header.name for header in preparation.headers}
+    features = tuple(variable for variable in table.domain.attributes if variable.name in names)
+    axes = {axis.name: (at, axis) for at, axis in preparation.number_axes.items()}
+
+    def column(side: int) -> Floats:
+        """In the user's own unit; a missing value or an outlier is drawn where it was filled in."""
+        own = table.get_column(features[side])[rows]
         known = np.isfinite(own)
-        if preparation.numeric_feature(axis) is None or points.is_angular:
+        if features[side].name not in axes or points.is_angular:
             return np.where(known, own, (own[known] / known.sum()).sum())
-        known &= (numbers.least[axis] <= own) & (own <= numbers.most[axis])
-        return np.where(known, own, numbers.restore(axis, values[:, axis]))
+        at, axis = axes[features[side].name]
+        return np.where(known & axis.trusts(own), own, axis.restore(values[:, at]))
 
     if len(features) == 1:
         spread = np.random.default_rng(0).random(len(points))
@@ -73,7 +80,9 @@ def picture_of(
         return Picture(np.column_stack([column(0), spread]), titles, (features[0], None))
     positions = np.column_stack([column(0), column(1)])
     titles = (features[0].name, features[1].name)
-    if (units := _units(points, preparation)) is None:
+    units = np.array([axes[v.name][1].unit if v.name in axes else np.nan for v in features])
+    is_even = np.all((units > 1 / _EXTREME_UNIT) & (units < _EXTREME_UNIT))
+    if not is_even or points.is_angular or points.exponent:
         caveat = "Distances in this picture are not those that the method measures."
         return Picture(positions, titles, features, caveat=caveat)
     aspect = float(units[1] / units[0])
@@ -87,16 +96,8 @@ def _share_a_place(positions: Floats) -> Bools:
     return np.bincount(places)[places] > 1
 
 
-def _units(points: Points, preparation: Preparation) -> Floats | None:
-    numbers = preparation.numbers
-    if len(numbers.low) < 2 or numbers.knee.any() or points.is_angular or points.exponent:
-        return None
-    units = np.where(numbers.half_range > 0, numbers.half_range * (2 * numbers.deviation), 1)
-    return units if np.all((units > 1 / _EXTREME_UNIT) & (units < _EXTREME_UNIT)) else None
-
-
-def _map(places: Floats, position: tuple[Variable, ...], is_all: bool) -> Picture:
-    (x, y, z), (latitude, longitude) = places.T, position
+def _map(places: Floats, latitude: str, longitude: str, is_all: bool) -> Picture:
+    x, y, z = places.T
     east, north = np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
     # Cut the globe where it is emptiest, so that the date line parts no cluster.
     ordered = np.sort(east)
@@ -104,7 +105,7 @@ def _map(places: Floats, position: tuple[Variable, ...], is_all: bool) -> Pictur
     east = np.where(east < west_edge, east + 360, east)
     return Picture(
         np.column_stack([east, north]),
-        (longitude.name, latitude.name),
+        (longitude, latitude),
         aspect=max(float(np.cos(np.radians(np.median(north)))), 1 / _MOST_STRETCH),
         is_map=True,
         caveat="" if is_all else "The map shows only the place; the other features count too.",

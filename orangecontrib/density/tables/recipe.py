@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ..algorithms.base import DensityClusterer
+from ..preprocess.options import FeatureOptions, Override
 from .dataset import Dataset
-from .preparation.options import FeatureOptions, Override
 
 _PACKAGE = import_module("..", __package__)
 

@@ -15,6 +15,8 @@ from ..core.progress import tracked
 from ..core.scores.contingency import REST, Contingency, count_pairs
 from ..core.scores.external_scores import Scores, external_scores
 from ..core.scores.internal_scores import SILHOUETTE_ROWS, cluster_counts, internal_scores
+from ..preprocess.options import DEFAULTS, FeatureOptions
+from ..preprocess.report import Report
 from .cluster_columns import (
     categorical_columns,
     cluster_columns,
@@ -26,8 +28,6 @@ from .cluster_columns import (
     read_labels,
 )
 from .dataset import Dataset
-from .preparation.account import Account
-from .preparation.options import DEFAULTS, FeatureOptions
 from .score_names import COUNTS, EXTERNAL, INTERNAL, ScoreName
 
 #: A reference is CLASS, NO_REFERENCE, or COLUMN followed by a column's name.
@@ -50,7 +50,7 @@ class Measured(NamedTuple):
 
     scores: Scores
     space: str
-    account: Account | None
+    report: Report | None
 
 
 class ClusteredTable:
@@ -93,10 +93,10 @@ class ClusteredTable:
             scores = Scores({"support": support, **scores.values}, scores.notes)
         between = " between the rows' directions" * dataset.points.is_angular
         space = f"Euclidean distance{between}, noise counted only in support; "
-        space += dataset.account.summary
+        space += dataset.report.summary
         if "silhouette" in scores.values and np.count_nonzero(labels != NOISE) > SILHOUETTE_ROWS:
             space += f" The silhouette is from a sample of {SILHOUETTE_ROWS:,} rows."
-        return Measured(scores, " ".join([space, *dataset.account.warnings]), dataset.account)
+        return Measured(scores, " ".join([space, *dataset.report.warnings]), dataset.report)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +110,7 @@ class ScoredClustering:
     internal: Scores
     values: dict[str, float]  # all scores that are defined, the counts included
     space: str
-    account: Account | None
+    report: Report | None
     contingency: Contingency
     features: FeatureOptions
 
@@ -206,11 +206,11 @@ def _score(
         external = external_scores(
             classes, labels, options.noise, options.nmi_average, options.ami_average
         )
-    internal, space, account = source.internal(column, options.features)
+    internal, space, report = source.internal(column, options.features)
     values = cluster_counts(labels).values | external.values | internal.values
     contingency = Contingency.of(classes, labels)
     origin, scores = (name, position, table, column, reference), (external, internal, values)
-    return ScoredClustering(*origin, *scores, space, account, contingency, options.features)
+    return ScoredClustering(*origin, *scores, space, report, contingency, options.features)
 
 
 def _commonest(labels: Ints, point_of_row: Ints) -> Ints:

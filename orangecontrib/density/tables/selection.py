@@ -8,10 +8,9 @@ from Orange.data import DiscreteVariable, Table
 from Orange.data.util import get_unique_names
 
 from ..core.arrays import Ints
-from .clustering import with_metas
 from .dataset import Dataset
 from .picks import data_key
-from .preparation.features import dense_columns
+from .sheets import sheet_of, with_metas
 
 MOST_GROUPS = 255
 _CELL_BITS = 10
@@ -61,7 +60,7 @@ def _saving_order(dataset: Dataset) -> Ints:
     """Order the rows by their values alone, and near ones together, so that a region packs well."""
     keys = dataset.row_keys.view(np.uint64)
     n_columns = min(2, len(dataset.table.domain.attributes))
-    for column in np.nan_to_num(dense_columns(dataset.table, range(n_columns))).T / 2:
+    for column in np.nan_to_num(sheet_of(dataset.table).dense(range(n_columns))).T / 2:
         cells = (column - column.min()) / (np.ptp(column) or 1) * (2**_CELL_BITS - 1)
         keys = keys >> _CELL_BITS | cells.astype(np.uint64) << 64 - _CELL_BITS
     return keys.argsort()

@@ -1,61 +1,102 @@
 """How a Cluster column's labeler is saved, and how each released format is read.
 
 Pickles call `restore` and `restore_edits` by these names, with plain values and Orange's own
-variables. None may change: for a new format, raise VERSION and convert the older ones there.
+variables. None may change: for a new format, raise VERSION and convert the older ones in
+older_formats.py.
 """
 
-import sys
-from dataclasses import asdict
-from types import ModuleType, SimpleNamespace
+import copyreg
+from dataclasses import fields, is_dataclass
 from typing import Any
 
-import numpy as np
-
-from ..core.arrays import Floats, Ints
-from ..core.distances import COORDINATE_METRICS
-from ..core.labels import NOISE
 from ..core.limits import InputError
-from ..core.new_rows import Prototypes
+from ..core.new_rows import Corrections, Prototypes
+from ..preprocess.labeler import RowLabeler
+from ..preprocess.options import Override
+from ..preprocess.preparation import Preparation
+from ..preprocess.reduction import Counts, Reduction
+from ..preprocess.sheet import Header
+from ..preprocess.transformers import Categories, Circle, Globe, Numbers
 from .edited_labeler import EditedLabeler, Relabeling
 from .labeler import Labeler
-from .preparation.columns import Numbers
-from .preparation.preparation import Preparation
-from .preparation.reduction import Reduction
+from .older_formats import FirstLabeler, second_edits, second_labeler
 from .recipe import Recipe
 
-VERSION = 2
+VERSION = 3
+#: The statistics of fewer rows would give the rows themselves away.
+LEAST_ROWS_STORED = 10
+
+#: Each record's class, and the stored names of its fields, in the order of the class. These names
+#: are the format, whatever the fields are called.
+_RECORDS: dict[str, tuple[Any, str]] = {
+    "header": (Header, "name categories has_date has_clock"),
+    "numbers": (
+        Numbers,
+        "headers typical low half_range least most origin knee mean deviation limit",
+    ),
+    "categories": (Categories, "headers typical codes"),
+    "circle": (Circle, "headers typical period radius"),
+    "globe": (Globe, "headers typical radius"),
+    "counts": (Counts, "headers idf unit"),
+    "reduction": (Reduction, "axes offset longest"),
+    "preparation": (Preparation, "transformers counts reduction"),
+    "prototypes": (Prototypes, "places labels limits metric stretch corrections"),
+    "corrections": (Corrections, "axes thresholds below above labels"),
+    "override": (Override, "column role period"),
+    "recipe": (Recipe, "method params scaling metric overrides n_rows"),
+    "relabeling": (Relabeling, "lookup parent splitter first_part"),
+    "edits": (EditedLabeler, "source steps identity stand_in is_portable"),
+}
+_RECORD_OF = {kind: name for name, (kind, _) in _RECORDS.items()}
 
 
-def stored(labeler: Labeler) -> tuple[Any, ...]:
-    """Return what `__reduce__` must."""
-    preparation, recipe = labeler.preparation, labeler.recipe and tuple(labeler.recipe)
-    reduction = preparation.reduction and vars(preparation.reduction)
-    fields = vars(preparation) | {"numbers": vars(preparation.numbers), "reduction": reduction}
-    return restore, (VERSION, fields, asdict(labeler.prototypes), labeler.identity, recipe)
+def _written(value: Any) -> Any:
+    if type(value) is tuple:
+        return tuple(map(_written, value))
+    if (name := _RECORD_OF.get(type(value))) is None:
+        return value
+    parts = [getattr(value, part.name) for part in fields(value)] if is_dataclass(value) else value
+    return {
+        "record": name,
+        **dict(zip(_RECORDS[name][1].split(), map(_written, parts), strict=True)),
+    }
 
 
-def restore(
-    version: int, fields: dict[str, Any], places: dict[str, Any], identity: str, recipe: Any
-) -> Labeler:
+def _read(value: Any) -> Any:
+    if type(value) is tuple:
+        return tuple(map(_read, value))
+    if not (isinstance(value, dict) and "record" in value):
+        return value
+    kind, keys = _RECORDS[value["record"]]
+    return kind(*(_read(value[key]) for key in keys.split()))
+
+
+def _stored(labeler: Labeler) -> tuple[Any, ...]:
+    rows = labeler.rows
+    if rows and rows.seen and len(rows.seen[0]) < LEAST_ROWS_STORED:
+        rows = None
+    parts = {
+        "domain": labeler.domain,
+        "identity": labeler.identity,
+        "recipe": _written(labeler.recipe),
+        "preparation": rows and _written(rows.preparation),
+        "prototypes": rows and _written(rows.prototypes),
+    }
+    return restore, (VERSION, parts)
+
+
+def restore(version: int, parts: dict[str, Any], *more: Any) -> Labeler:
     _check(version)
-    reduction = fields["reduction"] and Reduction(**fields["reduction"])
-    parts: Any = fields | {"numbers": Numbers(**fields["numbers"]), "reduction": reduction}
-    return Labeler(
-        Preparation(**parts),
-        lambda: Prototypes(**places),
-        identity,
-        recipe=recipe and Recipe(*recipe),
-    )
+    if version == 2:
+        return second_labeler(parts, *more)
+    preparation, prototypes = _read(parts["preparation"]), _read(parts["prototypes"])
+    rows = preparation and RowLabeler(preparation, lambda: prototypes)
+    return Labeler(parts["domain"], rows, parts["identity"], _read(parts["recipe"]))
 
 
-def stored_edits(labeler: EditedLabeler) -> tuple[Any, ...]:
-    return restore_edits, (VERSION, vars(labeler) | {"steps": list(map(tuple, labeler.steps))})
-
-
-def restore_edits(version: int, fields: dict[str, Any]) -> EditedLabeler:
+def restore_edits(version: int, parts: dict[str, Any]) -> EditedLabeler:
     _check(version)
-    parts: Any = fields | {"steps": tuple(map(Relabeling._make, fields["steps"]))}
-    return EditedLabeler(**parts)
+    return second_edits(parts) if version == 2 else _read(parts)
 
 
 def _check(version: int) -> None:
@@ -63,43 +104,6 @@ def _check(version: int) -> None:
         raise InputError("This table was saved by a newer Orange3-Density. Upgrade the add-on.")
 
 
-class FirstLabeler(Labeler):
-    """Version 0.1.0 saved all rows. It filled gaps with means, and took the nearest row's label."""
-
-    InheritEq = True
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        points, labels = self._points, self._labels = state["points"], state["labels"]
-        metric = next(name for name, known in COORDINATE_METRICS.items() if known == points.metric)
-        preparation = _first_preparation(state["encoding"])
-        super().__init__(
-            preparation, lambda: Prototypes.of(points, labels, metric), state["identity"]
-        )
-
-    def _label_new(self, rows: Floats) -> Ints:
-        nearest = self._points.locate(self.preparation.with_typical(rows))[0]
-        return np.where(np.isnan(rows).all(axis=1), NOISE, self._labels[nearest])
-
-
-def _first_preparation(encoding: Any) -> Preparation:
-    scale, zeros = encoding.scale, np.zeros(len(encoding.scale.low))
-    half_range, mean, deviation, typical = {
-        "range": (scale.half_range, zeros, zeros + 1, scale.mean),
-        "standard": (scale.half_range, scale.mean, scale.deviation, zeros),
-        "none": (zeros, zeros, zeros + 1, 2 * (scale.low / 2 + scale.mean * scale.half_range)),
-    }[scale.scaling]
-    endless = zeros + np.inf
-    numbers = Numbers(
-        scale.low, half_range, -endless, endless, zeros, zeros, mean, deviation, endless
-    )
-    typical = np.concatenate([typical, *(codes[-1] for codes in encoding.codes)])
-    codes = tuple(codes[:-1] for codes in encoding.codes)
-    return Preparation(
-        encoding.domain, numbers, codes, np.empty((0, 2)), 0, zeros[:0], 1, typical, None
-    )
-
-
-# The other two classes in those pickles only carry fields.
-for _module, _name in (("encoding", "Encoding"), ("scaling", "NumericScale")):
-    sys.modules[f"{__package__}.{_module}"] = ModuleType(_module)
-    setattr(sys.modules[f"{__package__}.{_module}"], _name, SimpleNamespace)
+copyreg.pickle(Labeler, _stored)
+copyreg.pickle(FirstLabeler, _stored)
+copyreg.pickle(EditedLabeler, lambda edits: (restore_edits, (VERSION, _written(edits))))

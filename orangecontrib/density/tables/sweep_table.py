@@ -4,7 +4,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
 from ..algorithms.base import DensityClusterer
-from ..algorithms.choosing import sizes_between
+from ..algorithms.selection import sizes_between
 from ..algorithms.sweep import Sweep, sweep_neighbors
 from .cluster_columns import known_classes, read_labels
 from .dataset import Dataset

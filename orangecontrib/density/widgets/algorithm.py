@@ -12,11 +12,11 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, OWWidget
 
+from ..preprocess.options import FeatureOptions
+from ..preprocess.prepared import NoFeaturesError
 from ..tables.chooser import Chooser
 from ..tables.clustering import Clustering, Method
 from ..tables.dataset import Dataset
-from ..tables.preparation.options import FeatureOptions
-from ..tables.preparation.prepared import NoFeaturesError
 from .columns_view import ColumnsView
 from .controls import (
     CHOICE_TIP,
@@ -205,7 +205,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     def show_clustering(self, clustering: Clustering[Method] | None) -> None:
         super().show_clustering(clustering)
         if clustering:
-            self.columns.show_account(clustering.dataset.account)
+            self.columns.show_report(clustering.dataset.report)
         advice = clustering.advice if clustering else ""
         self.Information.poor(advice, shown=bool(advice))
         if self.neighbors:
@@ -221,7 +221,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
 
     def on_exception(self, error: Exception) -> None:
         if isinstance(error, NoFeaturesError):
-            self.columns.show_account(error.account)
+            self.columns.show_report(error.report)
         super().on_exception(error)
 
     def send_report(self) -> None:

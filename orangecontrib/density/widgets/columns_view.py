@@ -22,8 +22,10 @@ from Orange.data import Variable
 from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
 
-from ..tables.preparation.account import Account, ColumnAccount
-from ..tables.preparation.options import AUTOMATIC, CATEGORY_ROLES, ROLES, WRAPS, Override
+from ..preprocess.options import AUTOMATIC, CATEGORY_ROLES, ROLES, WRAPS, Override
+from ..preprocess.report import ColumnReport, Report
+from ..preprocess.sheet import Header
+from ..tables.sheets import header_of
 from .controls import plain_tooltip
 
 _HEADERS = ("Column", "Your choice", "What was done", "Why")
@@ -36,10 +38,15 @@ _ROLE_TIPS = (
 )
 
 
+def _icon_kind(header: Header) -> int:
+    """Orange's numbers for categorical, time and numeric columns."""
+    return 1 if header.is_category else 4 if header.is_time else 2
+
+
 class _Model(QAbstractTableModel):
     def __init__(self, parent: QDialog) -> None:
         super().__init__(parent)
-        self.columns: Sequence[ColumnAccount] = ()
+        self.columns: Sequence[ColumnReport] = ()
         self.overrides: dict[str, Override] = {}
 
     def rowCount(self, parent: QModelIndex = QModelIndex()) -> int:  # noqa: B008
@@ -51,10 +58,10 @@ class _Model(QAbstractTableModel):
     def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
         return _HEADERS[section] if role == Qt.DisplayRole else None
 
-    def texts(self, column: ColumnAccount) -> tuple[str, ...]:
-        override = self.overrides.get(column.variable.name)
+    def texts(self, column: ColumnReport) -> tuple[str, ...]:
+        override = self.overrides.get(column.header.name)
         choice = ROLES[override.role if override else AUTOMATIC]
-        return column.variable.name, choice, column.treatment, column.reason
+        return column.header.name, choice, column.treatment, column.reason
 
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
         column = self.columns[index.row()]
@@ -63,10 +70,10 @@ class _Model(QAbstractTableModel):
         if role == Qt.ToolTipRole:
             return plain_tooltip(self.texts(column)[index.column()])
         if role == Qt.DecorationRole and not index.column():
-            return gui.attributeIconDict[column.variable]
+            return gui.attributeIconDict[_icon_kind(column.header)]
         if role == Qt.ForegroundRole and not column.is_used:
             return QApplication.palette().color(QPalette.PlaceholderText)
-        if role == Qt.FontRole and column.variable.name in self.overrides:
+        if role == Qt.FontRole and column.header.name in self.overrides:
             font = QFont()
             font.setBold(True)
             return font
@@ -118,16 +125,16 @@ class ColumnsView(QDialog):
 
     def show_features(self, features: Sequence[Variable]) -> None:
         """List columns that are not prepared yet, or could not be."""
-        self._show([ColumnAccount(variable, "", "", True, False) for variable in features])
+        self._show([ColumnReport(header_of(variable)) for variable in features])
 
-    def show_account(self, account: Account) -> None:
-        self._show(account.columns)
+    def show_report(self, report: Report) -> None:
+        self._show(report.columns)
 
     def report(self) -> None:
         """List the user's choices, and the columns that were treated in some special way."""
         chosen = self.model.overrides
         special = [column for column in self.model.columns if column.is_special]
-        special.sort(key=lambda column: column.variable.name not in chosen)
+        special.sort(key=lambda column: column.header.name not in chosen)
         rows = [
             list(map(escape, self.model.texts(c))) for c in special[: len(chosen) + _ROWS_REPORTED]
         ]
@@ -145,10 +152,10 @@ class ColumnsView(QDialog):
         self.show()
         self.raise_()
 
-    def _show(self, columns: Sequence[ColumnAccount]) -> None:
+    def _show(self, columns: Sequence[ColumnReport]) -> None:
         before = self.model.columns
         if len(before) == len(columns) and all(
-            old.variable is new.variable for old, new in zip(before, columns, strict=True)
+            old.header == new.header for old, new in zip(before, columns, strict=True)
         ):
             self.model.columns = columns  # and the selection stays
             self.list.viewport().update()
@@ -165,9 +172,9 @@ class ColumnsView(QDialog):
             width = self.list.sizeHintForColumn(position) + 16
             self.list.setColumnWidth(position, min(max(width, 120), 300))
 
-    def _selected(self) -> list[Variable]:
+    def _selected(self) -> list[Header]:
         parts, columns = self.list.selectionModel().selection(), self.model.columns
-        return [each.variable for part in parts for each in columns[part.top() : part.bottom() + 1]]
+        return [each.header for part in parts for each in columns[part.top() : part.bottom() + 1]]
 
     def _show_choice(self) -> None:
         selected = self._selected()
@@ -175,7 +182,7 @@ class ColumnsView(QDialog):
         shown = self.model.overrides.get(
             selected[0].name if selected else "", Override("", AUTOMATIC)
         )
-        has_categories = any(variable.is_discrete for variable in selected)
+        has_categories = any(header.is_category for header in selected)
         for position, role in enumerate(ROLES):
             self.role.model().item(position).setEnabled(
                 role in CATEGORY_ROLES or not has_categories
@@ -188,7 +195,7 @@ class ColumnsView(QDialog):
 
     def _choose(self) -> None:
         role = list(ROLES)[self.role.currentIndex()]
-        names = dict.fromkeys(variable.name for variable in self._selected())
+        names = dict.fromkeys(header.name for header in self._selected())
         kept = [tuple(entry) for entry in self.overrides if entry.column not in names]
         self._store(
             kept + [(name, role, self.period.value()) for name in names if role != AUTOMATIC]

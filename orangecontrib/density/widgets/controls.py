@@ -20,8 +20,8 @@ from AnyQt.QtWidgets import (
 from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
 
-from ..algorithms.choosing import USUAL_RANGE
-from ..tables.preparation.options import SCALINGS
+from ..algorithms.selection import USUAL_RANGE
+from ..preprocess.options import SCALINGS
 
 SCALING_LABELS = {name: words.capitalize() for name, words in SCALINGS.items()}
 CHOICE_TIP = "Automatic tries {} to {} and takes the best supported clusters.".format(*USUAL_RANGE)

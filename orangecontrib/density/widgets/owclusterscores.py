@@ -12,9 +12,9 @@ from Orange.widgets.settings import Setting, SettingProvider
 from Orange.widgets.utils.sql import check_sql_input_sequence
 from Orange.widgets.widget import Msg, MultiInput, Output, OWWidget
 
+from ..preprocess.options import FeatureOptions
 from ..tables.cluster_columns import categorical_columns
 from ..tables.dataset import Dataset
-from ..tables.preparation.options import FeatureOptions
 from ..tables.scoring import (
     AS_CLUSTERED,
     CLASS,
@@ -225,8 +225,8 @@ class OWClusterScores(BackgroundWidget):
             self.heat_map.show_counts(np.empty((0, 0), dtype=int), [], [])
         else:
             self.details.setText(_details(entry))
-            if entry.account:
-                self.columns.show_account(entry.account)
+            if entry.report:
+                self.columns.show_report(entry.report)
             else:
                 self.columns.show_features(entry.table.domain.attributes)
             reference = getattr(entry.reference, "name", "")
@@ -303,7 +303,7 @@ def _score_and_draw(
     """Inputs with the same rows are drawn as the first of them, so that they can be compared."""
     scored, datasets = score_all(sources, options), dict[int, Dataset]()
     for entry in scored:
-        if entry.account and (source := sources[entry.position]):
+        if entry.report and (source := sources[entry.position]):
             same = (d for d in datasets.values() if np.array_equal(d.table.ids, entry.table.ids))
             datasets[entry.position] = next(same, None) or source.dataset(entry.features)
             _ = datasets[entry.position].picture  # off the GUI thread

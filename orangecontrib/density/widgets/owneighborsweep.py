@@ -10,7 +10,7 @@ from Orange.widgets.widget import Output
 
 from .. import estimators
 from ..algorithms.base import DensityClusterer
-from ..algorithms.choosing import USUAL_RANGE
+from ..algorithms.selection import USUAL_RANGE
 from ..algorithms.sweep import Sweep
 from ..tables.clustering import Clustering
 from ..tables.dataset import Dataset

@@ -8,8 +8,8 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting, SettingProvider
 
 from ..core.shapes import MIN_ROWS, SHAPES, USUAL_NOISE, make_shape
+from ..preprocess.options import FeatureOptions
 from ..tables.dataset import Dataset
-from ..tables.preparation.options import FeatureOptions
 from ..tables.samples import sample_table
 from . import icon_path
 from .background import BackgroundWidget

@@ -82,7 +82,7 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
         else:
             self.headline.setText(clustering.summary)
             facts = [f"{name}: {text}." for name, text in self.facts(clustering).items()]
-            self.details.setText(" ".join([*facts, clustering.dataset.account.summary]))
+            self.details.setText(" ".join([*facts, clustering.dataset.report.summary]))
             if notes := self.notes(clustering):
                 count = f"1 of {len(notes)}: " * (len(notes) > 1)  # the others show on hovering
                 self.Warning.notes(count + "\n".join(notes))
@@ -106,7 +106,7 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
             "Result": clustering.summary,
             **self.facts(clustering),
             "Distance": clustering.dataset.options.metric.capitalize(),
-            "Data": clustering.dataset.account.summary,
+            "Data": clustering.dataset.report.summary,
             "Notes": " ".join(self.notes(clustering)),
         }
         self.report_items([(name, escape(text)) for name, text in items.items() if text])

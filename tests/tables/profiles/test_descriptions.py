@@ -13,9 +13,9 @@ from scipy.sparse import csr_matrix
 from benchmarks import labelled
 from orangecontrib.density import SNNDPC, estimators
 from orangecontrib.density.core.profiles.contrasts import Membership
+from orangecontrib.density.preprocess.options import FeatureOptions, Override
 from orangecontrib.density.tables.clustering import Clustering, fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
-from orangecontrib.density.tables.preparation.options import FeatureOptions, Override
 from orangecontrib.density.tables.profiles.bars import bars_of
 from orangecontrib.density.tables.profiles.export import profiles_table
 from orangecontrib.density.tables.profiles.phrases import percent

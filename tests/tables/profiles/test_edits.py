@@ -10,10 +10,10 @@ from scipy.sparse import csr_matrix
 from scipy.spatial.distance import cdist
 
 from orangecontrib.density import DPC, SNNDPC
+from orangecontrib.density.preprocess.options import FeatureOptions, Override
 from orangecontrib.density.tables.cluster_columns import labeler_of, method_of
 from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
-from orangecontrib.density.tables.preparation.options import FeatureOptions, Override
 from orangecontrib.density.tables.profiles.source import Source
 from orangecontrib.density.tables.profiles.study import Study
 from tests.segments import CORNERS, clustered, corners, names_in, study_of, with_labels

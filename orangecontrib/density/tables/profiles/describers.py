@@ -5,22 +5,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from Orange.data import DiscreteVariable, Domain, Table, Variable
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ...core.profiles.columns import Column
 from ...core.profiles.contrasts import Membership, top_words
 from ...core.progress import tracked
-from ..cluster_columns import by_products
-from ..preparation.categories import first_spellings
-from ..preparation.examine import UNRELATED, Examination
-from ..preparation.features import dense_columns, sparse_columns
-from ..preparation.keys import why_key
-from ..preparation.options import AUTOMATIC, LEAVE_OUT, FeatureOptions
-from ..preparation.plan import ColumnPlan, Use
+from ...preprocess.categories import first_spellings
+from ...preprocess.description import Description
+from ...preprocess.kinds import FEATURE_KINDS, Kind, TypedColumn
+from ...preprocess.options import LEAVE_OUT, FeatureOptions
+from ..cluster_columns import by_products, labeler_of
+from ..sheets import sheet_of
 
 _YES = {"yes", "true", "1", "1.0", "y"}
-_COMPASS = {Use.LATITUDE: "NS", Use.LONGITUDE: "EW"}
+_COMPASS = {Kind.LATITUDE: "NS", Kind.LONGITUDE: "EW"}
 _DAY = 86_400  # seconds
 _YEARS = 1800, 2200
 
@@ -96,38 +95,41 @@ class Describers:
         """Of the clustering's `options`, only what the user said a column holds matters here."""
         roles = tuple(each for each in options.overrides if each.role != LEAVE_OUT)
         self._options, self._weights = FeatureOptions(overrides=roles), weights
+        labeler = labeler_of(grouping)
+        self._clustered = {v.name for v in labeler.domain.attributes} if labeler else set()
         domain, unwanted = table.domain, {grouping, *by_products(table.domain)}
         others = [v for v in (*domain.class_vars, *domain.metas) if v.is_primitive()]
-        self.table, self.plain, self._words = table, list[Describer](), list[ColumnPlan]()
+        self.table, self.plain, self._words = table, list[Describer](), list[TypedColumn]()
         for part in (table, table.transform(Domain([v for v in others if v not in unwanted]))):
             if part.domain.attributes:
-                self._add(part, unwanted)
-        if self._words:
-            self._counts = sparse_columns(table, [plan.index for plan in self._words])
+                self._add(part, {variable.name for variable in unwanted})
 
-    def _add(self, part: Table, unwanted: set[Variable]) -> None:
-        found = Examination(part, self._options)
-        for plan in tracked(found.plans, len(found.plans), 0.3):
-            if plan.variable in unwanted or not _describes(plan):
+    def _add(self, part: Table, unwanted: set[str]) -> None:
+        found = Description(replace(sheet_of(part), texts={}), self._options)
+        for typed in tracked(found.columns, len(found.columns), 0.3):
+            is_used_key = typed.kind is Kind.KEY and typed.name in self._clustered
+            if typed.name in unwanted or not (typed.kind in FEATURE_KINDS or is_used_key):
                 continue
-            if plan.use is not Use.COUNT:
-                values = plan.values
-                if plan.suspects is not None:
-                    values[plan.suspects] = dense_columns(part[plan.suspects], [plan.index])[:, 0]
-                column = replace(_column(plan, values), weights=self._weights)
-                self.plain.append(
-                    Describer(plan.variable, column, compass=_COMPASS.get(plan.use, ""))
-                )
+            variable = part.domain[typed.name]
+            if typed.kind is not Kind.COUNT:
+                if variable.is_discrete and not typed.header.is_category:
+                    variable = ContinuousVariable(typed.name)
+                column = replace(column_of(typed, found), weights=self._weights)
+                self.plain.append(Describer(variable, column, compass=_COMPASS.get(typed.kind, "")))
             elif part is self.table:
-                self._words.append(plan)
+                self._words.append(typed)
             else:
-                self.plain.append(_word(plan, dense_columns(part, [plan.index])[:, 0]))
+                self.plain.append(_word(variable, found.sheet.column(typed.name)))
+        if self._words and part is self.table:
+            self._counts = found.sheet.sparse([typed.index for typed in self._words])
 
     def __len__(self) -> int:
         return len(self.plain) + len(self._words)
 
     def __contains__(self, variable: Variable) -> bool:
-        return any(each.variable == variable for part in (self.plain, self._words) for each in part)
+        return any(
+            each.name == variable.name for part in (self.plain, self._words) for each in part
+        )
 
     def for_clusters(self, members: Membership) -> list[Describer]:
         """Of very many words, only the few that mark some cluster are looked at closely."""
@@ -136,29 +138,28 @@ class Describers:
         chosen = top_words(self._counts, members)
         counts = self._counts[:, chosen].tocsc()
         words = (
-            _word(self._words[word], counts[:, [i]].toarray()[:, 0])
+            _word(self.table.domain[self._words[word].name], counts[:, [i]].toarray()[:, 0])
             for i, word in enumerate(chosen)
         )
         return [*self.plain, *words]
 
 
-def _describes(plan: ColumnPlan) -> bool:
-    if plan.use is Use.NUMBER and plan.role == AUTOMATIC and not plan.variable.is_time:
-        # The preparation keeps a lone column even if it is a key; here a meta is often alone.
-        return not why_key(plan.name, plan.values, False)
-    return plan.use not in (Use.NONE, Use.WEIGHT) or plan.reasons == [UNRELATED]
-
-
-def _column(plan: ColumnPlan, values: Floats) -> Column:
-    variable = plan.variable
-    if variable.is_discrete:
+def column_of(typed: TypedColumn, found: Description, rows: Ints | slice = slice(None)) -> Column:
+    header, values = typed.header, typed.values.copy()
+    if header.categories is not None:
         known = ~np.isnan(values)
-        values[known] = first_spellings(variable.values)[values[known].astype(np.intp)]
-        return Column.of_categories(values, len(variable.values))
-    is_date = variable.is_time and not variable.have_time
-    column = Column.of_numbers(values, plan.suspects, _DAY if is_date else 1)
-    return replace(column, period={Use.LONGITUDE: 360, Use.CIRCLE: plan.period}.get(plan.use, 0))
+        values[known] = first_spellings(header.categories)[values[known].astype(np.intp)]
+        return Column.of_categories(values[rows], len(header.categories))
+    is_outlier = np.zeros(len(values), dtype=bool)
+    is_outlier[typed.outliers] = True
+    if len(typed.outliers):
+        values[is_outlier] = found.sheet[typed.outliers].dense([typed.index])[:, 0]
+    unit = _DAY if header.has_date and not header.has_clock else 1
+    column = Column.of_numbers(values[rows], np.flatnonzero(is_outlier[rows]), unit)
+    return replace(
+        column, period={Kind.LONGITUDE: 360, Kind.ANGLE: typed.period}.get(typed.kind, 0)
+    )
 
 
-def _word(plan: ColumnPlan, counts: Floats) -> Describer:
-    return Describer(plan.variable, Column.of_presence(counts), is_word=True)
+def _word(variable: Variable, counts: Floats) -> Describer:
+    return Describer(variable, Column.of_presence(counts), is_word=True)

@@ -12,10 +12,8 @@ from ...core.limits import InputError
 from ...core.new_rows import agreement_nearby
 from ...core.profiles.contrasts import Membership, share_moves
 from ...wording import listed
-from ..clustering import with_metas
-from ..labeler import Labeler, absent_columns
-from ..preparation.features import row_copies
-from ..preparation.misread import with_numbers_restored
+from ..labeler import Labeler
+from ..sheets import absent_columns, sheet_of, with_metas, with_numbers_of
 from .segments import Segments
 
 _ROWS_COMPARED = 50_000
@@ -35,7 +33,7 @@ class NewRows(NamedTuple):
         if not len(new):
             raise InputError("New Data has no rows.")
         source = segments.source
-        new = with_numbers_restored(new, source.table.domain)
+        new = with_numbers_of(new, source.table.domain)
         similar = source.labeler if source.has_its_features else source.stand_in
         if absent := _absent(segments, new):
             raise InputError(
@@ -52,7 +50,7 @@ class NewRows(NamedTuple):
         sure = ContinuousVariable(get_unique_names(rest.domain, "Confidence"), 2)
         table = with_metas(rest, [variable, sure], np.column_stack([values, confidence]))
         n_doubtful = np.count_nonzero((labels != NOISE) & (confidence < DOUBTFUL))
-        members = Membership(labels, len(segments.names), row_copies(new, source.options))
+        members = Membership(labels, len(segments.names), sheet_of(new).row_copies(source.options))
         moves = share_moves(segments.members.masses, members.masses)
         return cls(table, members.sizes, members.shares, int(n_doubtful), *moves)
 

@@ -21,11 +21,11 @@ from ...core.arrays import Ints
 from ...core.labels import NOISE
 from ...core.limits import InputError
 from ...core.profiles.contrasts import Membership
+from ...preprocess.prepared import NoFeaturesError
 from ..cluster_columns import method_of
 from ..clustering import fit_clustering, usual_colors
 from ..dataset import Dataset
 from ..edited_labeler import EditedLabeler, Relabeling
-from ..preparation.prepared import NoFeaturesError
 from .source import Source
 from .trust import Resampling, Trust
 

@@ -8,12 +8,13 @@ from Orange.data import DiscreteVariable, Domain, Table, Variable
 from ...core.arrays import Floats, Ints
 from ...core.labels import NOISE
 from ...core.limits import InputError
+from ...preprocess.keys import is_key_name
+from ...preprocess.options import DEFAULTS, WEIGHT, FeatureOptions
+from ...preprocess.sheet import row_keys
 from ..cluster_columns import cluster_columns, labeler_of, read_labels
 from ..dataset import Dataset
-from ..labeler import Labeler, absent_columns
-from ..preparation.features import row_copies, row_keys, with_features
-from ..preparation.keys import is_key_name
-from ..preparation.options import DEFAULTS, WEIGHT, FeatureOptions
+from ..labeler import Labeler
+from ..sheets import sheet_of, with_features
 from .describers import Describers
 
 
@@ -32,7 +33,7 @@ class Source:
 
     @cached_property
     def weights(self) -> Floats | None:
-        return row_copies(self.table, self.options)
+        return sheet_of(self.table).row_copies(self.options)
 
     @cached_property
     def describers(self) -> Describers:
@@ -62,8 +63,7 @@ class Source:
     @cached_property
     def has_its_features(self) -> bool:
         """Whether the table still has the columns on which a method of ours clustered it."""
-        used = self.labeler.preparation.domain.attributes if self.labeler else ()
-        return bool(used) and not absent_columns(used, self.table)
+        return bool(self.labeler and not self.labeler.absent_columns(self.table))
 
     @cached_property
     def features(self) -> Table:
@@ -71,7 +71,7 @@ class Source:
         own = [v for v in self.table.domain.attributes if v != self.column]
         if self.labeler and self.has_its_features:
             weights = {each.column for each in self.options.overrides if each.role == WEIGHT}
-            used = self.labeler.preparation.domain.attributes
+            used = self.labeler.domain.attributes
             own = [*used, *(variable for variable in own if variable.name in weights)]
         features = with_features(self.table, Domain(own))
         if features is not self.table and self.table.has_weights():

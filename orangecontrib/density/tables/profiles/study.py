@@ -11,9 +11,9 @@ from Orange.data import Table
 from ...core.limits import InputError
 from ...core.parallel import serial_blas
 from ...core.progress import portion
+from ...preprocess.keys import is_key_name
 from ...wording import counted, listed
 from ..cluster_columns import method_of
-from ..preparation.keys import is_key_name
 from .new_data import NewRows
 from .phrases import percent, suggested_names
 from .profiles import Profiles

@@ -5,8 +5,9 @@ import numpy as np
 from ...core.labels import NOISE
 from ...core.profiles.columns import Column
 from ...core.profiles.contrasts import Contrast, Membership, most_apart, telling_order, top_words
+from ...preprocess.kinds import Kind
 from ..clustering import Clustering
-from ..preparation.features import dense_columns, row_copies, sparse_columns
+from .describers import column_of
 
 _MOST_ROWS, _MOST_VALUES = 50_000, 2_500_000
 _MOST_NUMBERS = 100
@@ -15,33 +16,31 @@ _MOST_NUMBERS = 100
 def telling_features(clustering: Clustering) -> list[str]:
     """The most telling come first. A distance matrix has none."""
     dataset = clustering.dataset
-    if (preparation := dataset.preparation) is None or len(clustering.names) < 2:
+    if (prepared := dataset.prepared) is None or len(clustering.names) < 2:
         return []
-    table, labels = dataset.table, dataset.spread(clustering.row_labels, NOISE)
-    weights = row_copies(table, dataset.options)
-    features, n_plain = preparation.domain.attributes, preparation.n_plain
-    if (step := 1 + len(table) // min(_MOST_ROWS, 1 + _MOST_VALUES // max(1, n_plain))) > 1:
-        rows = np.sort(dataset.used_keys[1][::step])  # by content, so their order does not matter
-        table, labels = table[rows], labels[rows]
-        weights = None if weights is None else weights[rows]
+    plan, found = prepared.plan, prepared.description
+    numbers, words = ([f.column for f in plan.of_kind(kind)] for kind in (Kind.NUMBER, Kind.COUNT))
+    others = [f.column for f in plan.features if f.kind not in (Kind.NUMBER, Kind.COUNT)]
+    most = min(_MOST_ROWS, 1 + _MOST_VALUES // max(1, len(numbers + others)))
+    # By content, so that the order of the rows does not matter.
+    rows = np.sort(prepared.sorted_keys[1][:: 1 + len(found.sheet) // most])
+    weights = found.sheet.row_copies(dataset.options)
+    labels = dataset.spread(clustering.row_labels, NOISE)[rows]
     present, labels = np.unique(np.append(NOISE, labels), return_inverse=True)
-    members = Membership(labels[1:] - 1, len(present) - 1, weights)
+    members = Membership(
+        labels[1:] - 1, len(present) - 1, None if weights is None else weights[rows]
+    )
 
-    values = dense_columns(table, dataset.columns[:n_plain])
-    numbers = values[:, : len(preparation.numbers.low)]
-    numbers[(numbers < preparation.numbers.least) | (numbers > preparation.numbers.most)] = np.nan
-    columns = {
-        i: Column.of_categories(values[:, i], len(features[i].values))
-        if features[i].is_discrete
-        else Column.of_numbers(values[:, i])
-        for i in (*most_apart(numbers, members, _MOST_NUMBERS), *range(numbers.shape[1], n_plain))
-    }
-    if n_plain < len(features):
-        counts = sparse_columns(table, dataset.columns[n_plain:])
-        words = top_words(counts, members)
-        for word, column in zip(words, counts[:, words].toarray("F").T, strict=True):
-            columns[n_plain + word] = Column.of_presence(column)
-    contrasts = [Contrast(column, members, len(features)) for column in columns.values()]
+    if len(numbers) > _MOST_NUMBERS:
+        values = np.column_stack([column.values[rows] for column in numbers])
+        numbers = [numbers[i] for i in most_apart(values, members, _MOST_NUMBERS)]
+    columns = {typed.name: column_of(typed, found, rows) for typed in numbers + others}
+    if words:
+        counts = found.sheet[rows].sparse([word.index for word in words])
+        top = top_words(counts, members)
+        for word, column in zip(top, counts[:, top].toarray("F").T, strict=True):
+            columns[words[word].name] = Column.of_presence(column)
+    contrasts = [Contrast(column, members, len(plan.features)) for column in columns.values()]
     order, n_telling = telling_order(contrasts)
-    names = [features[i].name for i in columns]
+    names = list(columns)
     return [names[place] for place in order[:n_telling]]

@@ -62,11 +62,11 @@ class FramePlot(ClusterPlot):
         preparation, ends = clustering.dataset.preparation, [np.empty((0, 2))]
         for axis, cuts in enumerate(self._frame.cuts):
             assert preparation is not None and self.picture is not None
-            feature = preparation.numeric_feature(axis)
+            feature = preparation.number_axes.get(axis)
             for side, variable in enumerate(self.picture.variables):
-                if feature is not None and feature == variable:
+                if feature and variable is not None and feature.name == variable.name:
                     across = np.tile(self.dots.dataBounds(1 - side) or (0, 1), len(cuts))
-                    lines = np.column_stack([preparation.restore(axis, cuts).repeat(2), across])
+                    lines = np.column_stack([feature.restore(cuts).repeat(2), across])
                     ends.append(lines[:, ::-1] if side else lines)
         return np.vstack(ends)
 

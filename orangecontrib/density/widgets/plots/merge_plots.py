@@ -95,11 +95,12 @@ class FeatureDensityPlot(Plot):
         if clustering is None or (preparation := clustering.dataset.preparation) is None:
             return
         curve = clustering.estimator.curves_[self.column]
+        axis, domain = preparation.number_axes.get(self.column), clustering.table.domain
         grid, peaks, cuts = (
-            preparation.restore(self.column, x) for x in (curve.grid, curve.peaks, curve.cuts)
+            axis.restore(x) if axis else x for x in (curve.grid, curve.peaks, curve.cuts)
         )
         self.set_titles(preparation.axis_names[self.column], "Relative density")
-        self.getAxis("bottom").show_values_of(preparation.numeric_feature(self.column))
+        self.getAxis("bottom").show_values_of(domain[axis.name] if axis else None)
         self.curve(cuts.repeat(2), np.tile([0, 1], len(cuts)), GRAY, width=1, connect="pairs")
         self.curve(grid, curve.density, BLUE, width=1)
         self.addItem(pg.ScatterPlotItem(peaks, curve.peak_heights, pen=None, brush=BLUE, size=6))

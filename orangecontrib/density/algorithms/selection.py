@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from sklearn.base import clone
 
 from ..core.arrays import Floats, Ints
 from ..core.limits import InputError
+from ..core.points import Points
 from ..core.progress import portion
 from ..judge.judge import Judge
 
-if TYPE_CHECKING:
-    from .base import DensityClusterer
-
-Fitted = TypeVar("Fitted", bound="DensityClusterer")
+Fitted = TypeVar("Fitted", bound=Any)  # a DensityClusterer, which itself chooses through this
 
 USUAL_RANGE = (5, 40)  # of neighbors
 MAX_SIZES = 20
@@ -81,3 +79,63 @@ def choose(estimator: Fitted, judge: Judge, judges_count: bool = True) -> Trial[
     values = estimator.values_to_try(n_points, min(MAX_SIZES, int(_EFFORT / n_points**0.5) or 1))
     tried = list(trials(estimator, judge, values, judges_count))[::-1]
     return tried[best_position([trial.support for trial in tried])]
+
+
+class Selector:
+    """Fills in the settings that the user left to Automatic.
+
+    It remembers its last fit and choice, so that a new count repeats only the last stage.
+    """
+
+    def __init__(self) -> None:
+        self._fitted: Any = None
+        self._choice: tuple[Any, Trial] | None = None
+
+    def fit(
+        self, estimator: Fitted, judge: Judge, chooses: bool, judges_count: bool
+    ) -> Trial[Fitted]:
+        """With `chooses`, pick the method's open setting; a typed count plays no part in that.
+
+        With `judges_count`, an automatic count is the best supported one and not the method's own.
+        """
+        params = estimator.get_params()
+        if chooses:
+            self._fitted = self._chosen(estimator.before_last_stage(), judge, judges_count)
+            typed = {k: params[k] for k in estimator.last_stage_params if params[k] is not None}
+            estimator = clone(self._fitted).set_params(**typed)
+        is_open = params.get("n_clusters") is None and not chooses
+        return judged(self.refit(estimator, judge.points), judge, judges_count and is_open)
+
+    def refit(self, estimator: Fitted, points: Points) -> Fitted:
+        """Fit with the settings as they are."""
+        self._fitted = refit(estimator, points, self._fitted)
+        return self._fitted
+
+    def _chosen(self, estimator: Fitted, judge: Judge, judges_count: bool) -> Fitted:
+        key = judge, type(estimator), estimator.get_params(), judges_count
+        if self._choice is None or self._choice[0] != key:
+            self._choice = key, choose(estimator, judge, judges_count)
+        return self._choice[1].estimator
+
+
+def refit(estimator: Fitted, points: Points, before: Fitted | None = None) -> Fitted:
+    """Fit the estimator; if an earlier fit differs only in the last stage, repeat only that."""
+    if before is not None and before.points_ is points and type(before) is type(estimator):
+        earlier = before.get_params()
+        changed = {k: v for k, v in estimator.get_params().items() if v != earlier[k]}
+        if changed.keys() <= estimator.last_stage_params:
+            return before.relabel(**changed) if changed else before
+    return estimator.fit_points(points)
+
+
+def best_supported(estimator: Fitted, X: Any) -> Fitted:
+    """Return a fitted copy with the settings that the estimator's widget takes as Automatic.
+
+    These are its neighbors (for DPC, its `percent`) and, if `n_clusters` is None, its count.
+    """
+    judge = Judge.of((estimator := clone(estimator)).points_of(X))
+    chooses = estimator.takes(estimator.open_setting) and not estimator.finds_its_setting
+    fitted = Selector().fit(estimator, judge, chooses, True).estimator
+    for name in {"n_features_in_", "feature_names_in_"} & vars(estimator).keys():
+        setattr(fitted, name, getattr(estimator, name))
+    return fitted

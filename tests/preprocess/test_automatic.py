@@ -5,7 +5,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
-from Orange.data import ContinuousVariable, Domain, Table
+from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 from scipy.sparse import csr_array, csr_matrix, diags
 from scipy.sparse import random as sparse_random
 from scipy.spatial.distance import pdist
@@ -18,10 +18,10 @@ from benchmarks.labelled import labels_by, table_of
 from orangecontrib.density import AutoCluster
 from orangecontrib.density.core.limits import InputError
 from orangecontrib.density.core.shapes import SHAPES, make_shape
+from orangecontrib.density.preprocess.options import FeatureOptions, Override
+from orangecontrib.density.preprocess.reduction import Reduction
 from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
-from orangecontrib.density.tables.preparation.options import FeatureOptions, Override
-from orangecontrib.density.tables.preparation.reduction import Reduction
 from tests.data import blobs
 from tests.widgets.driver import clusters_of
 
@@ -49,7 +49,7 @@ def coordinates(dataset):
 
 
 def used(dataset):
-    return [variable.name for variable in dataset.preparation.domain.attributes]
+    return [variable.name for variable in dataset.used.attributes]
 
 
 def assert_finds(dataset, truth=GROUPS, least=0.9, rows=slice(None)):
@@ -116,7 +116,7 @@ def test_tiers_of_skewed_amounts_show(rng, lowest):
 @pytest.mark.parametrize("n_columns", [2, 3, 6])
 def test_one_long_tail_is_one_cloud(rng, n_columns):
     dataset = prepared(rng.lognormal(5, 1.1, (500, n_columns)))
-    assert "compressed" in dataset.account.summary
+    assert "compressed" in dataset.report.summary
     assert not labels_by(AutoCluster(), dataset).any()
 
 
@@ -293,7 +293,7 @@ def test_a_sparse_table_too_large_to_make_dense_is_prepared():
     table = Table.from_numpy(domain, counts)
     tracemalloc.start()
     dataset = prepared(table)
-    assert len(dataset.used_keys[0]) == 10_000
+    assert len(dataset.prepared.sorted_keys[0]) == 10_000
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert dataset.points.values.shape[1] == 40
@@ -335,6 +335,8 @@ def test_new_rows_get_the_training_tables_treatment(rng):
     ("above", "cause"),
     [
         ("sep=,\n", "sep="),
+        ("# Export\n# of March\n", 'starting with "#"'),
+        ("# Export,,\n", 'starting with "#"'),
         ("Customers 2026,,\n,,\n", "title above its header"),
         ("Customers 2026\nExported in March\n\n", "above its header"),
     ],
@@ -412,3 +414,15 @@ def test_baskets_may_have_blanks_for_zeros(rng, tmp_path, most):
     assert coordinates(dataset) == pytest.approx(
         coordinates(prepared(frame))[dataset.rows], abs=0.1
     )
+
+
+def test_numbers_that_are_all_metas_and_a_bare_corpus_are_told_what_to_do():
+    class Corpus(Table):
+        text_features = ()
+
+    texts, numbers = StringVariable("text"), ContinuousVariable("spend")
+    cells = np.array([[f"note {i}", i] for i in range(20)], dtype=object)
+    with pytest.raises(InputError, match="such as spend, are not features"):
+        prepared(Table.from_numpy(Domain([], metas=[texts, numbers]), cells[:, :0], metas=cells))
+    with pytest.raises(InputError, match="Bag of Words"):
+        prepared(Corpus.from_numpy(Domain([], metas=[texts]), cells[:, :0], metas=cells[:, :1]))

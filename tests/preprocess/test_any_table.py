@@ -10,14 +10,14 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
 from orangecontrib.density import DPCKNN
 from orangecontrib.density.core.limits import InputError
-from orangecontrib.density.tables.clustering import fit_clustering
-from orangecontrib.density.tables.dataset import Dataset
-from orangecontrib.density.tables.preparation.options import (
+from orangecontrib.density.preprocess.options import (
     ROLES,
     SCALINGS,
     FeatureOptions,
     Override,
 )
+from orangecontrib.density.tables.clustering import fit_clustering
+from orangecontrib.density.tables.dataset import Dataset
 from tests.widgets.driver import clusters_of
 
 COLUMNS = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from .arrays import Floats, Ints
 
 _STEPS_PER_BANDWIDTH = 8
 _MAX_STEPS = 65_535

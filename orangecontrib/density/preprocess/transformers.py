@@ -1,14 +1,12 @@
-"""The ways in which columns become coordinates. A missing value gives NaN in all of them.
-
-Saved tables hold these fields by name; see stored.py before changing one.
-"""
+"""One way to become coordinates for each kind of column. A missing value gives NaN in all."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ..core.arrays import Floats
 from .keys import on_globe
+from .sheet import Header
 
 EARTH_RADIUS = 6371.0  # kilometers
 _DROPPED_BITS = 18
@@ -28,12 +26,25 @@ def to_range(values: Floats, low: Floats | float, half_range: Floats | float) ->
 
 
 @dataclass(frozen=True, eq=False)
-class Numbers:
+class Transformer:
+    headers: tuple[Header, ...]  # of the columns that it takes
+    typical: Floats  # its mean coordinates
+
+    def transform(self, values: Floats) -> Floats:
+        raise NotImplementedError
+
+    @property
+    def axis_names(self) -> list[str]:
+        return [header.name for header in self.headers]
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers(Transformer):
     """Numeric columns: to [0, 1], compressed, then centered and divided. One entry for each."""
 
     low: Floats
     half_range: Floats  # the whole range may overflow; 0 leaves the column in its own unit
-    least: Floats  # values beyond these two are suspect, and count as missing
+    least: Floats  # values beyond these two are outliers, and count as missing
     most: Floats
     origin: Floats
     knee: Floats  # 0 for no compression
@@ -41,7 +52,7 @@ class Numbers:
     deviation: Floats
     limit: Floats  # on the training rows' coordinates
 
-    def apply(self, values: Floats) -> Floats:
+    def transform(self, values: Floats) -> Floats:
         values = np.where((values < self.least) | (values > self.most), np.nan, values)
         unit = to_range(values, self.low, np.where(self.half_range > 0, self.half_range, 1))
         scaled = self._standardized(unit)
@@ -65,6 +76,47 @@ class Numbers:
         if self.knee[column]:
             unit = np.sinh(unit) * self.knee[column] + self.origin[column]
         return 2 * (self.low[column] / 2 + unit * self.half_range[column])
+
+
+@dataclass(frozen=True, eq=False)
+class Categories(Transformer):
+    codes: Floats  # a row of coordinates for each category; NaN for one that no row had
+
+    def transform(self, values: Floats) -> Floats:
+        part = self.codes[np.nan_to_num(values[:, 0]).astype(np.intp)]
+        return np.where(np.isnan(values), np.nan, part)
+
+    @property
+    def axis_names(self) -> list[str]:
+        name, categories, *_ = self.headers[0]
+        return [f"{name} = {(categories or ())[i]}" for i in np.nan_to_num(self.codes).argmax(0)]
+
+
+@dataclass(frozen=True, eq=False)
+class Circle(Transformer):
+    period: float
+    radius: float
+
+    def transform(self, values: Floats) -> Floats:
+        return on_circle(values[:, 0], self.period, self.radius)
+
+    @property
+    def axis_names(self) -> list[str]:
+        return [f"{self.headers[0].name} ({side})" for side in ("cosine", "sine")]
+
+
+@dataclass(frozen=True, eq=False)
+class Globe(Transformer):
+    """Takes a latitude and a longitude."""
+
+    radius: float
+
+    def transform(self, values: Floats) -> Floats:
+        return on_sphere(values[:, 0], values[:, 1], self.radius)
+
+    @property
+    def axis_names(self) -> list[str]:
+        return [f"Globe {axis}" for axis in "xyz"]
 
 
 def on_circle(values: Floats, period: float, radius: float) -> Floats:

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from ...core.arrays import Floats, Ints
-from ...core.distinct import rank_rows
-from ...core.merging.density_curves import density_curve
-from .columns import to_range
+from ..core.arrays import Floats, Ints
+from ..core.density_curves import density_curve
+from ..core.distinct import rank_rows
+from .transformers import to_range
 
 N_BINS = 8
 _VALLEY = 0.4  # of the lower peak

@@ -1,7 +1,10 @@
 """What the user can choose about the preparation of features."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from ..core.limits import InputError
 
 SCALINGS = {
     "auto": "automatic",
@@ -39,3 +42,17 @@ class FeatureOptions:
 
 
 DEFAULTS = FeatureOptions()
+
+
+def overrides_of(roles: Mapping[str, Any] | None, names: Sequence[str]) -> tuple[Override, ...]:
+    """Read the roles that a Python user gave, each a name or a name and a period."""
+    found = tuple(
+        Override(str(name), *([role] if isinstance(role, str) else role))
+        for name, role in (roles or {}).items()
+    )
+    for column, role, _ in found:
+        if column not in names:
+            raise InputError(f"There is no column {column}.")
+        if role not in ROLES:
+            raise InputError(f"The role of {column} must be one of {list(ROLES)}, not {role!r}.")
+    return found

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtri
 from sklearn.mixture import GaussianMixture
 
-from ...core.arrays import Floats
+from ..core.arrays import Floats
 
 _N_QUANTILES = 400  # stand in for a column of any length
 _SKEWNESS = 1.5
@@ -18,7 +18,7 @@ _LEAST_VALUES = 12  # different ones; fewer are levels, not amounts
 _SQUASHED = 6
 _TIERS_SPAN = 30
 _GROUPS = {"full": 4, "tied": 8}
-# A lognormal tail gains twice the first, and tiers twice the second.
+# Least gains in log likelihood per row. True tails and true tiers gain about twice as much.
 _TAIL_GAIN, _TIER_GAIN = 0.02, 0.5
 
 

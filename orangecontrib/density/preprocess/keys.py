@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ..core.arrays import Floats
 
 # As the last word of a name. "Phone calls" and "key accounts" are measurements.
 _KEY_WORDS = {"id", "uid", "guid", "key", "code", "zip", "zipcode", "postcode", "sku", "phone"}

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats
-from .columns import Numbers, rounded, to_range
-from .examine import Examination
+from ..core.arrays import Floats
+from .kinds import Kind, TypedColumn
 from .options import AUTOMATIC, LOGARITHM
-from .plan import ColumnPlan, Use
+from .plan import Plan
 from .tails import best_compression, logarithm, quantiles_of
+from .transformers import Numbers, rounded, to_range
 
 _FEW_COLUMNS = 3
 _CLIPPED_AT = 4  # standard deviations
@@ -26,59 +26,57 @@ class _Measured(NamedTuple):
     top: float
 
 
-def learn_numbers(found: Examination, scale: str) -> tuple[Numbers, Floats]:
-    """Return the scale of the numeric columns, and their mean coordinates."""
-    plans, has_few_columns = found.using(Use.NUMBER), len(found.features) <= _FEW_COLUMNS
-    low = np.array([np.fmin.reduce(plan.values) for plan in plans])
-    half_range = np.array([np.fmax.reduce(plan.values) for plan in plans]) / 2 - low / 2
+def learn_numbers(plan: Plan) -> Numbers:
+    found, scale, features = plan.description, plan.scale, plan.of_kind(Kind.NUMBER)
+    columns, has_few_columns = [f.column for f in features], len(plan.features) <= _FEW_COLUMNS
+    low = np.array([np.fmin.reduce(column.values) for column in columns])
+    half_range = np.array([np.fmax.reduce(column.values) for column in columns]) / 2 - low / 2
     half_range[half_range == 0] = 1
     # Columns in one unit keep their proportions.
-    together = np.array([plan.is_planar or scale == "common" for plan in plans], dtype=bool)
+    together = np.array([column.is_planar or scale == "common" for column in columns], dtype=bool)
     half_range[together] = half_range[together].max(initial=0)
 
     def measure(i: int) -> _Measured:
-        may_bend = found.automatic and plans[i].role == AUTOMATIC and not together[i]
-        return _measure(plans[i], found.weights, low[i], half_range[i], may_bend, has_few_columns)
+        may_bend = found.automatic and columns[i].role == AUTOMATIC and not together[i]
+        return _measure(columns[i], found.weights, low[i], half_range[i], may_bend, has_few_columns)
 
-    measured = np.array(found.map(measure, range(len(plans)))).reshape(-1, len(_Measured._fields))
+    measured = np.array(found.map(measure, range(len(columns)))).reshape(-1, len(_Measured._fields))
     origin, knee, mean, deviation, bottom, top = rounded(measured).T
-    for plan, bent in zip(plans, knee, strict=True):
-        plan.is_compressed = bool(bent)
 
-    center, divisor, limit = mean, deviation, np.full(len(plans), np.inf)
+    center, divisor, limit = mean, deviation, np.full(len(columns), np.inf)
     if scale in ("range", "none"):
         center = np.where(knee > 0, bottom, 0)
         divisor = np.where((knee > 0) & (top > bottom) & (scale == "range"), top - bottom, 1)
     elif together.any():
         divisor[together] = np.sqrt(np.mean(divisor[together] ** 2))
     if scale == "standard" and found.automatic:
-        limit[[plan.role == AUTOMATIC for plan in plans]] = _CLIPPED_AT
-    influence = np.array([plan.influence for plan in plans])
+        limit[[column.role == AUTOMATIC for column in columns]] = _CLIPPED_AT
+    influence = np.array([feature.influence for feature in features])
     divisor, limit = divisor / influence, limit * influence
 
     means = (mean - center) / divisor
     if scale == "none":
         raw = knee == 0
         means[raw], half_range[raw] = (2 * (low / 2 + mean * half_range))[raw], 0
-    least, most = np.array([plan.fences for plan in plans]).reshape(-1, 2).T
+    least, most = np.array([column.fences for column in columns]).reshape(-1, 2).T
     parts = low, half_range, least, most, origin, knee, center, divisor, limit
-    return Numbers(*map(np.array, parts)), means
+    return Numbers(tuple(column.header for column in columns), means, *map(np.array, parts))
 
 
 def _measure(
-    plan: ColumnPlan,
+    column: TypedColumn,
     weights: Floats | None,
     low: float,
     half_range: float,
     may_bend: bool,
     has_few_columns: bool,
 ) -> _Measured:
-    known = ~np.isnan(plan.values)
+    known = ~np.isnan(column.values)
     weights = None if weights is None else weights[known]
-    unit = to_range(plan.values[known], low, half_range)
+    unit = to_range(column.values[known], low, half_range)
     zero = float(to_range(np.zeros(1), low, half_range)[0])
     origin = knee = 0.0
-    if plan.role == LOGARITHM:
+    if column.role == LOGARITHM:
         origin, knee = logarithm(quantiles_of(unit, weights), zero)
     elif may_bend:
         origin, knee = best_compression(quantiles_of(unit, weights), zero, has_few_columns)

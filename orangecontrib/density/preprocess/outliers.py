@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats
+from ..core.arrays import Bools, Floats
 
 _MOST_TYPOS = 0.02  # share of the values
 _LEAST_VALUES = 12

@@ -7,9 +7,9 @@ import pytest
 from Orange.data import Table
 
 from orangecontrib.density import SNNDPC
+from orangecontrib.density.preprocess.options import FeatureOptions
 from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
-from orangecontrib.density.tables.preparation.options import FeatureOptions
 from tests.data import blobs
 from tests.segments import study_of
 from tests.widgets.driver import clusters_of

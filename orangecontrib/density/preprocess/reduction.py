@@ -9,9 +9,10 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 from sklearn.preprocessing import normalize
 
-from ...core.arrays import Floats
-from ...core.parallel import serial_blas
-from ...core.progress import tracked
+from ..core.arrays import Floats
+from ..core.parallel import serial_blas
+from ..core.progress import tracked
+from .sheet import Header
 
 _LEAST_AXES, _MOST_AXES = 5, 40
 _ROWS_PER_AXIS = 4  # on as many axes as there are rows, all rows would be about equally far apart
@@ -21,11 +22,18 @@ _FEW_AXES = 3  # with no more that matter, rows of length 1 would pile up at the
 _DECIMALS = 7  # of coordinates near 1; hides what the order of the sums changes
 
 
-def tf_idf(counts: csr_array, unit: float, idf: Floats) -> csr_array:
-    """Damp repeats, weigh rare columns more, and give each row length 1."""
-    weighted = counts.copy()
-    weighted.data = np.log1p(np.abs(counts.data) / unit) * idf[counts.indices]
-    return csr_array(normalize(weighted, copy=False)) if counts.nnz else weighted
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """Weighs counts by tf-idf: damps repeats, favors rare columns, and gives each row length 1."""
+
+    headers: tuple[Header, ...]
+    idf: Floats
+    unit: float  # a typical count
+
+    def transform(self, counts: csr_array) -> csr_array:
+        weighted = counts.copy()
+        weighted.data = np.log1p(np.abs(counts.data) / self.unit) * self.idf[counts.indices]
+        return csr_array(normalize(weighted, copy=False)) if counts.nnz else weighted
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,8 +15,8 @@ from scipy.spatial.distance import pdist
 
 from orangecontrib.density.core import limits
 from orangecontrib.density.core.limits import InputError
+from orangecontrib.density.preprocess.options import FeatureOptions
 from orangecontrib.density.tables.dataset import Dataset
-from orangecontrib.density.tables.preparation.options import FeatureOptions
 from tests.widgets.driver import table_of
 
 IRIS = Table("iris")
@@ -27,7 +27,7 @@ def prepared(table, scaling="range", metric="euclidean"):
 
 
 def learned(table):
-    return prepared(table).account
+    return prepared(table).report
 
 
 def encoded(table, *options):
@@ -149,7 +149,7 @@ def test_sizes_with_units_are_categories(scaling):
     sizes = [f"{2**power * odd} GB" for power in range(9) for odd in (1, 3)]
     by_petal = IRIS.X[:, 2].argsort().argsort() * len(sizes) // 150
     dataset = prepared(with_column(DiscreteVariable("memory", sizes), by_petal), scaling)
-    assert "memory" in dataset.preparation.domain
+    assert "memory" in dataset.used
     assert not dataset.warnings
 
 

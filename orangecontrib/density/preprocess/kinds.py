@@ -1,0 +1,53 @@
+"""What a column can be."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from .sheet import Header
+
+_NO_VALUES, _NO_ROWS = np.empty(0), np.empty(0, dtype=np.intp)
+
+
+class Kind(Enum):
+    NUMBER = auto()
+    CATEGORY = auto()
+    ANGLE = auto()  # anything that wraps around
+    LATITUDE = auto()
+    LONGITUDE = auto()
+    COUNT = auto()  # one of many that are mostly zeros
+    WEIGHT = auto()
+    KEY = auto()
+    NAME = auto()  # categories that name rows
+    MISREAD = auto()  # numbers or dates that arrived as text
+    CONSTANT = auto()
+    IGNORED = auto()  # by the user's choice
+
+
+#: The kinds that say something of a row, in the order of their coordinates.
+FEATURE_KINDS = Kind.NUMBER, Kind.CATEGORY, Kind.ANGLE, Kind.LATITUDE, Kind.LONGITUDE, Kind.COUNT
+
+
+@dataclass(eq=False)
+class TypedColumn:
+    """Filled in while its table is described, and only read afterwards."""
+
+    header: Header
+    index: int  # in the sheet
+    role: str  # as the user chose it
+    period: float
+    kind: Kind
+    values: Floats = field(default_factory=lambda: _NO_VALUES)  # outliers as missing; no counts
+    fences: tuple[float, float] = (-np.inf, np.inf)
+    outliers: Ints = field(default_factory=lambda: _NO_ROWS)  # rows that look mistyped or coded
+    is_planar: bool = False  # a coordinate in some other unit than degrees
+
+    @property
+    def name(self) -> str:
+        return self.header.name
+
+    @property
+    def known(self) -> Floats:
+        return self.values[~np.isnan(self.values)]
