@@ -58,7 +58,7 @@ def k_means_by_silhouette(rows: np.ndarray) -> np.ndarray:
 
 
 METHODS = {
-    **{name: ours(name) for name in density.__all__},
+    **{name: ours(name) for name in density.METHODS},
     "fast_hdbscan": peer(lambda rows: fast_hdbscan.HDBSCAN().fit_predict(rows), None),
     "k-means": peer(k_means_by_silhouette, k_means),
     "Genie": peer(None, genieclust.Genie),

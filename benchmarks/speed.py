@@ -34,7 +34,7 @@ ALSO_RUN = {("DPC", "100k x 2"), ("scikit-learn HDBSCAN", "100k x 2")}
 
 
 def contestant(name: str) -> Callable[[np.ndarray], object]:
-    if name in density.__all__:
+    if name in density.METHODS:
         return lambda rows: getattr(density, name)().fit(rows)
     if name in SEARCHES:
         return {
@@ -121,14 +121,14 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--only", nargs="+", help="estimators, peers or widgets, by name")
     arguments = parser.parse_args()
-    everyone = [*PEERS, *density.__all__]
+    everyone = [*PEERS, *density.METHODS]
     searched = ["100k x 2", "100k x 10", "100k x 50", "uniform 10", "5k x 2000", "tied"]
     tables = {
         "mixtures": ("Seconds (peak memory)", everyone, MIXTURES, True),
         "others": ("Seconds on other inputs", everyone, OTHERS, False),
         "growth": (
             "Seconds for ten times the rows",
-            ["fast_hdbscan", *density.__all__],
+            ["fast_hdbscan", *density.METHODS],
             GROWING,
             False,
         ),

@@ -21,6 +21,7 @@ _MODULES = {
     "SANBP": "sanbp",
     "BorderPeeling": "border_peeling",
 }
+METHODS = tuple(_MODULES)
 #: What else the package offers.
 _OTHERS = {
     "AutoPreprocessor": "preprocess.auto_preprocessor",

@@ -19,7 +19,7 @@ from tests.data import awkward_rows, blobs, same_partition
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
-@pytest.fixture(scope="module", params=density.__all__)
+@pytest.fixture(scope="module", params=density.METHODS)
 def kind(request):
     return getattr(density, request.param)
 

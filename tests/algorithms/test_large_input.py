@@ -42,10 +42,10 @@ def test_repeats_a_grid_a_far_group_and_too_many_rows_under_a_memory_cap(monkeyp
         [sys.executable, "-c", UNDER_A_MEMORY_CAP], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.count("Cluster a sample") == len(density.__all__)
+    assert done.stdout.count("Cluster a sample") == len(density.METHODS)
 
 
-@pytest.mark.parametrize("name", density.__all__)
+@pytest.mark.parametrize("name", density.METHODS)
 def test_shuffling_a_grid_with_repeats_changes_nothing(name):
     rng = np.random.default_rng(0)
     rows = np.indices((40, 40)).reshape(2, -1).T[rng.integers(1600, size=3000)]

@@ -14,7 +14,7 @@ from tests.data import same_partition
 from tests.widgets.driver import table_of
 
 TABLE = table_of(make_shape("Bridged blobs", 400)[0])
-PAPERS = sorted(set(density.__all__) - {"AutoCluster"})
+PAPERS = sorted(set(density.METHODS) - {"AutoCluster"})
 
 
 def clustered(name, table=TABLE, **params):

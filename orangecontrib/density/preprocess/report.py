@@ -27,7 +27,7 @@ _TREATMENTS = {
     Kind.LONGITUDE: "Longitude on the globe",
 }
 _REASONS = {
-    Kind.KEY: "it looks like a key or a row number",
+    Kind.KEY: "its name and whole numbers mark it as a key",
     Kind.NAME: "it has too many categories to form groups",
     Kind.MISREAD: "it holds numbers or dates that arrived as text",
     Kind.CONSTANT: "it is constant or empty",
@@ -82,7 +82,8 @@ def _column_report(
     if is_compressed and not reasons:
         reasons.append("it has a long tail")
     if (kind := feature.kind if feature else column.kind) in _REASONS and not (feature and reasons):
-        reasons.append(_REASONS[kind])
+        is_numbering = kind is Kind.KEY and len(np.unique(column.known)) == len(column.known)
+        reasons.append("it numbers the rows" if is_numbering else _REASONS[kind])
     if feature and feature.partner:
         reasons.append(
             f"it goes {'only partly ' * int(feature.influence < 1)}with {feature.partner}"

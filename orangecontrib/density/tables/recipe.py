@@ -26,7 +26,7 @@ class Recipe(NamedTuple):
     def of(cls, dataset: Dataset, estimator: DensityClusterer) -> Self | None:
         """Return None for a method that is not ours, and so cannot be found by its name."""
         method, params, options = type(estimator).__name__, estimator.get_params(), dataset.options
-        if method not in _PACKAGE.__all__:
+        if method not in _PACKAGE.METHODS:
             return None
         if params.pop("centers", None) is not None:  # other rows have no such centers
             params["n_clusters"] = max(1, estimator.n_clusters_)
