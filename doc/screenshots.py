@@ -99,7 +99,8 @@ def main() -> None:
         shoot(workflow, "Cluster Scores", "Cluster Pictures")
         widgets_of(workflow)["Cluster Scores"].controls.show_pictures.click()
         for name, shape in SHAPES.items():
-            widgets_of(workflow)["Sample Shapes"].controls.shape.setCurrentText(shape)
+            shapes = widgets_of(workflow)["Sample Shapes"].controls.shape
+            shapes.setCurrentIndex(shapes.findText(shape, Qt.MatchStartsWith))
             shoot(workflow, name)
     with example("decision-graph") as workflow:
         shoot(workflow, "Decision Graph")

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from orangecontrib.density.core.shapes import SHAPES
 from orangecontrib.density.headless import opened, settle
 from orangecontrib.density.tutorials import EXAMPLES
 from tests.data import same_partition
@@ -28,7 +29,8 @@ class Student:
         settle(self.workflow)
 
     def choose(self, shape):
-        self.set("Sample Shapes", shape=shape)
+        self.widgets["Sample Shapes"].controls.shape.setCurrentIndex(list(SHAPES).index(shape))
+        settle(self.workflow)
 
     def result(self, title):
         return self.widgets[title].clustering

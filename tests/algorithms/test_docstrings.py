@@ -15,6 +15,10 @@ INTERNAL = {
     "point_leaves_",
     "center_points_",
     "peaks_",
+    "inevitable_",
+    "arcs_",
+    "layers_",
+    "n_votes_",
     "table_labeler_",
 }
 

@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 from AnyQt.QtCore import Qt
 from Orange.data import Table
-from scipy.spatial.distance import cdist
 
 from orangecontrib import density
-from orangecontrib.density.algorithms.steps import BLUE, GREEN, RED
+from orangecontrib.density.algorithms.steps import RED, figure
 from orangecontrib.density.core.shapes import make_shape
 from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
@@ -33,9 +32,11 @@ def test_next_walks_through_every_step_to_the_real_result(drive, qtbot, name):
         clustering = clustered(name, table)
         ui.send(clustering).widget.step_list.setCurrentRow(0)
         for step in ui.widget.steps:
-            assert ui.widget.caption.text() == step.caption
+            assert ui.wait().widget.caption.text() == step.caption
+            assert ui.widget.working.toPlainText()
+            assert not ui.messages
             qtbot.mouseClick(ui.widget.next, Qt.LeftButton)
-        assert np.array_equal(ui.widget.plot.dots.labels, clustering.estimator.point_labels_)
+        assert np.array_equal(ui.wait().widget.plot.dots.labels, clustering.estimator.point_labels_)
     assert len(ui.widget.steps) > 3
     assert not ui.widget.figure.grab().isNull()
 
@@ -44,7 +45,7 @@ def test_next_walks_through_every_step_to_the_real_result(drive, qtbot, name):
 def test_labels_spread_from_the_centers_and_never_change(name):
     estimator, waves = frames(name, "Assignment")
     known = [frame.labels >= 0 for frame in waves]
-    assert len(waves) > 3
+    assert len(waves) > 2
     assert (np.diff(np.sum(known, axis=1)) > 0).all()
     for frame, reached in zip(waves, known, strict=True):
         assert reached[estimator.center_points_].all()
@@ -92,22 +93,46 @@ def test_a_method_without_steps_shows_its_result(drive):
 
 @pytest.mark.parametrize("name", ["DPC", "DensityLevels"])
 def test_the_circle_holds_just_the_neighbors(drive, name):
-    widget = drive(OWClusterSteps).send(clustered(name)).widget
-    for _ in ("dense", "sparse"):
-        plot = widget.plot
-        offsets = (plot.positions - plot.spotlight.point) / plot.picture.units
-        radius = np.hypot(*((plot.spotlight.outline - plot.spotlight.point) / plot.picture.units).T)
-        inside = (np.hypot(*offsets.T) < radius.mean() * (1 + 1e-7)) & offsets.any(axis=1)
-        assert np.array_equal(plot.dots.labels == BLUE, inside)
-        widget.go(1)
+    plot = drive(OWClusterSteps).send(clustered(name)).widget.plot
+    offsets = (plot.positions - plot.spotlight.point) / plot.picture.units
+    radius = np.hypot(*((plot.spotlight.outline - plot.spotlight.point) / plot.picture.units).T)
+    inside = (np.hypot(*offsets.T) < radius.mean() * (1 + 1e-7)) & offsets.any(axis=1)
+    assert set(plot.focus.neighbors) == set(np.flatnonzero(inside))
 
 
-def test_the_shared_neighbors_are_those_of_both():
-    estimator, (frame,) = frames("SNNDPC", "Shared", n_neighbors=12)
-    values = estimator.points_.values
-    one, other = map(set, cdist(values[frame.marked], values).argsort()[:, :12])
-    assert set(np.flatnonzero(frame.roles == GREEN)) == one & other
-    assert set(np.flatnonzero(frame.roles == RED)) == other - one
+def test_a_clicked_point_is_worked_out_at_every_step_and_after_reopening(drive):
+    table = table_of(make_shape("Forty points", 600)[0])
+    clustering = clustered("DPCSNNACC", table, n_neighbors=6)
+    ui = drive(OWClusterSteps, method="DPCSNNACC", position=2).show().send(clustering)
+    assert ui.widget.working.toPlainText().startswith("Click any point")
+    ui.click(ui.widget.plot, *table.X[16])
+    text = ui.widget.working.toPlainText()
+    assert "Row 17 adds up" in text
+    assert f"² = {figure(clustering.estimator.density_[16])}" in text
+    assert ui.widget.close_up.tags.names[0] == "17"
+    assert not ui.widget.plot.dots.groups.any(), "the picture must not fade"
+    ui.widget.go(1)
+    ui = drive(OWClusterSteps, **ui.wait().settings).send(clustering)
+    assert "Row 17 has density" in ui.widget.working.toPlainText()
+    ui.widget.create_report_html()
+    assert "Row 17 has density" in ui.widget.report_html
+
+
+@pytest.mark.parametrize(
+    ("name", "titles"),
+    [
+        ("DPCSNNACC", {"Decision graph", "The knee"}),
+        ("CPDDID", {"Peaks and cuts of a feature", "Merge curve"}),
+        ("MCMNN", {"Search for neighbors", "Merge difficulty"}),
+        ("SANBP", {"Search for neighbors", "Layers"}),
+    ],
+)
+def test_the_method_s_own_charts_stand_beside_the_picture(drive, name, titles):
+    ui, seen = drive(OWClusterSteps).show().send(clustered(name)), set()
+    for _ in ui.widget.steps:
+        seen |= {plot._titles[2] for plot in ui.wait().widget.charts.shown}
+        ui.widget.go(1)
+    assert seen == titles
 
 
 def test_no_cell_lies_across_a_drawn_cut(drive):

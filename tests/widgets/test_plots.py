@@ -204,7 +204,7 @@ def test_pointing_shows_the_cutoff_circle_and_the_denser_point_in_every_plot(dri
     for each in (plot, graph):
         assert np.array_equal(each.pointer.point[0], each.positions[point])
         assert np.array_equal(
-            each.pointer.parent[0], each.positions[estimator.peaks_.parents[point]]
+            each.pointer.arrows[1], each.positions[estimator.peaks_.parents[point]]
         )
     preparation, points = ui.widget.clustering.dataset.preparation, estimator.points_
     rim = points.metric.pairwise(preparation.encode(plot.pointer.outline), points.values[[point]])

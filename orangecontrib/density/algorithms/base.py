@@ -95,12 +95,16 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
         return Focus(point)
 
     def steps(self) -> list[Step]:
-        """Retell the fit step by step."""
+        """Retell the fit step by step, up to its result."""
+        steps, result = list(self._steps()), Step(*self.result_step())
+        return steps if steps and steps[-1].title == result.title else [*steps, result]
+
+    def result_step(self) -> tuple[str, str, Callable[[], Frame]]:
+        """Return the last step's title, caption and frame, for a method that adds a working."""
         labels = self.point_labels_
         noise = ", and the gray points belong to none" if (labels == NOISE).any() else ""
         caption = f"The result is {counted(self.n_clusters_, 'cluster')}{noise}."
-        result = Step("Clusters", caption, partial(Frame, labels, marked=self.center_points_))
-        return [*self._steps(), result]
+        return "Clusters", caption, partial(Frame, labels, marked=self.center_points_)
 
     def values_to_try(self, n_points: int, most: int) -> list[Any]:
         """Return up to `most` rising values of the `open_setting`."""

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,10 +11,11 @@ from ..core.labels import NOISE, attach_to_nearest
 from ..core.peeling.layers import peel
 from ..core.peeling.linking import link
 from ..core.points import Points
-from ..wording import counted, rows_where
+from ..wording import rows_where
 from .base import DensityClusterer, WeightedClusterer, at_least
 from .docstrings import with_shared_entries
-from .steps import BLUE, RED, Frame, Step, links_to
+from .steps import Step
+from .stories.peeling import PeelingStory
 
 _FEW_POINTS = 10
 
@@ -40,8 +40,8 @@ class PeelingClusterer(WeightedClusterer):
         """Return the number of neighbors, and for how many of them each point votes."""
 
     def _analyze(self, points: Points) -> None:
-        self.n_neighbors_, n_votes = self._neighborhoods(points)
-        layers = peel(points, self.n_neighbors_, n_votes, self.n_peels)
+        self.n_neighbors_, self.n_votes_ = self._neighborhoods(points)
+        layers = self.layers_ = peel(points, self.n_neighbors_, self.n_votes_, self.n_peels)
         self.peeling_ = link(points, layers, self.n_neighbors_)
         self.n_peels_, self.stop_reason_ = layers.n_peels, layers.stop_reason
         self.layer_ = layers.layer[points.of_row]
@@ -81,32 +81,7 @@ class PeelingClusterer(WeightedClusterer):
         return {"Peel Layer": self.layer_, "Noise": self.noise_}
 
     def _steps(self) -> Iterator[Step]:
-        peeling, labels = self.peeling_, self.point_labels_
-        layer, is_core = peeling.layer, peeling.layer == 0
-
-        def peeled(number: int) -> Frame:
-            outer = np.where(layer == number, RED, NOISE)
-            roles = np.where(is_core | (layer > number), BLUE, outer)
-            return Frame(roles=roles, names=["Remaining", "This peel"], gray="Peeled before")
-
-        def linked_back(number: int) -> Frame:
-            shown = is_core | (layer >= number)
-            return Frame(
-                np.where(shown, labels, NOISE), links=links_to(peeling.parents, shown & ~is_core)
-            )
-
-        sizes = np.bincount(layer)
-        for number in range(1, self.n_peels_ + 1):
-            caption = (
-                f"Peel {number} removes the {counted(sizes[number], 'red point')} "
-                "with the fewest votes from remaining neighbors."
-            )
-            yield Step(f"Peel {number}", caption, partial(peeled, number))
-        caption = f"Peeling stopped because {self.stop_reason_}; cores within reach now join."
-        yield Step("Cores", caption, lambda: Frame(np.where(is_core, labels, NOISE)))
-        for number in range(self.n_peels_, 0, -1):
-            caption = f"The points of peel {number} follow their links inward, if one was in reach."
-            yield Step(f"Linking back peel {number}", caption, partial(linked_back, number))
+        return PeelingStory(self).steps()
 
 
 @with_shared_entries

@@ -19,11 +19,12 @@ from ..core.merging.single_linkage import single_linkage
 from ..core.parallel import parallel_map
 from ..core.points import Points
 from ..core.progress import tracked
-from ..wording import counted, rows_where
+from ..wording import rows_where
 from .base import WeightedClusterer, at_least
 from .docstrings import with_shared_entries
 from .merge_clusterer import MergeClusterer
-from .steps import BLUE, RED, Frame, Step
+from .steps import Step
+from .stories.merging import InteractionStory
 
 FENCE = 1.5  # interquartile ranges
 _MAX_FRAGMENT_SIZE = 10
@@ -88,6 +89,7 @@ class CPDDID(MergeClusterer, WeightedClusterer):
     """
 
     title = "CPDD-ID"
+    similarity = staticmethod(similarity)
     leaves_count_open = True
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_clusters": MergeClusterer._parameter_constraints["n_clusters"],
@@ -205,23 +207,7 @@ class CPDDID(MergeClusterer, WeightedClusterer):
         return super().row_results() | {"Outlier": self.outlier_}
 
     def _steps(self) -> Iterator[Step]:
-        cuts = [curve.cuts for curve in self.curves_]
-        caption = (
-            "Each feature is cut halfway between the peaks of its density, which makes "
-            f"{counted(sum(map(len, cuts)), 'cut')}. They show on an axis that is a feature."
-        )
-        roles = np.where(self.outlier_[self.points_.first_row], RED, BLUE)
-        frame = Frame(roles=roles, cuts=cuts, names=["Within the fences", "Outliers"])
-        yield Step("Cuts", caption, lambda: frame)
-        yield from super()._steps()
-
-    def _sub_cluster_caption(self) -> str:
-        found = counted(self.tree_.n_leaves, "sub-cluster")
-        return f"Cuts between the density peaks of each feature divide the rows into {found}."
-
-    def _merge_reason(self, merge: int) -> str | None:
-        by_similarity = self.merge_stage_[merge] < 3
-        return "the two groups whose neighbors interact most" if by_similarity else None
+        return InteractionStory(self).steps()
 
 
 def _quartiles(values: Floats, weights: Floats) -> list[float]:

@@ -15,7 +15,8 @@ from ..core.points import Points
 from ..wording import counted
 from .base import WeightedClusterer, at_least
 from .docstrings import with_shared_entries
-from .steps import Focus, Frame, Step, focus_frame, focus_within
+from .steps import Focus, Frame, Step, Working, figure, focus_within
+from .stories.neighbors import neighbor_lines
 
 _LEVELS_SHOWN = 6
 
@@ -116,23 +117,31 @@ class DensityLevels(WeightedClusterer):
 
     def _steps(self) -> Iterator[Step]:
         tree = self.tree_
-        order = tree.radii.argsort()
+        order, shades = tree.radii.argsort(), 1 - tree.share_at(tree.radii)
+        rows, frame = counted(self._n_rows, "row"), partial(Frame, shades=shades)
+        caption = (
+            f"Draw a circle around a point, just large enough for {rows}. "
+            "The smaller the circle, the denser the point. Think of density as height."
+        )
         for kind, point in (("dense", order[0]), ("sparse", order[19 * len(order) // 20])):
-            caption = (
-                f"This point must reach {tree.radii[point] * self._unit:.3g} to hold "
-                f"{counted(self._n_rows, 'row')}. The smaller that radius, the denser the point."
-            )
-            frame = partial(
-                focus_frame, self.points_, self.focus_on(int(point)), "Within the radius"
-            )
-            yield Step(f"A {kind} point", caption, frame)
-        caption = "Think of density as height: blue points are peaks, and yellow ones lie deep."
-        shades = 1 - tree.share_at(tree.radii)
-        yield Step("Density", caption, partial(Frame, shades=shades, ends=("Sparsest", "Densest")))
+            yield Step(f"A {kind} point", caption, frame, partial(self._working, None), point.item)
 
-        def islands(share: float) -> Frame:
-            return Frame(tree.labels_at(tree.level_keeping(share)), gray="Noise")
+        def islands(level: float) -> Frame:
+            return Frame(tree.labels_at(level), gray="Noise")
 
+        usual = order[len(order) // 2].item
         for share in np.linspace(0, self.share_, _LEVELS_SHOWN + 1)[1:-1]:
             caption = f"The water falls until the densest {share:.0%} of the rows are above it."
-            yield Step(f"Keeping {share:.0%}", caption, partial(islands, share))
+            level = tree.level_keeping(share)
+            working = partial(self._working, level * self._unit)
+            yield Step(f"Keeping {share:.0%}", caption, partial(islands, level), working, usual)
+        yield Step(*self.result_step(), partial(self._working, self.level_), usual)
+
+    def _working(self, level: float | None, point: int) -> Working:
+        focus, radius = self.focus_on(point), self.tree_.radii[point] * self._unit
+        text = f"The circle of row #{point} holds these rows and the row itself."
+        result = f"Radius = the last distance = {figure(radius)}"
+        if level is not None:
+            side = "above" if radius <= level else "under"
+            result += f". The water level is {figure(level)}, so the row is {side} the water."
+        return Working(focus, text, neighbor_lines(self.points_, point, focus.neighbors), result)

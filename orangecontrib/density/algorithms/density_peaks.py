@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,11 +14,9 @@ from ..core.neighbors import Neighbors
 from ..core.peaks.cluster_count import largest_drop
 from ..core.peaks.decision import Peaks, inherit_labels, parents_toward
 from ..core.points import Points
-from ..wording import counted
 from .base import DensityClusterer, at_least
-from .steps import BLUE, Focus, Frame, Step, links_to
-
-_WAVES_SHOWN = 12
+from .steps import Focus, Step
+from .stories.peaks import PeakStory
 
 
 class DensityPeakClusterer(DensityClusterer):
@@ -40,6 +37,7 @@ class DensityPeakClusterer(DensityClusterer):
     }
     last_stage_params = frozenset({"n_clusters", "centers"})
     leaves_count_open = True
+    _story: ClassVar[type[PeakStory]] = PeakStory
 
     @abstractmethod
     def _find_peaks(self, points: Points) -> Peaks: ...
@@ -107,41 +105,4 @@ class DensityPeakClusterer(DensityClusterer):
         return picked[np.sort(np.unique(picked, return_index=True)[1])]
 
     def _steps(self) -> Iterator[Step]:
-        points, peaks, labels = self.points_, self.peaks_, self.point_labels_
-        centers = self.center_points_
-        yield from self._neighbor_steps()
-        shades = np.empty(len(points))
-        shades[peaks.order] = np.linspace(1, 0, len(points))
-        caption = "Each point gets a density, shown from yellow (sparsest) to blue (densest)."
-        shaded = partial(Frame, shades=shades, ends=("Sparsest", "Densest"))
-        yield Step("Density", caption, shaded)
-        caption = (
-            "Each point links to its closest denser point, so only local peaks have long links."
-        )
-        yield Step("Links", caption, lambda: shaded(links=links_to(peaks.parents)))
-        if not len(centers):
-            return
-
-        waves = self.assignment_waves()
-
-        def labelled_by(wave: int) -> Frame:
-            return Frame(np.where(waves <= wave, labels, NOISE), marked=centers, gray="Waiting")
-
-        caption = "The centers are points that are both dense and far from any denser point."
-        if self.centers is not None:
-            caption = "These centers were chosen by hand."
-        yield Step("Centers", caption, partial(labelled_by, 0))
-        shares = np.linspace(0, 1, _WAVES_SHOWN + 1)[1:-1]
-        for wave in np.unique(np.quantile(waves, shares, method="lower")):
-            if 0 < wave < waves.max():
-                share = np.average(waves <= wave, weights=points.counts)
-                caption = (
-                    f"Labels spread out from the centers and have reached {share:.0%} of the rows."
-                )
-                yield Step(f"Assignment, {share:.0%}", caption, partial(labelled_by, wave))
-
-    def _neighbor_steps(self) -> Iterator[Step]:
-        heads, blue = self.neighbor_table().indices, np.full(len(self.points_), BLUE)
-        caption = f"Each point looks at its {counted(heads.shape[1], 'nearest neighbor')}"
-        caption += " and itself." if heads.shape[1] < self.n_neighbors_ else "."
-        yield Step("Neighbors", caption, lambda: Frame(roles=blue, links=links_to(heads)))
+        return self._story(self).steps()

@@ -1,7 +1,6 @@
 """Density peaks clustering (Rodriguez and Laio, 2014)."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -18,7 +17,8 @@ from ..wording import rows_where
 from .base import WeightedClusterer
 from .density_peaks import DensityPeakClusterer
 from .docstrings import with_shared_entries
-from .steps import Focus, Step, focus_frame, focus_within
+from .steps import Focus, focus_within
+from .stories.peaks import CutoffStory
 
 _PERCENTS = (2.0, 1.0, 4.0, 0.5, 8.0, 0.25)  # the paper's advice first
 _FIRST_LOOK = 10  # neighbors checked for a denser point; affects speed only
@@ -92,6 +92,7 @@ class DPC(DensityPeakClusterer, WeightedClusterer):
 
     title = "DPC"
     open_setting = "percent"
+    _story = CutoffStory
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **DensityPeakClusterer._parameter_constraints,
         "percent": [Interval(Real, 0, 100, closed="right")],
@@ -163,14 +164,3 @@ class DPC(DensityPeakClusterer, WeightedClusterer):
 
     def _neighborhood(self, point: int) -> Focus:
         return focus_within(self.points_, point, self._cutoff)
-
-    def _neighbor_steps(self) -> Iterator[Step]:
-        order = self.peaks_.order
-        for kind, point in (("dense", order[0]), ("sparse", order[9 * len(order) // 10])):
-            focus = self._neighborhood(int(point))
-            caption = (
-                f"A point's neighbors lie within the cutoff distance, {self.cutoff_:.3g}. "
-                f"This one has {self.points_.counts[focus.neighbors].sum():,}."
-            )
-            frame = partial(focus_frame, self.points_, focus, "Within the cutoff distance")
-            yield Step(f"A {kind} point", caption, frame)

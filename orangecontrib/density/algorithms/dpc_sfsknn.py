@@ -17,6 +17,7 @@ from ..wording import rows_where
 from .base import at_least
 from .docstrings import with_shared_entries
 from .dpc_knn import NeighborPeakClusterer
+from .stories.shared_neighbors import SearchStory
 
 
 @with_shared_entries
@@ -45,6 +46,7 @@ class DPCSFSKNN(NeighborPeakClusterer):
     """
 
     title = "DPC-SFSKNN"
+    _story = SearchStory
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **NeighborPeakClusterer._parameter_constraints,
         "n_neighbors": [at_least(2), None],  # with one, nothing is shared
@@ -62,8 +64,8 @@ class DPCSFSKNN(NeighborPeakClusterer):
 
         # An arc is better if its ends share more neighbors, then if those are closer to them.
         shared_distance = shared.distance_sums / np.maximum(shared.counts, 1)
-        self._arcs = rank_arcs(graph, shared.counts, shared_distance)
-        self._densest_met = self._arcs.first_reachable(peaks.order)
+        self.arcs_ = rank_arcs(graph, shared.counts, shared_distance)
+        self._densest_met = self.arcs_.first_reachable(peaks.order)
         return peaks
 
     def _label(self, points: Points) -> Ints:
@@ -71,9 +73,9 @@ class DPCSFSKNN(NeighborPeakClusterer):
         return super()._label(points)
 
     def _assign(self, points: Points, centers: Ints) -> Ints:
-        backward = directed_graph(self._arcs.heads, self._arcs.tails, len(points))
+        backward = directed_graph(self.arcs_.heads, self.arcs_.tails, len(points))
         labels = spread_uncontested(backward, center_labels(len(points), centers))
-        labels = follow_best_arcs(self._arcs, labels)[0]
+        labels = follow_best_arcs(self.arcs_, labels)[0]
         self.unreached_ = (labels == NOISE)[points.of_row]
         return labels[roots(self._fallback_links())]
 
@@ -87,7 +89,7 @@ class DPCSFSKNN(NeighborPeakClusterer):
     def assignment_waves(self) -> Ints:
         """Number the points in the order of the growth from the centers; unreached ones last."""
         seeds = center_labels(len(self.points_), self.center_points_)
-        steps = follow_best_arcs(self._arcs, seeds)[1]
+        steps = follow_best_arcs(self.arcs_, seeds)[1]
         late = depths(self._fallback_links())
         return np.where(late > 0, steps.max() + late, steps)
 

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.peaks.cluster_count import knee_bends
 from ..core.peaks.decision import Peaks
 from .docstrings import with_shared_entries
 from .snn_dpc import SNNDPC
+from .stories.shared_neighbors import KneeStory
 
 
 def knee_count(decision: Floats, n_points: int) -> int:
     """Eq. 14-17: count the falling decision values up to their last above-average bend."""
-    bends = np.abs(np.diff(decision[: round(n_points**0.5)], 2))
+    bends = knee_bends(decision, n_points)[1]
     if not bends.any():
         return min(2, n_points)
     # Rounding can put the mean of equal bends above all of them.
@@ -45,6 +47,7 @@ class DPCSNNACC(SNNDPC):
     """
 
     title = "DPC-SNNACC"
+    _story = KneeStory
     leaves_count_open = False  # its knee is the paper's point
 
     def __init__(

@@ -13,6 +13,7 @@ from ..core.points import Points
 from ..core.progress import checkpoint
 from .docstrings import with_shared_entries
 from .dpc_knn import NeighborPeakClusterer
+from .stories.peaks import FuzzyStory
 
 
 @with_shared_entries
@@ -42,6 +43,7 @@ class FKNNDPC(NeighborPeakClusterer):
     """
 
     title = "FKNN-DPC"
+    _story = FuzzyStory
 
     def _find_peaks(self, points: Points) -> Peaks:
         graph = self._graph = self._neighbors(points)

@@ -10,17 +10,16 @@ from sklearn.utils._param_validation import StrOptions
 
 from ..core.arrays import Floats, Ints
 from ..core.graph.subgraph import components, renumber
-from ..core.labels import NOISE
 from ..core.merging.boundary_merging import merge_by_overlap
 from ..core.merging.merge_tree import MergeTree
 from ..core.merging.neighborhoods import neighborhoods
 from ..core.merging.single_linkage import single_linkage
 from ..core.points import Points
-from ..wording import counted
 from .base import at_least
 from .docstrings import with_shared_entries
 from .merge_clusterer import MergeClusterer
-from .steps import BLUE, Frame, Step
+from .steps import Step
+from .stories.merging import OverlapStory
 
 MAX_NEIGHBORS = 1000  # in very many columns, some points stay lonely until nearly all are neighbors
 
@@ -72,6 +71,7 @@ class MCMNN(MergeClusterer):
 
     title = "MC-MNN"
     finds_its_setting = True
+    overlap = staticmethod(overlap)
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **MergeClusterer._parameter_constraints,
         "n_neighbors": [at_least(1), StrOptions({"sweep"}), None],
@@ -125,18 +125,7 @@ class MCMNN(MergeClusterer):
         return super().row_results() | {"Center": self.center_}
 
     def _steps(self) -> Iterator[Step]:
-        roles = np.where(self.center_[self.points_.first_row], BLUE, NOISE)
-        caption = "A blue point is a center: each of its nearest neighbors lists it in return."
-        yield Step("Centers", caption, lambda: Frame(roles=roles, names=["Centers"], gray="Others"))
-        yield from super()._steps()
-
-    def _sub_cluster_caption(self) -> str:
-        found = counted(self.tree_.n_leaves, "sub-cluster")
-        return f"Centers join their neighbors and each other, which gives {found}."
-
-    def _merge_reason(self, merge: int) -> str | None:
-        overlap = self.merge_overlap_[merge]
-        return "the two groups whose neighborhoods overlap most" if overlap else None
+        return OverlapStory(self).steps()
 
 
 def _until_stable(lonely_counts: Iterable[int]) -> list[int]:

@@ -3,7 +3,7 @@
 Equation numbers are those of the DPC-SNNACC paper, which restates the method.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -22,7 +22,7 @@ from ..core.points import Points
 from .base import at_least
 from .density_peaks import DensityPeakClusterer
 from .docstrings import with_shared_entries
-from .steps import BLUE, GREEN, RED, Frame, Step
+from .stories.shared_neighbors import SNNStory
 
 
 @with_shared_entries
@@ -50,6 +50,7 @@ class SNNDPC(DensityPeakClusterer):
     """
 
     title = "SNN-DPC"
+    _story = SNNStory
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **DensityPeakClusterer._parameter_constraints,
         "n_neighbors": [at_least(2), None],
@@ -80,7 +81,7 @@ class SNNDPC(DensityPeakClusterer):
         np.divide(shared.counts**2, shared.distance_sums, out=similarity, where=similar)
 
         # A neighbor that shares half of the neighborhood inevitably joins the same cluster.
-        self._inevitable = arc_matrix(graph.indices[:, 1:], 2 * shared.counts[:, 1:] >= k)
+        self.inevitable_ = arc_matrix(graph.indices[:, 1:], 2 * shared.counts[:, 1:] >= k)
 
         # Eq. 8: a distance counts for more where the surroundings are sparse.
         cost = Cost(np.multiply, graph.distances.sum(axis=1))
@@ -104,35 +105,13 @@ class SNNDPC(DensityPeakClusterer):
         return assign_by_votes(points, labels, self.n_neighbors_)[0]
 
     def _spread(self, centers: Ints) -> Ints:
-        return spread_labels(self._inevitable, center_labels(len(self.points_), centers), centers)
+        return spread_labels(self.inevitable_, center_labels(len(self.points_), centers), centers)
 
     def neighbor_table(self) -> Neighbors:
         return self.points_.neighbors(self.n_neighbors_ - 1)
 
-    def _neighbor_steps(self) -> Iterator[Step]:
-        yield from super()._neighbor_steps()
-        lists, first = self.points_.neighbors(self.n_neighbors_, True).indices, self.peaks_.order[0]
-        mutual = [other for other in lists[first, 1:] if first in lists[other]]
-        if not mutual:
-            return
-        pair = np.array([first, mutual[-1]])
-        shared, roles = np.intersect1d(*lists[pair]), np.full(len(lists), NOISE)
-        roles[lists[pair]], roles[shared] = [[BLUE], [RED]], GREEN
-        caption = (
-            f"The two large points list each other, and share {len(shared)} of their "
-            f"{lists.shape[1]} neighbors. The more and the closer, the more similar the pair."
-        )
-        frame = Frame(
-            roles=roles,
-            names=["Neighbors of one", "Neighbors of the other", "Shared"],
-            links=np.column_stack([pair.repeat(lists.shape[1]), lists[pair].ravel()]),
-            marked=pair,
-            close_up=lists[pair].ravel(),
-        )
-        yield Step("Shared neighbors", caption, lambda: frame)
-
     def assignment_waves(self) -> Ints:
-        steps = depths(spread_parents(self._inevitable, self.center_points_))
+        steps = depths(spread_parents(self.inevitable_, self.center_points_))
         spread = self._spread(self.center_points_)
         rounds = assign_by_votes(self.points_, spread, self.n_neighbors_)[1]
         return np.where(rounds > 0, steps.max() + rounds, steps)

@@ -1,16 +1,24 @@
-"""The pictures and captions by which a fitted method retells its steps."""
+"""The pictures, captions and workings by which a fitted method retells its steps."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
-from ..core.labels import NOISE
 from ..core.points import Points
 
 _MOST_LINKS = 6_000
+_MOST_TERMS = 6
+_MENTION = re.compile(r"#(\d+)")
 BLUE, RED, GREEN = range(3)
+
+
+def _no_links() -> Ints:
+    return np.empty((0, 2), dtype=np.intp)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +29,7 @@ class Focus:
     neighbors: Ints = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     parent: int | None = None
     outline: Floats = field(default_factory=lambda: np.empty((0, 2)))  # as offsets from the point
+    links: Ints = field(default_factory=_no_links)  # arrows between any points
 
 
 def focus_within(points: Points, point: int, radius: float) -> Focus:
@@ -32,7 +41,8 @@ def focus_within(points: Points, point: int, radius: float) -> Focus:
     directions = np.column_stack([np.cos(angles), np.sin(angles)])
     if points.values.shape[1] == 2:
         directions /= points.metric.pairwise(directions, np.zeros((1, 2)))
-    return Focus(point, np.flatnonzero(near), outline=radius * directions)
+    nearest_first = np.flatnonzero(near)[distances[near].argsort(kind="stable")]
+    return Focus(point, nearest_first, outline=radius * directions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,16 +52,38 @@ class Frame:
     labels: Ints | None = None
     roles: Ints | None = None  # BLUE, RED or GREEN
     shades: Floats | None = None
-    links: Ints = field(default_factory=lambda: np.empty((0, 2), dtype=np.intp))
+    links: Ints = field(default_factory=_no_links)
     marked: Ints | None = None
     stressed: Bools | None = None  # the others fade
-    focus: Focus | None = None
-    close_up: Ints | None = None  # the points to zoom in on
     cuts: Sequence[Floats] = ()  # per coordinate
     # For the legend: the names of the roles, of gray, and of the two ends of the shades.
     names: Sequence[str] = ()
     gray: str = ""
-    ends: tuple[str, str] = ("Low", "High")
+    ends: tuple[str, str] = ("Sparsest", "Densest")
+
+
+@dataclass(frozen=True, eq=False)
+class Working:
+    """One point's own figures at one step. In its words, "#7" stands for the row of point 7."""
+
+    focus: Focus
+    text: str
+    table: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by the lines' names
+    result: str = ""  # the formula, filled in
+    frame: Frame | None = None  # for the close-up, in place of the step's
+    around: Iterable[int] = ()  # more points that the close-up must show
+
+
+class Chart(Enum):
+    """What can stand beside a step's picture."""
+
+    DECISION = auto()
+    KNEE = auto()
+    CURVES = auto()
+    SIMILARITY = auto()
+    DIFFICULTY = auto()
+    SEARCH = auto()
+    LAYERS = auto()
 
 
 @dataclass(frozen=True)
@@ -59,13 +91,10 @@ class Step:
     title: str
     caption: str
     frame: Callable[[], Frame]  # built when it is shown
-
-
-def focus_frame(points: Points, focus: Focus, name: str) -> Frame:
-    """Show one point with its neighbors, which the legend gives this name."""
-    roles = np.full(len(points), NOISE)
-    roles[focus.neighbors] = BLUE
-    return Frame(roles=roles, focus=focus, names=[name])
+    working: Callable[[int], Working] | None = None
+    example: Callable[[], Any] = int  # the point to explain until the user clicks one
+    chart: Chart | None = None
+    mark: int = 0  # the step's place along the chart
 
 
 def links_to(heads: Ints, wanted: Bools | None = None) -> Ints:
@@ -74,3 +103,32 @@ def links_to(heads: Ints, wanted: Bools | None = None) -> Ints:
     tails = np.arange(len(heads)) if wanted is None else np.flatnonzero(wanted)
     tails = tails[:: 1 + len(tails) * heads.shape[1] // _MOST_LINKS]
     return np.column_stack([tails.repeat(heads.shape[1]), heads[tails].ravel()])
+
+
+def mentions(points: Iterable[int]) -> list[str]:
+    return [f"#{point}" for point in points]
+
+
+def mentioned(text: str) -> list[int]:
+    return [int(point) for point in dict.fromkeys(_MENTION.findall(text))]
+
+
+def with_rows(text: str, point_rows: Ints) -> str:
+    """Replace each mention of a point by the number of its row."""
+    return _MENTION.sub(lambda mention: f"{point_rows[int(mention[1])] + 1}", text)
+
+
+def figure(value: float) -> str:
+    """Four digits are enough to check a step by hand."""
+    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
+
+
+def figures(values: Iterable[float]) -> list[str]:
+    return [figure(value) for value in values]
+
+
+def added(terms: Floats) -> str:
+    """Write a sum out, shortened if it is long."""
+    if len(terms) > _MOST_TERMS:
+        return " + ".join([*figures(terms[:3]), "…", figure(terms[-1])])
+    return " + ".join(figures(terms)) or "0"

@@ -21,6 +21,8 @@ Sample = tuple[Floats, Ints]
 class Shape:
     description: str
     draw: Callable[[int, float, Generator], Sample]  # rows, blur (1 is usual), random numbers
+    suits: str = ""  # the method whose paper is about data of this kind
+    n_rows: int | None = None  # if the shape has a size of its own
 
 
 def make_shape(name: str, n_rows: int, noise: float = USUAL_NOISE, seed: int = 0) -> Sample:
@@ -30,7 +32,7 @@ def make_shape(name: str, n_rows: int, noise: float = USUAL_NOISE, seed: int = 0
     """
     if n_rows < MIN_ROWS:
         raise InputError(f"A sample needs at least {MIN_ROWS} rows.")
-    rng = np.random.default_rng(seed)
+    rng, n_rows = np.random.default_rng(seed), SHAPES[name].n_rows or n_rows
     rows, labels = SHAPES[name].draw(n_rows, noise / USUAL_NOISE, rng)
     order = rng.permutation(n_rows)
     return rows[order], labels[order]
@@ -133,14 +135,50 @@ def _no_structure(n_rows: int, blur: float, rng: Generator) -> Sample:
     return _blurred(rng.uniform(-1, 1, (n_rows, 2)), 0.03 * blur, rng), np.zeros(n_rows, int)
 
 
+def _round_groups(n_rows: int, blur: float, rng: Generator) -> Sample:
+    labels = _groups(n_rows, [1] * 5)
+    centers = np.array([[0, 0], [1, 0.1], [2, -0.1], [0.45, 0.95], [1.55, 0.9]])
+    return _blurred(centers[labels], 0.11 * _blob_spread(blur), rng), labels
+
+
+def _touching_blobs(n_rows: int, blur: float, rng: Generator) -> Sample:
+    sizes = _sizes(n_rows, [*[14] * 7, 2])
+    labels = np.repeat([*range(7), NOISE], sizes)
+    centers = np.vstack([[0, 0], _polar(1, np.arange(6) * np.pi / 3)])
+    blobs = _blurred(centers[labels[labels != NOISE]], 0.17 * _blob_spread(blur), rng)
+    strays = _polar(rng.uniform(2, 2.4, sizes[-1]), rng.uniform(0, 2 * np.pi, sizes[-1]))
+    return np.vstack([blobs, strays]), labels
+
+
+def _forty_points(n_rows: int, blur: float, rng: Generator) -> Sample:
+    """Hundredths from 0 to 1 on both axes, which scaling leaves as they are."""
+    labels = _groups(n_rows, [15, 13, 12])
+    centers = np.array([[0, 0], [1, 0.25], [0.35, 1]])
+    rows = _blurred(centers[labels], np.array([0.15, 0.13, 0.11])[labels] * _blob_spread(blur), rng)
+    rows = ((rows - rows.min(axis=0)) / np.ptp(rows, axis=0)).round(2)
+    are_distinct = len(np.unique(rows, axis=0)) == n_rows
+    return (rows, labels) if are_distinct else _forty_points(n_rows, blur, rng)
+
+
 SHAPES = {
-    "Moons": Shape("Two moons; one has three times as many rows as the other.", _moons),
-    "Spirals": Shape("Three arms wound around each other.", _spirals),
+    "Round groups": Shape("Five round groups, well apart: an easy start.", _round_groups),
+    "Forty points": Shape(
+        "Few enough to check by hand in Cluster Steps.",
+        _forty_points,
+        n_rows=40,
+    ),
+    "Moons": Shape("Two moons; one has three times as many rows as the other.", _moons, "MC-MNN"),
+    "Spirals": Shape("Three arms wound around each other.", _spirals, "CPDD-ID"),
     "Rings": Shape("One ring inside another, equally dense.", _rings),
     "Bridged blobs": Shape("Three blobs joined by thin chains of rows.", _bridges),
-    "Ring around blobs": Shape("Two dense blobs inside a sparser ring.", _ring_around_blobs),
+    "Ring around blobs": Shape(
+        "Two dense blobs inside a sparser ring.", _ring_around_blobs, "DPC-SFSKNN"
+    ),
     "Unbalanced sizes": Shape("One large blob beside three small ones.", _unbalanced),
-    "Many blobs": Shape("Twenty blobs of equal size.", _many_blobs),
+    "Many blobs": Shape("Twenty blobs of equal size.", _many_blobs, "DPC-SNNACC"),
+    "Touching blobs": Shape(
+        "Seven blobs whose borders touch, and a few stray rows.", _touching_blobs, "SANBP"
+    ),
     "Shapes in noise": Shape("An arc, a wave and a blob; 15% of rows have no class.", _background),
     "No structure": Shape("Rows spread evenly over a square: a single group.", _no_structure),
 }

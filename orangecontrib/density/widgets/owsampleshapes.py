@@ -38,19 +38,20 @@ class OWSampleShapes(BackgroundWidget):
 
     Outputs = RowOutputs
 
-    shape: str = Setting("Moons")
+    shape: str = Setting("Round groups")
     n_rows: int = Setting(600)
     noise: float = Setting(USUAL_NOISE)
     seed: int = Setting(0)
     panel = SettingProvider(PlotPanel)
 
     graph_name = "figure"
-    settings_version = 1
+    settings_version = 2
 
     def __init__(self) -> None:
         super().__init__()
         form = form_box(self.controlArea, "Sample")
-        names, tip = {name: name for name in SHAPES}, "Each shape poses a different difficulty."
+        names = {name: f"{name} (for {s.suits})" if s.suits else name for name, s in SHAPES.items()}
+        tip = "Each shape poses a different difficulty. Five show a paper's method at its best."
         form.addRow("Shape:", named_combo(self, "shape", names, self._regenerate, tip))
         tip = "The number of rows in all groups together."
         form.addRow("Rows:", spin(self, "n_rows", (MIN_ROWS, MAX_ROWS), self._regenerate, tip))
@@ -72,6 +73,7 @@ class OWSampleShapes(BackgroundWidget):
         return QSize(820, 520)
 
     def _regenerate(self) -> None:
+        self.controls.n_rows.setEnabled(SHAPES[self.shape].n_rows is None)
         self.run(partial(_generate, self.shape, self.n_rows, self.noise, self.seed))
 
     def show_result(self, dataset: Dataset) -> None:
@@ -99,7 +101,8 @@ class OWSampleShapes(BackgroundWidget):
         self.Outputs.send_rows(*self.panel.tables())
 
     def send_report(self) -> None:
-        items = {"Shape": self.shape, "Rows": f"{self.n_rows:,}", "Noise": self.noise}
+        n_rows = SHAPES[self.shape].n_rows or self.n_rows
+        items = {"Shape": self.shape, "Rows": f"{n_rows:,}", "Noise": self.noise}
         self.report_items([*items.items(), ("Seed", self.seed)])
         self.report_raw(self.figure.html())
         self.report_caption(self.caption.text())

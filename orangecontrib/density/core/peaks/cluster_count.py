@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..arrays import Floats
 from .decision import Peaks
 
 _LEAST_CANDIDATES = 12
@@ -19,3 +20,9 @@ def largest_drop(peaks: Peaks) -> int:
     if len(values) < 3 or not values[-1] > 0:
         return min(2, len(values))
     return 2 + int(np.argmax(values[1:-1] / values[2:]))
+
+
+def knee_bends(decision: Floats, n_points: int) -> tuple[Floats, Floats]:
+    """Return the first sqrt(n) of the falling decision values, and the bend after each."""
+    values = decision[: round(n_points**0.5)]
+    return values, np.abs(np.diff(values, 2))

@@ -17,6 +17,25 @@ from .ranked_arcs import RankedArcs
 _CHECK_EVERY = 4096
 
 
+def best_first_search(arcs: RankedArcs, start: int, goals: Ints) -> Ints:
+    """Return as pairs the arcs that one point's search takes, until it meets a goal."""
+    leaving = np.argsort(arcs.tails)
+    starts = np.append(0, np.bincount(arcs.tails, minlength=len(arcs.groups)).cumsum())
+    node, visited, stops, taken = start, {start}, set(goals.tolist()), []
+    heap: list[int] = []
+    while node not in stops:
+        checkpoint()
+        for arc in leaving[starts[node] : starts[node + 1]].tolist():
+            heappush(heap, arc)
+        while heap and arcs.heads[heap[0]] in visited:
+            heappop(heap)
+        if not heap:
+            break
+        taken.append(heappop(heap))
+        visited.add(node := arcs.heads[taken[-1]])
+    return np.column_stack([arcs.tails[taken], arcs.heads[taken]])
+
+
 def follow_best_arcs(arcs: RankedArcs, labels: Ints) -> tuple[Ints, Ints]:
     """Return the labels after the growth, and the step (from 1) that labelled each point.
 

@@ -25,6 +25,7 @@ class Layers:
     layer: Ints  # the peel that removed the point, from 1; 0 for the cores
     inward: Ints  # the nearest point that outlasted it; a core has itself
     gap: Floats  # the distance to that point
+    limits: list[float]  # per peel, the most influence that it took
     stop_reason: str
 
     @property
@@ -47,6 +48,7 @@ def peel(points: Points, k: int, n_votes: Ints, n_peels: int | None) -> Layers:
     layer, inward, gap = np.zeros(n_points, np.intp), np.arange(n_points), np.zeros(n_points)
     remaining = _LivePoints(points, k, n_votes)
     border_means: list[float] = []
+    limits: list[float] = []
     for number in count(1):
         live = np.flatnonzero(remaining.live)
         if n_peels is not None and number > n_peels:
@@ -67,8 +69,9 @@ def peel(points: Points, k: int, n_votes: Ints, n_peels: int | None) -> Layers:
             break
         border = live[on_border]
         layer[border] = number
+        limits.append(float(influence[on_border].max()))
         remaining.remove(border, inward, gap)
-    return Layers(layer, inward, gap, reason)
+    return Layers(layer, inward, gap, limits, reason)
 
 
 def _jumped(means: list[float]) -> bool:

@@ -11,7 +11,7 @@ from ...tables.clustering import Clustering, usual_colors
 
 _NO_COLORS = np.empty((0, 3))
 _GRAY = (160, 160, 160)
-_SHADES = ((245, 205, 40), (70, 180, 130), (45, 95, 205))  # all show on light and on dark
+_SHADES = ((45, 95, 205), (70, 180, 130), (245, 205, 40))  # all show on light and on dark
 _N_SHADES = 48
 _DISTINCT_COLORS = 17  # the most that Orange's default palette has
 
@@ -42,7 +42,7 @@ def by_cluster(clustering: Clustering) -> Coloring:
 
 
 def by_shade(shades: Floats, title: str, ends: tuple[str, str]) -> Coloring:
-    """From yellow at 0 to blue at 1. NaN is gray."""
+    """From blue at 0, like water, to yellow at 1, as in Orange. NaN is gray."""
     along = np.linspace(0, len(_SHADES) - 1, _N_SHADES)
     channels = [np.interp(along, range(len(_SHADES)), stops) for stops in np.transpose(_SHADES)]
     labels = np.nan_to_num((shades * (_N_SHADES - 1)).round(), nan=-1).astype(np.intp)

@@ -15,19 +15,20 @@ class CutLine(pg.InfiniteLine):
     """
 
     def __init__(
-        self, dragged: Callable[[float], None], vertical: bool = True, snaps: bool = True
+        self, dragged: Callable[[float], None] | None, vertical: bool = True, snaps: bool = True
     ) -> None:
         super().__init__(
             angle=90 if vertical else 0,
-            movable=True,
+            movable=dragged is not None,
             pen=pg.mkPen(ORANGE, width=2, style=Qt.DashLine),
             hoverPen=pg.mkPen(ORANGE, width=4),
         )
-        self.setCursor(Qt.SizeHorCursor if vertical else Qt.SizeVerCursor)
         self.setZValue(20)
         self.hide()
         self._placed_at = 0.0
-        self.sigDragged.connect(lambda _: dragged(self.value()))
+        if dragged:
+            self.setCursor(Qt.SizeHorCursor if vertical else Qt.SizeVerCursor)
+            self.sigDragged.connect(lambda _: dragged(self.value()))
         if snaps:
             self.sigPositionChangeFinished.connect(lambda _: self.setValue(self._placed_at))
 

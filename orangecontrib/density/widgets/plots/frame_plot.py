@@ -1,66 +1,69 @@
 """One step of a method."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from ...algorithms.steps import Frame
+from ...algorithms.steps import Focus, Frame, Working, with_rows
 from ...core.arrays import Floats
 from ...tables.clustering import Clustering
 from .cluster_plots import ClusterPlot
 from .coloring import Coloring, by_cluster, by_shade, dot_colors
 from .overlays import Spotlight
-from .plot import GRAY, ORANGE
+from .plot import GRAY
 
 
-class FramePlot(ClusterPlot):
-    def __init__(self) -> None:
-        super().__init__("")
-        self._frame, self._is_close = Frame(), False
-        self.links = self.curve(np.empty(0), np.empty(0), GRAY, width=1, connect="pairs")
-        self.cuts = self.curve(np.empty(0), np.empty(0), ORANGE, width=1, connect="pairs")
+class ShowsFrames(ClusterPlot):
+    """Colors its dots as a frame says, and lights up the point whose working is shown."""
+
+    has_legend = True
+
+    def __init__(self, *titles: str) -> None:
+        super().__init__(*titles)
+        self.frame = Frame()
+        self.focus: Focus | None = None
         self.spotlight = Spotlight()
         self.addItem(self.spotlight, ignoreBounds=True)
 
-    def show_frame(self, clustering: Clustering, frame: Frame, title: str) -> None:
-        self._frame = frame
-        self.show_clustering(clustering)
-        self.set_titles(*self._titles[:2], f"{clustering.method}: {title}")
+    def show_clustering(self, clustering: Clustering | None) -> None:
+        super().show_clustering(clustering)
+        self.shine(self.spotlight, self.focus)
+
+    def _draw_at(self, positions: Floats, clustering: Clustering) -> None:
+        frame = self.frame
+        self.show_points(positions, _coloring(frame, clustering), frame.marked, frame.stressed)
+        if not self.has_legend:
+            self.key.show_coloring(None)
+
+    def _show_groups(self) -> None:
+        """One selected point has the spotlight, and must not make the step's picture fade."""
+        super()._show_groups()
+        if np.count_nonzero(self.dots.groups) == 1:
+            self.dots.set_groups(np.zeros_like(self.dots.groups))
+
+
+class FramePlot(ShowsFrames):
+    def __init__(self) -> None:
+        super().__init__("")
+        self.links = self.curve(np.empty(0), np.empty(0), GRAY, width=1, connect="pairs")
+        self.cuts = self.curve(np.empty(0), np.empty(0), GRAY, width=1, connect="pairs")
 
     def show_clustering(self, clustering: Clustering | None) -> None:
-        for item in (self.links, self.cuts, self.spotlight):
+        for item in (self.links, self.cuts):
             item.setVisible(clustering is not None)
-        if clustering is None:
-            self.set_titles("", "", " ")
         super().show_clustering(clustering)
 
     def _draw_at(self, positions: Floats, clustering: Clustering) -> None:
-        frame = self._frame
-        self.show_points(positions, _coloring(frame, clustering), frame.marked, frame.stressed)
-        ends = positions[frame.links]
+        super()._draw_at(positions, clustering)
+        ends = positions[self.frame.links]
         ends = ends[~np.isnan(ends).any(axis=(1, 2))]
         self.links.setData(*ends.reshape(-1, 2).T, connect="pairs", antialias=True)
         self.cuts.setData(*self._cut_ends(clustering).T, connect="pairs")
-        self.shine(self.spotlight, frame.focus)
-        self._zoom_in(positions)
-
-    def _zoom_in(self, positions: Floats) -> None:
-        frame, near = self._frame, positions[:0]
-        if frame.close_up is not None:
-            near = positions[frame.close_up]
-        elif frame.focus:  # at one scale for all points, so that they can be compared
-            point = self.spotlight.point
-            reach = (np.fmax.reduce(positions) - np.fmin.reduce(positions)) / 12
-            near = np.vstack([point - reach, point + reach, self.spotlight.outline])
-        was_close, self._is_close = self._is_close, len(near) > 0 and not np.isnan(near).any()
-        if self._is_close:
-            x_range, y_range = np.column_stack([near.min(axis=0), near.max(axis=0)])
-            self.setRange(xRange=x_range, yRange=y_range, padding=0.5)
-        elif was_close:
-            self.reset_zoom()
 
     def _cut_ends(self, clustering: Clustering) -> Floats:
         """Draw the cuts of the features that are axes of the picture."""
         preparation, ends = clustering.dataset.preparation, [np.empty((0, 2))]
-        for axis, cuts in enumerate(self._frame.cuts):
+        for axis, cuts in enumerate(self.frame.cuts):
             assert preparation is not None and self.picture is not None
             feature = preparation.number_axes.get(axis)
             for side, variable in enumerate(self.picture.variables):
@@ -69,6 +72,34 @@ class FramePlot(ClusterPlot):
                     lines = np.column_stack([feature.restore(cuts).repeat(2), across])
                     ends.append(lines[:, ::-1] if side else lines)
         return np.vstack(ends)
+
+
+class CloseUp(FramePlot):
+    def __init__(self) -> None:
+        super().__init__()
+        self.showAxes(False)
+        self.dots.shrink = -2
+
+    def show_working(
+        self, clustering: Clustering, working: Working, frame: Frame, named: list[int]
+    ) -> None:
+        """Zoom in on what the working speaks of, and number the `named` points by their rows."""
+        self.focus = focus = working.focus
+        self.frame = working.frame or replace(frame, links=frame.links[:0])
+        self.has_legend = working.frame is not None
+        self.show_clustering(clustering)
+        self.set_titles("", "")
+        self.showAxes(False)
+        positions, point = self.positions, self.spotlight.point
+        self.tags.set_names(
+            [f"{row + 1}" for row in clustering.dataset.point_rows[named]], positions[named]
+        )
+        near = [*named, *working.around, *focus.neighbors, *focus.links.ravel()]
+        margin = (np.fmax.reduce(positions) - np.fmin.reduce(positions)) / len(positions) ** 0.7
+        area = np.vstack([positions[near], self.spotlight.outline, point - margin, point + margin])
+        if not np.isnan(point).any():
+            x_range, y_range = np.column_stack([np.fmin.reduce(area), np.fmax.reduce(area)])
+            self.setRange(xRange=x_range, yRange=y_range, padding=0.15)
 
 
 def _coloring(frame: Frame, clustering: Clustering) -> Coloring:
@@ -82,4 +113,5 @@ def _coloring(frame: Frame, clustering: Clustering) -> Coloring:
     else:
         assert frame.roles is not None
         labels, colors = frame.roles, dot_colors(n_labels=frame.roles.max() + 1)
-    return Coloring(labels, colors, names=frame.names, gray=frame.gray, counts=counts)
+    names = [with_rows(name, clustering.dataset.point_rows) for name in frame.names]
+    return Coloring(labels, colors, names=names, gray=frame.gray, counts=counts)

@@ -14,19 +14,25 @@ from ...core.arrays import Ints
 from ...tables.clustering import Clustering
 from .cluster_plots import on_log_scale
 from .cut_line import CutLine
-from .plot import BLUE, GRAY, GREEN, Plot
+from .plot import BLUE, GRAY, GREEN, ORANGE, Plot
 
 _LEAST_MERGES = 20
+_MOST_MARKED = 500
+ChooseCount = Callable[[int], None] | None
 
 
 class MergePlot(Plot):
     """Merges run from right to left, and those left of the cut are not made."""
 
-    def __init__(self, title: str, y_title: str, choose_count: Callable[[int], None]) -> None:
-        super().__init__(title, "Clusters left after the merge (drag the cut)", y_title)
+    mark = 0  # the groups at a step on the way, for the cut to show in place of the result
+
+    def __init__(self, title: str, y_title: str, choose_count: ChooseCount) -> None:
+        hint = " (drag the cut)" * bool(choose_count)
+        super().__init__(title, f"Clusters left after the merge{hint}", y_title)
         self.getAxis("bottom").whole = True
-        self.cut = CutLine(lambda position: choose_count(int(position) + 1))
-        self.on_click(lambda where: choose_count(self._count_at(where)))
+        self.cut = CutLine(choose_count and (lambda position: choose_count(int(position) + 1)))
+        if choose_count:
+            self.on_click(lambda where: choose_count(self._count_at(where)))
         self._n_shown = 0
 
     def show_clustering(self, clustering: Clustering[MergeClusterer] | None) -> None:
@@ -35,11 +41,14 @@ class MergePlot(Plot):
             if clustering:
                 self._show_merges(clustering.estimator)
         if clustering:
-            self.cut.place(clustering.estimator.n_clusters_ - 0.5, 0.5, self._n_shown + 0.5)
+            count = self.mark or clustering.estimator.n_clusters_
+            self.cut.place(count - 0.5, 0.5, self._n_shown + 0.5)
+            self.cut.setVisible(count <= self._n_shown + 1)
 
     def _show_merges(self, estimator: MergeClusterer) -> None:
         counts = estimator.tree_.clusters_after
         most = max(estimator.n_clusters_, estimator.suggested_n_clusters_)
+        most = max(most, min(self.mark, _MOST_MARKED))
         self._n_shown = min(len(counts), max(_LEAST_MERGES, 2 * most))
         if not len(counts):
             self.explain("There is one sub-cluster, so nothing merges.")
@@ -57,7 +66,7 @@ class MergePlot(Plot):
 
 
 class DifficultyPlot(MergePlot):
-    def __init__(self, choose_count: Callable[[int], None]) -> None:
+    def __init__(self, choose_count: ChooseCount) -> None:
         super().__init__("Merge difficulty", "Difficulty", choose_count)
         self.add_legend()
 
@@ -69,7 +78,7 @@ class DifficultyPlot(MergePlot):
 
 
 class SimilarityPlot(MergePlot):
-    def __init__(self, choose_count: Callable[[int], None]) -> None:
+    def __init__(self, choose_count: ChooseCount) -> None:
         super().__init__("Merge curve", "Least similarity so far", choose_count)
         self.getAxis("left").setLogMode(True)
         self.add_legend()
@@ -87,8 +96,9 @@ class FeatureDensityPlot(Plot):
     """One column's density curve, with its peaks and the cuts between them."""
 
     def __init__(self) -> None:
-        super().__init__("Peaks and cuts of a feature", "", "Relative density")
+        super().__init__("Peaks and cuts of a feature", "", "Density")
         self.column = 0
+        self.point: int | None = None  # whose value to mark
 
     def show_clustering(self, clustering: Clustering[CPDDID] | None) -> None:
         self.clear()
@@ -99,8 +109,12 @@ class FeatureDensityPlot(Plot):
         grid, peaks, cuts = (
             axis.restore(x) if axis else x for x in (curve.grid, curve.peaks, curve.cuts)
         )
-        self.set_titles(preparation.axis_names[self.column], "Relative density")
+        self.set_titles(preparation.axis_names[self.column], "Density")
         self.getAxis("bottom").show_values_of(domain[axis.name] if axis else None)
         self.curve(cuts.repeat(2), np.tile([0, 1], len(cuts)), GRAY, width=1, connect="pairs")
         self.curve(grid, curve.density, BLUE, width=1)
         self.addItem(pg.ScatterPlotItem(peaks, curve.peak_heights, pen=None, brush=BLUE, size=6))
+        if self.point is not None:
+            points = clustering.dataset.points
+            value = points.as_rows(points.values[[self.point]])[:, self.column]
+            self.curve((axis.restore(value) if axis else value).repeat(2), np.arange(2), ORANGE)

@@ -1,6 +1,7 @@
 """What is drawn over the dots: one point's surroundings, and the names of many clusters."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import pyqtgraph as pg
@@ -12,6 +13,7 @@ from .dots import ViewItem, in_pixels
 from .plot import ORANGE
 
 _NOWHERE = np.empty((0, 2))
+_RING = 7
 _FAR = 1e5  # pixels; Qt draws badly beyond
 
 
@@ -21,7 +23,7 @@ def _polygon(transform: QTransform, positions: Floats) -> QPolygonF:
 
 
 class Spotlight(ViewItem):
-    """A ring on a point, spokes to its neighbors, an arrow to its parent, and its reach."""
+    """A ring on a point, spokes to its neighbors, its circle, and arrows."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,31 +34,37 @@ class Spotlight(ViewItem):
         self,
         point: Floats = _NOWHERE,
         neighbors: Floats = _NOWHERE,
-        parent: Floats = _NOWHERE,
+        arrows: Floats = _NOWHERE,
         outline: Floats = _NOWHERE,
     ) -> None:
-        """Each argument has a row per position, and may have none."""
-        self.point, self.neighbors, self.parent, self.outline = point, neighbors, parent, outline
+        """Each argument has a row per position, and may have none. Each arrow has two."""
+        self.point, self.neighbors, self.arrows, self.outline = point, neighbors, arrows, outline
         self.update()
 
     def draw(self, painter: QPainter, transform: QTransform, palette: QPalette) -> None:
-        text = palette.color(QPalette.Text)
+        text, outline = palette.color(QPalette.Text), _polygon(transform, self.outline)
         for point in _polygon(transform, self.point):
             painter.setPen(QPen(text, 1))
             painter.setOpacity(0.45 if len(self.neighbors) <= 15 else 0.2)
             for neighbor in _polygon(transform, self.neighbors):
                 painter.drawLine(point, neighbor)
             painter.setOpacity(1)
-            painter.setPen(QPen(text, 1.5, Qt.DashLine))
-            painter.drawPolygon(_polygon(transform, self.outline))
-            painter.setPen(QPen(text, 2))
-            painter.drawEllipse(point, 7, 7)
-            painter.setPen(QPen(ORANGE, 2.5, cap=Qt.RoundCap))
-            for parent in _polygon(transform, self.parent):
-                shaft = QLineF(parent, point)
-                barbs = [QLineF.fromPolar(9, shaft.angle() + turn) for turn in (-25, 25)]
-                for line in (shaft, *(barb.translated(parent) for barb in barbs)):
-                    painter.drawLine(line)
+            painter.setPen(QPen(text, 1.5))
+            painter.drawPolygon(outline)
+            if not 0 < outline.boundingRect().width() < 6 * _RING:  # it would hide a small circle
+                painter.setPen(QPen(text, 2))
+                painter.drawEllipse(point, _RING, _RING)
+        ends = list(_polygon(transform, self.arrows))
+        painter.setPen(
+            QPen(ORANGE, 2.5 if len(ends) == 2 else 1.5 if len(ends) < 20 else 1, cap=Qt.RoundCap)
+        )
+        for tail, head in zip(ends[::2], ends[1::2], strict=True):
+            shaft = QLineF(head, tail)
+            size = min(9, shaft.length() / 3)
+            shaft.setP1(head + QLineF.fromPolar(size / 2, shaft.angle()).p2())  # clear of the dot
+            barbs = [QLineF.fromPolar(size, shaft.angle() + turn) for turn in (-25, 25)]
+            for line in (shaft, *(barb.translated(shaft.p1()) for barb in barbs)):
+                painter.drawLine(line)
 
 
 class Tags(ViewItem):
@@ -64,11 +72,12 @@ class Tags(ViewItem):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setZValue(12)
+        self.setZValue(16)
         self.set_names((), _NOWHERE)
 
     def set_names(self, names: Sequence[str], positions: Floats) -> None:
-        self.names, self.positions = names, positions
+        is_drawn = np.isfinite(positions.sum(axis=1))
+        self.names, self.positions = list(compress(names, is_drawn)), positions[is_drawn]
         self.update()
 
     def draw(self, painter: QPainter, transform: QTransform, palette: QPalette) -> None:
@@ -78,7 +87,7 @@ class Tags(ViewItem):
         painter.setPen(palette.color(QPalette.Text))
         for name, point in zip(self.names, _polygon(transform, self.positions), strict=True):
             box = QRectF(0, 0, metrics.horizontalAdvance(name) + 4, metrics.ascent() + 1)
-            box.moveCenter(point - QPointF(0, box.height()))
+            box.moveCenter(point - QPointF(0, box.height() + 2))
             if not any(map(box.intersects, taken)):
                 taken.append(box)
                 painter.fillRect(box, paper)

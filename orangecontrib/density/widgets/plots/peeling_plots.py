@@ -6,14 +6,18 @@ from ...algorithms.border_peeling import PeelingClusterer
 from ...tables.clustering import Clustering
 from .cluster_plots import ClusterPlot
 from .coloring import by_shade
+from .cut_line import CutLine
 from .plot import BLUE, Plot
 
 
 class SearchPlot(Plot):
     """How many points are nobody's mutual neighbor as the neighborhoods grow."""
 
+    mark = 0  # the round of a step on the way
+
     def __init__(self) -> None:
-        super().__init__("Natural-neighbor search", "Neighbors", "Points with no mutual neighbor")
+        super().__init__("Search for neighbors", "Neighbors", "Points with no mutual neighbor")
+        self.cut = CutLine(None)
         self.getAxis("bottom").whole = self.getAxis("left").whole = True
 
     def show_clustering(self, clustering: Clustering[PeelingClusterer] | None) -> None:
@@ -21,6 +25,9 @@ class SearchPlot(Plot):
         counts = clustering.estimator.lonely_counts_ if clustering else ()
         if len(counts):
             self.curve(np.arange(1, len(counts) + 1), np.asarray(counts), BLUE, dotted=True)
+            if self.mark:
+                self.addItem(self.cut, ignoreBounds=True)
+                self.cut.place(self.mark, 1, len(counts))
         elif clustering:
             self.explain("Not needed: the number of neighbors is fixed.")
 

@@ -67,6 +67,15 @@ class Axis(AxisItem):
             return [(max(1, step), [v for v in ticks if v == round(v)]) for step, ticks in levels]
         return levels
 
+    def generateDrawSpecs(self, painter: QPainter) -> Any:
+        """Leave out the numbers that would touch one before them."""
+        if (specs := super().generateDrawSpecs(painter)) and self.orientation == "bottom":
+            texts, specs = specs[2], (*specs[:2], [])
+            for text in texts:
+                if not any(text[0].adjusted(-3, 0, 3, 0).intersects(kept[0]) for kept in specs[2]):
+                    specs[2].append(text)
+        return specs
+
     def logTickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         return [f"{10.0 ** min(value, 300):.4g}" for value in values]
 
@@ -95,6 +104,9 @@ class Plot(PlotItem):
         self._titles = (x_title, y_title, self._titles[2] if title is None else title)
         self._fit_titles()
 
+    def set_title(self, title: str) -> None:
+        self.set_titles(*self._titles[:2], title)
+
     def _fit_titles(self) -> None:
         x_title, y_title, title = self._titles
         size = self.size() if self.scene() else QSizeF(*WINDOW_SIZE)
@@ -111,7 +123,8 @@ class Plot(PlotItem):
         self, x: Any, y: Any, color: QColor, width: int = 2, dotted: bool = False, **options: Any
     ) -> Any:
         """Add a line, with a dot at each value if `dotted`; `name` lists it in the legend."""
-        item = pg.PlotCurveItem(x, y, pen=pg.mkPen(color, width=width), antialias=True, **options)
+        pen = pg.mkPen(color, width=width, style=options.pop("style", Qt.SolidLine))
+        item = pg.PlotCurveItem(x, y, pen=pen, antialias=True, **options)
         self.addItem(item)
         if dotted and len(x) <= _MOST_CURVE_DOTS:
             dots = pg.ScatterPlotItem(x, y, pen=None, brush=color, size=6)
@@ -141,6 +154,9 @@ class Plot(PlotItem):
     def tooltip(self, position: QPointF) -> Sequence[str]:
         """Return lines of plain text about a position in the scene."""
         return ()
+
+    def tooltip_place(self, position: QPointF) -> QPointF:
+        return position
 
     def on_click(self, callback: Callable[[QPointF], None]) -> None:
         """Call back with the scene position of each left click on the plotting area."""
@@ -198,18 +214,17 @@ class Figure(GraphicsView):
 
     def tooltip_at(self, position: QPointF) -> str:
         """Return the tooltip for a position in the scene, as HTML."""
-        lines = [
-            escape(line)
-            for plot in self.grid.items
-            if plot.vb.sceneBoundingRect().contains(position)
-            for line in plot.tooltip(position)
-        ]
+        lines = [escape(line) for plot in self._under(position) for line in plot.tooltip(position)]
         return f"<p style='white-space: pre'>{'<br>'.join(lines)}</p>" if lines else ""
 
+    def _under(self, position: QPointF) -> list[Plot]:
+        return [plot for plot in self.grid.items if plot.vb.sceneBoundingRect().contains(position)]
+
     def viewportEvent(self, event: QEvent) -> bool:
-        if event.type() == QEvent.ToolTip and (
-            text := self.tooltip_at(self.mapToScene(event.pos()))
-        ):
-            QToolTip.showText(event.globalPos(), text, self)
-            return True
+        if event.type() == QEvent.ToolTip:
+            position = self.mapToScene(event.pos())
+            if text := self.tooltip_at(position):
+                place = self.mapFromScene(self._under(position)[0].tooltip_place(position))
+                QToolTip.showText(self.viewport().mapToGlobal(place), text, self)
+                return True
         return bool(super().viewportEvent(event))

@@ -22,6 +22,7 @@ from .plot import Plot
 _MOST_TAGS = 60
 _TAG_SAMPLE = 20_000
 _MOST_SPOKES = 200
+_MOST_ARROWS = 2_000
 
 
 class _ViewBox(InteractiveViewBox):
@@ -174,8 +175,19 @@ class PointsPlot(Plot):
         if self.picture and self.picture.units is not None:
             outline = point + focus.outline * self.picture.units
         neighbors = focus.neighbors[:: 1 + len(focus.neighbors) // _MOST_SPOKES]
-        parent = placed([focus.parent] if focus.parent not in (None, focus.point) else [])
-        spotlight.shine(point, placed(neighbors), parent, outline)
+        links = focus.links[:_MOST_ARROWS]
+        if focus.parent not in (None, focus.point):
+            links = np.array([[focus.point, focus.parent]])
+        arrows = self.positions[links if self.points is None else links[:0]]
+        arrows = arrows[~np.isnan(arrows).any(axis=(1, 2))].reshape(-1, 2)
+        spotlight.shine(point, placed(neighbors), arrows, outline)
+
+    def tooltip_place(self, position: QPointF) -> QPointF:
+        """Stay to the right of the lines that pointing draws."""
+        lit = np.vstack([self.pointer.point, self.pointer.neighbors, self.pointer.outline])
+        edge = self.vb.mapViewToScene(QPointF(np.fmax.reduce(lit[:, 0], initial=-np.inf), 0)).x()
+        right = min(edge, self.vb.sceneBoundingRect().right()) if len(lit) else 0
+        return QPointF(max(position.x(), right) + 12, position.y())
 
 
 def add_drag_hint(scene: Any) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from AnyQt.QtCore import QPointF
+from AnyQt.QtCore import QPointF, Qt
 
 from ...algorithms.sweep import Sweep
 from ...tables.clustering import Clustering
@@ -77,7 +77,7 @@ class AgreementPlot(SweepPlot):
 
     def _draw(self, sweep: Sweep) -> None:
         self.curve(sweep.sizes[1:], sweep.adjacent[1:], GRAY, width=1, name="with previous")
-        self.curve(sweep.sizes, sweep.support, BLUE, width=5, name="support")
+        self.curve(sweep.sizes, sweep.support, BLUE, width=3, name="support")
         if not np.isnan(sweep.scores).all():
-            self.curve(sweep.sizes, sweep.scores, GREEN, name="with class")
+            self.curve(sweep.sizes, sweep.scores, GREEN, 3, style=Qt.DotLine, name="with class")
         self.setYRange(min(0, np.nanmin([*sweep.scores, *sweep.adjacent, 0])), 1)
