@@ -34,7 +34,7 @@ def study_of(table, *edits, new=None, column="Cluster"):
     """Edits name their clusters by place, as a user does."""
     study = Study.of(Source(table, table.domain[column]), [], new)
     for kind, clusters, *names in edits:
-        edit = kind, [study.segments.keys[i] for i in clusters], names
+        edit = kind, [study.segments.marks[i] for i in clusters], names
         study = Study.of(study.source, [*study.edits, edit], new, study)
     return study
 

@@ -21,6 +21,13 @@ STORED = Path(__file__).parent / "stored"
 PICKS = json.loads((STORED / "0.1.0" / "picks.json").read_text())
 
 
+def unmarked(settings):
+    """Leave out the hashes of rows, which are converted, and tested by the rows they mean."""
+    left_out = {"__version__", "picks", "picked_on", "edits", "selection"}
+    kept = {name: value for name, value in settings.items() if name not in left_out}
+    return {name: unmarked(value) if name == "panel" else value for name, value in kept.items()}
+
+
 @pytest.mark.parametrize("path", STORED.glob("*/every-*.ows"), ids=lambda path: path.parent.name)
 def test_every_saved_setting_comes_back(qapp, path):
     saved = [ast.literal_eval(entry.text) for entry in ElementTree.parse(path).iter("properties")]
@@ -28,8 +35,8 @@ def test_every_saved_setting_comes_back(qapp, path):
         settle(workflow)
         widgets = {node.title: workflow.widget_for_node(node) for node in workflow.nodes}
         for widget, settings in zip(widgets.values(), saved, strict=True):
-            del settings["__version__"]
-            assert settings.items() <= widget.settingsHandler.pack_data(widget).items(), widget.name
+            packed = widget.settingsHandler.pack_data(widget)
+            assert unmarked(settings).items() <= unmarked(packed).items(), widget.name
             assert not widget.Error.failed.is_shown()
         graph = widgets["Decision Graph"]
         assert sorted(graph.clustering.estimator.center_points_) == [20, 150]
@@ -40,6 +47,14 @@ def test_a_saved_selection_and_edits_apply_to_the_same_rows(qapp):
         settle(workflow)
         widgets = {node.title: workflow.widget_for_node(node) for node in workflow.nodes}
         assert np.flatnonzero(widgets["SNN-DPC"].panel.graph.groups).tolist() == list(range(30))
+        assert widgets["Cluster Profiles"].study.segments.names == ["Upper moon", "C2", "C3 + C4"]
+        source, graph = widgets["Sample Shapes"], widgets["Decision Graph"]
+        centers, table = graph.clustering.centers.X, source.panel.table
+        selected = widgets["SNN-DPC"].panel.tables()[1].X
+        source.Outputs.data.send(Table.from_numpy(table.domain, table.X[::-1] + 1e-12, table.Y))
+        settle(workflow)  # so they were converted
+        assert np.allclose(graph.clustering.centers.X, centers)
+        assert np.allclose(widgets["SNN-DPC"].panel.tables()[1].X[::-1], selected)
         assert widgets["Cluster Profiles"].study.segments.names == ["Upper moon", "C2", "C3 + C4"]
 
 
@@ -88,5 +103,5 @@ def test_centers_picked_in_the_first_release_are_the_same_rows(case):
         dataset = Dataset.from_distances(Euclidean(Table(kind)))
     else:
         dataset = Dataset.from_table(Table("heart_disease"), FeatureOptions(source, kind))
-    points = restored_picks(dataset, PICKS[case]["picks"], PICKS[case]["picked_on"])
+    points = restored_picks(dataset, PICKS[case]["picks"], PICKS[case]["picked_on"]).points
     assert sorted(dataset.point_rows[points]) == sorted(PICKS[case]["rows"])

@@ -143,10 +143,45 @@ def test_saved_edits_come_back_and_keep_off_other_data(profiles, drive):
     assert names_in(reopened.send(LABELED).output()) == names_in(profiles.output())
     assert len(reopened.output("Selected Data")) == 80
     assert reopened.send(other).output() is other
-    assert "3 earlier edits" in reopened.messages
+    assert "Merge C1 and C2, Split C1 + C2, Name" in reopened.messages
+    assert reopened.widget.waiting.list.count() == 6
+    assert reopened.output("Selected Data") is None
     assert names_in(reopened.send(None).send(LABELED).output()) == names_in(profiles.output())
     assert not reopened.messages
     assert drive(OWClusterProfiles).widget.edits == {}
+
+
+def test_the_selected_cluster_follows_its_rows(profiles):
+    click(profiles, 2)
+    selected = profiles.send(with_labels(TABLE, 3 - TRUTH)[::2]).output("Selected Data")
+    assert np.array_equal(selected.X, TABLE.X[TRUTH == 2][::2])
+
+
+def test_edits_without_a_cluster_are_listed_and_can_be_attached_or_discarded(drive, qtbot):
+    older = [("rename", [1, 2], ["Home", "Away"]), ("merge", [3, 4], [])]
+    driver = drive(OWClusterProfiles, edits={"Cluster": older}).send(LABELED).show()
+    box = driver.widget.waiting
+
+    def titles():
+        return [box.list.item(row).text() for row in range(driver.wait() and box.list.count())]
+
+    assert titles() == ['Name "Home"', 'Name "Away"', "Merge clusters"]
+    assert driver.widget.height() <= 700
+    click(driver, 2)
+    qtbot.mouseClick(box.attach, Qt.LeftButton)
+    assert values(driver) == ("C1", "C2", "Home", "C4")
+    press(driver, "Undo")
+    assert titles() == ['Name "Away"', "Merge clusters", 'Name "Home"']
+    qtbot.mouseClick(box.discard, Qt.LeftButton)
+    assert titles() == ["Merge clusters", 'Name "Home"']
+    assert not box.attach.isEnabled()
+    click(driver, 3, keys=Qt.ControlModifier)
+    for _ in range(2):
+        qtbot.mouseClick(box.attach, Qt.LeftButton)
+        driver.wait()
+    assert values(driver.send(LABELED[5:])) == ("C1", "C2", "Home")
+    assert not driver.messages
+    assert not box.box.isVisible()
 
 
 def test_the_latest_clustering_is_the_default_and_any_column_can_be_chosen(drive):

@@ -53,6 +53,18 @@ def score(ui, *tables):
     return {column.name: table.get_column(column).tolist() for column in columns}
 
 
+def test_rows_and_clusters_that_the_agreement_leaves_out_are_counted(ui):
+    classes = np.where(np.arange(150) < 120, IRIS.Y, np.nan)
+    labels = np.where(np.isnan(classes), 3 + np.arange(150) % 10, classes)
+    table = Table.from_numpy(IRIS.domain, IRIS.X, classes)
+    scores = score(ui, clustered(IRIS, BY_PETAL), clustered(table, labels, "=Many"))
+    assert (scores["ARI"][1], scores["Rows Compared"]) == (1, [1, 0.8])
+    assert scores["Clustering"][1] == " =Many"
+    ui.widget.create_report_html()
+    said = "30 of 150 rows, which lack a value in iris, and with them 10 of 13 clusters."
+    assert all(said in text for text in (ui.messages, scores["Notes"][1], ui.widget.report_html))
+
+
 def choose(ui, combo, text):
     simulate.combobox_activate_item(combo, text)
     return score(ui)

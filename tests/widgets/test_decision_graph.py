@@ -85,7 +85,13 @@ def test_picks_survive_reopening_and_shuffling_but_never_land_on_other_data(grap
     picked = graph.output("Centers").X
     reopened = drive(OWDecisionGraph, **graph.settings).send(propose(ROWS[::-1]))
     assert np.array_equal(reopened.output("Centers").X, picked)
-    reopened.send(propose(ROWS[30:]))
+    kept = ~(picked[0] == ROWS).all(axis=1)
+    moved = reopened.send(propose(ROWS[kept])).output("Centers").X
+    assert "Moved to a row nearby: 1 center" in reopened.messages
+    assert np.abs(np.sort(moved, axis=0) - np.sort(picked, axis=0)).max() < 0.5
+    assert len(reopened.send(propose(ROWS[TRUTH > 0])).output("Centers")) == 1
+    assert "Left out: 1 picked center" in reopened.messages
+    reopened.send(propose(ROWS[30:] + 1))
     assert "picked on other data" in reopened.messages
     assert same_partition(reopened.labels, TRUTH[30:])
     assert reopened.send(None).output() is None

@@ -99,6 +99,7 @@ def test_a_selection_survives_new_settings_and_reopening_but_not_other_data(ui, 
     assert len(ui.output("Selected Data")) == 90
     reopened = drive(OWSNNDPC, **ast.literal_eval(repr(ui.settings)))
     assert reopened.send(table_of(ROWS + 1)).output("Selected Data") is None
+    assert "made on other data" in reopened.widget.panel.legend.note
     selected = reopened.send(table_of(ROWS[::-1])).output("Selected Data")
     assert np.array_equal(selected.X[::-1], ROWS[TRUTH == 1])
 
@@ -223,7 +224,7 @@ def test_a_large_selection_is_drawn_and_saved_in_little_room(drive):
     selected = ui.output("Selected Data")
     assert len(selected) == pytest.approx(np.all((rows > [-0.5, 0]) & (rows < 1), 1).sum(), 0.05)
     assert ui.widget.figure.grab().toImage() != before
-    assert len(repr(ui.settings)) < 3_000
+    assert len(repr(ui.settings)) < 25_000
     assert np.array_equal(
         drive(OWSampleShapes, **ui.settings).output("Selected Data").X, selected.X
     )

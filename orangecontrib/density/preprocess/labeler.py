@@ -13,6 +13,7 @@ from ..core.labels import NOISE
 from ..core.new_rows import Prototypes
 from .preparation import Preparation
 from .prepared import Prepared
+from .reading import selected
 from .sheet import Sheet, row_keys
 
 _ROWS_CORRECTED = 5_000
@@ -58,6 +59,19 @@ class RowLabeler:
         if is_new.any():
             labels[is_new] = self._label_new(self.preparation.transform(sheet)[is_new])
             labels[is_new & self.preparation.is_out_of_range(sheet)] = NOISE
+        return labels
+
+    def nearest(self, sheet: Sheet) -> Ints:
+        """Give each row a cluster however far it lies; the first one if it has no value."""
+        sheet, absent = selected(sheet, self.preparation.headers)
+        labels, own = np.full(len(sheet), NOISE if absent else 0), self.prototypes
+        if absent or not (kept := own.labels != NOISE).any():
+            return labels
+        limits = np.full(kept.sum(), np.inf)
+        endless = Prototypes(own.places[kept], own.labels[kept], limits, own.metric)
+        rows = self.preparation.transform(sheet)
+        if (known := ~np.isnan(rows).all(axis=1)).any():
+            labels[known] = endless.label(_filled(rows[known], endless, self.preparation))
         return labels
 
     def _label_new(self, rows: Floats) -> Ints:

@@ -22,6 +22,9 @@ class Relabeling(NamedTuple):
     def apply(self, table: Table, labels: Ints) -> Ints:
         if self.splitter and len(rows := np.flatnonzero(labels == self.parent)):
             parts, labels = self.splitter.label(table[rows]), labels.copy()
+            if self.splitter.rows and (is_stray := parts == NOISE).any():
+                strays = self.splitter.sheet(table[rows[is_stray]])
+                parts[is_stray] = self.splitter.rows.nearest(strays)
             labels[rows] = np.where(parts == NOISE, NOISE, parts + self.first_part)
         return self.lookup[labels]
 

@@ -14,6 +14,7 @@ from ..core.arrays import Floats
 from ..core.labels import NOISE
 from ..core.levels.level_tree import LevelTree
 from ..preprocess.transformers import EARTH_RADIUS, Globe, on_sphere
+from ..wording import inert
 from .clustering import Clustering
 from .dataset import Dataset
 
@@ -84,7 +85,7 @@ def ranked_clusters(clustering: Clustering[DensityLevels]) -> Table | None:
     ]
     values = list(columns.values())
     for name in (header.name for globe in _globes(dataset) for header in globe.headers):
-        variables.append(ContinuousVariable(get_unique_names(list(columns), name)))
+        variables.append(ContinuousVariable(get_unique_names(list(columns), inert(name))))
         values.append(dataset.table.get_column(name)[dataset.point_rows[peaks]])
     cluster = clustering.table.domain.metas[len(dataset.table.domain.metas)]
     order = np.lexsort((-sizes, medians))

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,31 +11,55 @@ from ..core.points import Points
 from ..preprocess.misread import has_units
 from ..preprocess.options import LEAVE_OUT, Override
 from .dataset import Dataset
+from .point_marks import marked_points, points_marked
 
-_BY_ROWS = "rows:"
+_BY_ROWS, _BY_MARKS = "rows:", "marks:"
+_STAND_INS = 4  # nearest points, for a pick whose row is dropped
+_MOST_WITH_STAND_INS = 100
 
 
-def data_key(dataset: Dataset) -> str:
-    """Return a hash of the table in any order of its rows, or of the distance matrix."""
+class Picks(NamedTuple):
+    points: Ints
+    n_moved: int = 0  # to a point nearby
+    n_lost: int = 0
+
+
+def saved_picks(dataset: Dataset, points: Ints) -> str:
+    count = _STAND_INS if 0 < len(points) <= _MOST_WITH_STAND_INS else 0
+    near = list(dataset.points.neighbors_of(points, count).indices.T) if count else []
+    tags = np.tile(np.arange(len(points)) + 1, 1 + len(near))
+    return _BY_MARKS + marked_points(dataset, np.concatenate([points, *near]), tags)
+
+
+def restored_picks(dataset: Dataset, picks: list[int], picked_on: str) -> Picks | None:
+    """Return None if they were picked on other data. Only older versions saved `picks`."""
+    if not picked_on.startswith(_BY_MARKS):
+        points = _older_picks(dataset, picks, picked_on)
+        return None if points is None else Picks(points)
+    if (found := points_marked(dataset, picked_on.removeprefix(_BY_MARKS))) is None:
+        return None
+    count, chosen = max(tag for tag, _ in found), dict[int, int]()
+    for tag, points in found:
+        if tag and len(points):
+            chosen.setdefault(tag, points[0])
+    if count and not chosen:
+        return None
+    n_moved = len(chosen) - sum(len(points) > 0 for _, points in found[:count])
+    return Picks(np.unique(np.array([*chosen.values()], np.intp)), n_moved, count - len(chosen))
+
+
+def older_data_key(dataset: Dataset) -> str:
+    """How version 0.2.0 knew a table in any order of its rows, or a distance matrix."""
     if dataset.preparation is None:
         return _points_hash(dataset.points)
     return _BY_ROWS + dataset.fingerprint
 
 
-def saved_picks(dataset: Dataset, points: Ints) -> tuple[list[int], str]:
-    """Return a hash of each picked row's features, and the data's key.
-
-    A distance matrix has no features, so there the picks are point numbers.
-    """
-    picks = points if dataset.preparation is None else dataset.row_keys[dataset.point_rows[points]]
-    return picks.tolist(), data_key(dataset)
-
-
-def restored_picks(dataset: Dataset, picks: list[int], picked_on: str) -> Ints | None:
-    """Return the picked points, or None if they were picked on other data."""
+def _older_picks(dataset: Dataset, picks: list[int], picked_on: str) -> Ints | None:
+    """Version 0.2.0 saved a hash of each picked row, and for a distance matrix point numbers."""
     if dataset.preparation is None:
-        return np.array(picks, dtype=np.intp) if picked_on == data_key(dataset) else None
-    if picked_on == data_key(dataset):
+        return np.array(picks, dtype=np.intp) if picked_on == older_data_key(dataset) else None
+    if picked_on == older_data_key(dataset):
         keys = np.array(picks, dtype=np.int64)
     elif picked_on.startswith(_BY_ROWS) or (rows := _first_rows(dataset, picks, picked_on)) is None:
         return None

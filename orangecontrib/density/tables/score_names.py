@@ -16,6 +16,11 @@ COUNTS = (
     ScoreName("clusters", "Clusters", "The number of clusters, without the noise.", 0, ",.0f"),
     ScoreName("noise", "Noise", "The share of rows that have no cluster.", 0, ".1%"),
 )
+COMPARED = (
+    ScoreName(
+        "compared", "Rows Compared", "The share of rows that the agreement counts.", 0, ".1%"
+    ),
+)
 EXTERNAL = (
     ScoreName(
         "ari",

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
-from ..core.arrays import Ints
+from ..core.arrays import Bools, Ints
 from ..core.labels import NOISE
 from ..core.limits import InputError
 from ..core.progress import tracked
@@ -17,6 +17,7 @@ from ..core.scores.external_scores import Scores, external_scores
 from ..core.scores.internal_scores import SILHOUETTE_ROWS, cluster_counts, internal_scores
 from ..preprocess.options import DEFAULTS, FeatureOptions
 from ..preprocess.report import Report
+from ..wording import counted, inert
 from .cluster_columns import (
     categorical_columns,
     cluster_columns,
@@ -28,7 +29,7 @@ from .cluster_columns import (
     read_labels,
 )
 from .dataset import Dataset
-from .score_names import COUNTS, EXTERNAL, INTERNAL, ScoreName
+from .score_names import COMPARED, COUNTS, EXTERNAL, INTERNAL, ScoreName
 
 #: A reference is CLASS, NO_REFERENCE, or COLUMN followed by a column's name.
 CLASS, NO_REFERENCE, COLUMN = "class", "none", "column:"
@@ -113,6 +114,8 @@ class ScoredClustering:
     report: Report | None
     contingency: Contingency
     features: FeatureOptions
+    left_out: str = ""  # says which rows the agreement does not count
+    n_unseen: int = 0  # clusters that have no other rows
 
     @property
     def origin(self) -> str:
@@ -127,7 +130,7 @@ class ScoredClustering:
     @property
     def notes(self) -> tuple[str, ...]:
         unfair = ["The reference was itself a feature."] if self.used_reference else []
-        return *unfair, *self.external.notes, *self.internal.notes
+        return *unfair, *filter(None, [self.left_out]), *self.external.notes, *self.internal.notes
 
     @property
     def class_names(self) -> list[str]:
@@ -174,7 +177,8 @@ def _spaces(columns: list[DiscreteVariable], wanted: FeatureOptions) -> list[Fea
 
 def scores_shown(scored: Sequence[ScoredClustering]) -> tuple[ScoreName, ...]:
     has_reference = any(entry.reference is not None for entry in scored)
-    return COUNTS + (EXTERNAL if has_reference else ()) + INTERNAL
+    compared = COMPARED if any(entry.left_out for entry in scored) else ()
+    return COUNTS + compared + (EXTERNAL if has_reference else ()) + INTERNAL
 
 
 def scores_table(scored: Sequence[ScoredClustering]) -> Table:
@@ -188,6 +192,7 @@ def scores_table(scored: Sequence[ScoredClustering]) -> Table:
         [entry.name, getattr(entry.reference, "name", ""), entry.space, " ".join(entry.notes)]
         for entry in scored
     ]
+    texts = [list(map(inert, line)) for line in texts]
     table = Table.from_numpy(domain, np.array(values), metas=np.array(texts, dtype=object))
     table.name = "Cluster scores"
     return table
@@ -208,9 +213,31 @@ def _score(
         )
     internal, space, report = source.internal(column, options.features)
     values = cluster_counts(labels).values | external.values | internal.values
+    left_out, n_unseen = "", 0
+    if reference is not None and external.values:
+        is_compared = (classes != NOISE) & ((labels != NOISE) | (options.noise != "ignore"))
+        values["compared"] = float(is_compared.mean())
+        left_out, n_unseen = _left_out(labels, is_compared, classes == NOISE, reference.name)
     contingency = Contingency.of(classes, labels)
     origin, scores = (name, position, table, column, reference), (external, internal, values)
-    return ScoredClustering(*origin, *scores, space, report, contingency, options.features)
+    return ScoredClustering(
+        *origin, *scores, space, report, contingency, options.features, left_out, n_unseen
+    )
+
+
+def _left_out(
+    labels: Ints, is_compared: Bools, is_unknown: Bools, reference: str
+) -> tuple[str, int]:
+    if is_compared.all():
+        return "", 0
+    causes = {f"a value in {reference}": is_unknown, "a cluster": ~is_compared & ~is_unknown}
+    lacking = " or ".join(cause for cause, rows in causes.items() if rows.any())
+    rows = f"{(~is_compared).sum():,} of {len(labels):,} rows"
+    text = f"Agreement leaves out {rows}, which lack {lacking}"
+    clusters = np.unique(labels[labels != NOISE])
+    if n_unseen := len(np.setdiff1d(clusters, labels[is_compared])):
+        text += f", and with them {n_unseen:,} of {counted(len(clusters), 'cluster')}"
+    return f"{text}.", n_unseen
 
 
 def _commonest(labels: Ints, point_of_row: Ints) -> Ints:

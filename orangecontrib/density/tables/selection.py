@@ -2,6 +2,7 @@
 
 import zlib
 from base64 import b64decode, b64encode
+from typing import NamedTuple
 
 import numpy as np
 from Orange.data import DiscreteVariable, Table
@@ -9,11 +10,23 @@ from Orange.data.util import get_unique_names
 
 from ..core.arrays import Ints
 from .dataset import Dataset
-from .picks import data_key
+from .picks import older_data_key
+from .point_marks import marked_points, points_marked, recognizer_of, witnesses
+from .row_marks import RowMarks, some_of
 from .sheets import sheet_of, with_metas
 
 MOST_GROUPS = 255
 _CELL_BITS = 10
+_EVERY_ROW, _OUTLINE = "marks", "outline"
+_MOST_MARKED = 3_000  # points; of more, only an outline is marked
+_POINTS_TRIED, _ROUNDS, _PER_ROUND = 20_000, 6, 150
+_ELSEWHERE = "Your selection was made on other data. It is kept until you select again."
+_ESTIMATED = "The data has changed, so your selection is approximate."
+
+
+class Selection(NamedTuple):
+    groups: Ints
+    note: str = ""
 
 
 def selected_tables(dataset: Dataset, table: Table, groups: Ints) -> tuple[Table, Table | None]:
@@ -32,32 +45,71 @@ def selected_tables(dataset: Dataset, table: Table, groups: Ints) -> tuple[Table
 
 
 def saved_selection(dataset: Dataset, groups: Ints) -> str:
-    """Return text that names the data, and packs the group of each of its rows."""
+    """Return text that packs the group of each of just these rows, and has marks for other ones."""
     if not groups.any():
         return ""
-    if dataset.preparation is not None:
-        groups = dataset.spread(groups[dataset.points.of_row], 0)[_saving_order(dataset)]
-    packed = zlib.compress(groups.astype(np.uint8).tobytes())
-    return f"{data_key(dataset)} {b64encode(packed).decode()}"
+    kind, points = _EVERY_ROW, np.flatnonzero(groups)
+    if len(points) > _MOST_MARKED:
+        kind, points = _OUTLINE, _outline(dataset, groups)
+    marks = marked_points(dataset, points, groups[points])
+    order, key = recognizer_of(dataset).order(RowMarks.read(marks).grid)
+    of_row = dataset.spread(groups[dataset.points.of_row], 0)[order]
+    packed = b64encode(zlib.compress(of_row.astype(np.uint8).tobytes())).decode()
+    return f"{kind} {marks} {key} {packed}"
 
 
-def restored_selection(dataset: Dataset, saved: str) -> Ints:
-    """Return the group of each point. On other data, nothing is selected."""
-    key, _, packed = saved.partition(" ")
+def restored_selection(dataset: Dataset, saved: str) -> Selection:
+    """On other data, nothing is selected."""
     groups = np.zeros(len(dataset.points), dtype=np.intp)
-    if not saved or key != data_key(dataset):
-        return groups
-    stored = np.frombuffer(zlib.decompress(b64decode(packed)), dtype=np.uint8).astype(np.intp)
-    if dataset.preparation is None:
-        return stored
-    of_row = np.empty_like(stored)
-    of_row[_saving_order(dataset)] = stored
+    if not saved:
+        return Selection(groups)
+    if is_older(saved):
+        key, packed = saved.split()
+        if key != older_data_key(dataset):
+            return Selection(groups, _ELSEWHERE)
+        order = dataset.point_rows if dataset.preparation is None else _older_order(dataset)
+        return Selection(_unpacked(dataset, packed, order))
+    kind, marks, key, packed = saved.split()
+    order, own_key = recognizer_of(dataset).order(RowMarks.read(marks).grid)
+    if key == own_key:
+        return Selection(_unpacked(dataset, packed, order))
+    is_known = np.zeros(len(groups), dtype=bool)
+    found = points_marked(dataset, marks) or []
+    for group, points in found:
+        groups[points], is_known[points] = np.maximum(groups[points], group), True
+    if not groups.any():
+        return Selection(groups, _ELSEWHERE)
+    if kind == _EVERY_ROW:
+        has_grown = np.count_nonzero(groups) > sum(group > 0 for group, _ in found)
+        return Selection(groups, _ESTIMATED if has_grown else "")
+    nearest = dataset.points.nearest(np.arange(len(groups)), among=np.flatnonzero(is_known))
+    return Selection(groups[nearest.indices[:, 0]], _ESTIMATED)
+
+
+def is_older(saved: str) -> bool:
+    """Whether version 0.2.0 saved it, as the data's key and the group of each row."""
+    return saved.count(" ") == 1
+
+
+def _outline(dataset: Dataset, groups: Ints) -> Ints:
+    """Return few points such that nearly every other has the group of the nearest among them."""
+    parts = np.flatnonzero(groups), np.flatnonzero(groups == 0)
+    tried = np.concatenate([some_of(part, _POINTS_TRIED // 2) for part in parts])
+    kept = np.union1d(some_of(tried, _PER_ROUND), witnesses(dataset))
+    for _ in range(_ROUNDS - 1):
+        nearest = dataset.points.nearest(tried, among=kept).indices[:, 0]
+        kept = np.union1d(kept, some_of(tried[groups[nearest] != groups[tried]], _PER_ROUND))
+    return kept
+
+
+def _unpacked(dataset: Dataset, packed: str, order: Ints) -> Ints:
+    of_row, groups = (np.zeros(len(part), np.intp) for part in (dataset.table, dataset.points))
+    of_row[order] = np.frombuffer(zlib.decompress(b64decode(packed)), dtype=np.uint8)
     np.maximum.at(groups, dataset.points.of_row, of_row[dataset.rows])
     return groups
 
 
-def _saving_order(dataset: Dataset) -> Ints:
-    """Order the rows by their values alone, and near ones together, so that a region packs well."""
+def _older_order(dataset: Dataset) -> Ints:
     keys = dataset.row_keys.view(np.uint64)
     n_columns = min(2, len(dataset.table.domain.attributes))
     for column in np.nan_to_num(sheet_of(dataset.table).dense(range(n_columns))).T / 2:

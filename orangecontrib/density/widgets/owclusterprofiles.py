@@ -15,17 +15,18 @@ from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
 from ..core.arrays import Ints
 from ..tables.cluster_columns import categorical_columns, cluster_columns
+from ..tables.profiles.edits import MERGE, RENAME, SET_ASIDE, SPLIT, Edit, Mark, Waiting
 from ..tables.profiles.export import profiles_table
-from ..tables.profiles.segments import MERGE, RENAME, SET_ASIDE, SPLIT, Edit
 from ..tables.profiles.source import Source
 from ..tables.profiles.study import Study
 from ..tables.profiles.trust import N_RESAMPLES, SHARE_DRAWN
-from ..wording import counted
+from ..wording import listed
 from . import icon_path
 from .background import BackgroundWidget
 from .controls import narrow_combo
 from .profiles import page
 from .profiles.view import ProfilesView
+from .profiles.waiting import WaitingBox
 
 _WAITING = "Connect a clustered table to learn what its clusters are."
 
@@ -48,14 +49,15 @@ class OWClusterProfiles(BackgroundWidget):
         new_data = Output("Labeled New Data", Table)
 
     class Warning(OWWidget.Warning):
-        waiting_edits = Msg("Not applied, because the input no longer has those clusters: {}.")
+        waiting_edits = Msg("No cluster here matches: {}. Attach or discard them on the left.")
+        lost_selection = Msg("Not every cluster that you selected is in this input.")
         refused = Msg("{}")
         new_data = Msg("{}")
         no_trust = Msg("The clusters could not be tested on resampled rows: {}")
 
     column: str = Setting("", schema_only=True)  # empty for the table's latest clustering
     edits: dict[str, list[Edit]] = Setting({}, schema_only=True)  # by column
-    selection: list[int] | None = Setting(None, schema_only=True)  # the keys of clusters
+    selection: list[Mark] | None = Setting(None, schema_only=True)  # None for the first cluster
     tests_trust: bool = Setting(True)
 
     graph_name = "view.grid"
@@ -69,6 +71,7 @@ class OWClusterProfiles(BackgroundWidget):
         self.study: Study | None = None
         self._columns: list[DiscreteVariable] = []
         self._is_resampling = False
+        self._attached: list[tuple[Edit, Edit]] = []  # each with what it was, for Undo
         # Orange lets no task start while it hands over the result of another.
         self._resample_soon = QTimer(self, singleShot=True, timeout=self._resample)
         self.closing.connect(self._resample_soon.stop)
@@ -113,6 +116,7 @@ class OWClusterProfiles(BackgroundWidget):
             "often each cluster comes back.\n"
             "It needs the whole output of one of this add-on's methods."
         )
+        self.waiting = WaitingBox(self.controlArea, self._attach, self._discard_one)
         box = gui.vBox(self.controlArea, "Trust")
         gui.checkBox(box, self, "tests_trust", "Resample rows", callback=self._update, tooltip=tip)
         gui.rubber(self.controlArea)
@@ -147,14 +151,25 @@ class OWClusterProfiles(BackgroundWidget):
         self.clear()
 
     @property
+    def _column_name(self) -> str:
+        """Edits are saved under it. A clustering takes over those of a column that is gone."""
+        if not self.source:
+            return ""
+        own, domain = self.source.column.name, self.source.table.domain
+        if own in self.edits or not self.source.is_clustering:
+            return str(own)
+        return str(next((name for name in self.edits if name not in domain), own))
+
+    @property
     def _edits(self) -> list[Edit]:
-        return self.edits.get(self.source.column.name, []) if self.source else []
+        return self.edits.get(self._column_name, []) if self.source else []
 
     def _update(self) -> None:
         self._resample_soon.stop()
         self._is_resampling = False
         if self.source:
-            self.run(partial(Study.of, self.source, self._edits, self.new_data, self.study))
+            given = self.source, self._edits, self.new_data, self.study
+            self.run(partial(_study, *given, self.selection or []))
         else:
             self.cancel()
             self.Error.failed.clear()
@@ -179,17 +194,32 @@ class OWClusterProfiles(BackgroundWidget):
         self.Warning.clear()
         self.Warning.refused(study.refusal, shown=bool(study.refusal))
         self._store(list(study.edits))
-        if n_waiting := len(self._edits) - len(study.applied):
-            self.Warning.waiting_edits(counted(n_waiting, "earlier edit"))
+        if titles := [each.title for each in study.waiting]:
+            self.Warning.waiting_edits(listed(titles, 3))
         self.Warning.new_data(study.new_problem, shown=bool(study.new_problem))
-        keys, before = study.segments.keys, self.study.segments.keys if self.study else None
-        made = [i for i, key in enumerate(keys) if before and key not in before]
-        kept = [i for i, key in enumerate(keys) if key in (self.selection or ())]
         untested = any(s.resampling and not s.resampling.is_done for s in study.segments.segments)
         self._is_resampling = self.tests_trust and untested
-        self._show(study, made or kept or ([] if self.selection == [] else [0]))
+        self._show(study, self._selected_in(study))
         if self._is_resampling:
             self._resample_soon.start()
+
+    def _selected_in(self, study: Study) -> list[int]:
+        """An edit selects the clusters that it made. A new input leaves the saved selection be."""
+        segments, wanted = study.segments, self.selection
+        if self.study and self.study.segments.labels is not segments.labels:
+            before = self.study.segments
+            old = {(int(rows[0]), len(rows)) for rows in before.members.rows[:-1]}
+            new = [(int(rows[0]), len(rows)) for rows in segments.members.rows[:-1]]
+            shown = {int(before.members.rows[i][0]) for i in self.view.grid.clusters}
+            made = [i for i, each in enumerate(new) if each not in old]
+            clusters = made or [i for i, (row, _) in enumerate(new) if row in shown] or [0]
+            self.selection = [segments.marks[i] for i in clusters]
+            return clusters
+        if wanted is None:
+            return [0]
+        self.selection = list(map(segments.current, wanted))
+        self.Warning.lost_selection(shown=None in map(segments.find, wanted))
+        return study.clusters_of(wanted)
 
     def on_exception(self, error: Exception) -> None:
         if self._is_resampling:
@@ -215,12 +245,21 @@ class OWClusterProfiles(BackgroundWidget):
         self.Outputs.data.send(study and study.segments.table)
         self.Outputs.profiles.send(study and profiles_table(study))
         self.Outputs.new_data.send(study and study.new_rows and study.new_rows.table)
-        self._pick_clusters()
+        self.waiting.show_edits(study.waiting if study else [])
+        self._send_clusters()
 
     def _pick_clusters(self) -> None:
+        self.selection = self._shown_marks()
+        self.Warning.lost_selection.clear()
+        self._send_clusters()
+
+    def _shown_marks(self) -> list[Mark]:
+        marks = self.study.segments.marks if self.study else []
+        return [marks[i] for i in self.view.grid.clusters]
+
+    def _send_clusters(self) -> None:
         rows = np.empty(0, dtype=np.intp)
         if study := self.study:
-            self.selection = [study.segments.keys[i] for i in self.view.grid.clusters]
             rows = np.flatnonzero(np.isin(study.segments.labels, self.view.grid.clusters))
         self._enable_buttons()
         self._send_rows(rows)
@@ -232,12 +271,19 @@ class OWClusterProfiles(BackgroundWidget):
     def _enable_buttons(self) -> None:
         study = self.study if self.task is None or self._is_resampling else None
         count = len(self.view.grid.clusters) if study else 0
+        fits = {
+            RENAME: count == 1,
+            MERGE: count > 1,
+            SPLIT: count == 1,
+            SET_ASIDE: bool(study and 0 < count < len(study.segments.names)),
+        }
+        self.waiting.allow(fits if study else {})
         for text, is_enabled in {
-            "Rename…": count == 1,
+            "Rename…": fits[RENAME],
             "Suggest Names": study and self._unnamed(study),
-            "Merge": count > 1,
-            "Split": count == 1,
-            "Set Aside": study and 0 < count < len(study.segments.names),
+            "Merge": fits[MERGE],
+            "Split": fits[SPLIT],
+            "Set Aside": fits[SET_ASIDE],
             "Undo": study and study.applied,
             "Discard All": self._edits,
         }.items():
@@ -256,15 +302,15 @@ class OWClusterProfiles(BackgroundWidget):
         label = f"Name for these {study.size(cluster)}:".ljust(90)  # makes room for a long name
         name, accepted = QInputDialog.getText(self, "Rename", label, QLineEdit.Normal, offer)
         if accepted and (name := " ".join(name.split())) and name != own.name:
-            self._add((RENAME, [study.segments.keys[cluster]], [name]))
+            self._add((RENAME, [study.segments.marks[cluster]], [name]))
 
     def _name_all(self) -> None:
         assert self.study
-        names, keys = self._unnamed(self.study), self.study.segments.keys
-        self._add((RENAME, [keys[cluster] for cluster in names], list(names.values())))
+        names, marks = self._unnamed(self.study), self.study.segments.marks
+        self._add((RENAME, [marks[cluster] for cluster in names], list(names.values())))
 
     def _edit(self, kind: str) -> None:
-        self._add((kind, list(self.selection or ()), []))
+        self._add((kind, self._shown_marks(), []))
 
     def _add(self, edit: Edit) -> None:
         self._store([*self._edits, edit])
@@ -273,7 +319,18 @@ class OWClusterProfiles(BackgroundWidget):
     def _undo(self) -> None:
         assert self.study
         last = self.study.applied[-1]
-        self._store(self._edits[:last] + self._edits[last + 1 :])
+        kind, marks, names = self._edits[last]
+        was = [old for new, old in self._attached if new == (kind, marks[: len(new[1])], names)]
+        self._store(self._edits[:last] + was[-1:] + self._edits[last + 1 :])
+        self._update()
+
+    def _attach(self, waiting: Waiting) -> None:
+        self._attached.append((edit := waiting.attached_to(self._shown_marks()), waiting.edit))
+        self._store([*waiting.removed_from(self._edits), edit])
+        self._update()
+
+    def _discard_one(self, waiting: Waiting) -> None:
+        self._store(waiting.removed_from(self._edits))
         self._update()
 
     def _discard(self) -> None:
@@ -282,9 +339,17 @@ class OWClusterProfiles(BackgroundWidget):
 
     def _store(self, edits: list[Edit]) -> None:
         if self.source:
-            stored = {**self.edits, self.source.column.name: edits}
+            stored = {**self.edits, self._column_name: edits}
             self.edits = {column: made for column, made in stored.items() if made}
 
     def send_report(self) -> None:
         if self.study:
             self.report_raw(page.report(self.study))
+
+
+def _study(
+    source: Source, edits: list[Edit], new: Table | None, last: Study | None, selection: list[Mark]
+) -> Study:
+    study = Study.of(source, edits, new, last)
+    study.clusters_of(selection)  # remembered, so that the GUI thread need not search
+    return study

@@ -61,6 +61,7 @@ class OWClusterScores(BackgroundWidget):
 
     class Warning(OWWidget.Warning):
         no_clusters = Msg("No clusters in {}. Connect the Data output of a clustering widget.")
+        left_out = Msg("{}")
         used_reference = Msg(
             "{} was a feature of the clustering, so agreement with it proves nothing. "
             "Make it a meta or the class first."
@@ -198,6 +199,8 @@ class OWClusterScores(BackgroundWidget):
             entry.reference.name for entry in scored if entry.reference and entry.used_reference
         }
         self.Warning.used_reference(listed(sorted(used)), shown=bool(used))
+        flattered = [f"{entry.name}: {entry.left_out}" for entry in scored if entry.n_unseen]
+        self.Warning.left_out("\n".join(flattered), shown=bool(flattered))
         self.Information.other_spaces(shown=len({entry.features for entry in scored}) > 1)
         self.view.show_scores(scored, current)
         if scored and len(scored) != self._n_fitted:  # the figure gets what the table can spare
@@ -292,6 +295,9 @@ class OWClusterScores(BackgroundWidget):
         )
         rows = [[escape(text) for text in row] for row in self.view.texts()]
         self.report_table("Scores", rows, header_rows=1, header_columns=1)
+        for entry in self.scored:
+            if entry.left_out and entry is not self.current:
+                self.report_caption(escape(f"{entry.name}: {entry.left_out}"))
         self.report_raw(self.figure.html())
         self.report_caption(escape(f"{self.current.origin}. {_details(self.current)}"))
         self.columns.report()

@@ -9,7 +9,8 @@ from Orange.widgets.widget import Input, Msg, OWWidget
 from ..algorithms.density_peaks import DensityPeakClusterer
 from ..core.arrays import Ints
 from ..tables.clustering import Clustering, PeakClustering, clustering_of
-from ..tables.picks import restored_picks, saved_picks
+from ..tables.picks import Picks, restored_picks, saved_picks
+from ..wording import counted
 from . import icon_path
 from .controls import MAX_CLUSTERS, form_box, plain_label, spin
 from .outputs import PeakOutputs
@@ -35,14 +36,18 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
 
     Outputs = PeakOutputs
 
+    class Warning(ResultWidget.Warning):
+        lost_picks = Msg("Left out: {} whose rows are not in this data.")
+
     class Information(OWWidget.Information):
         other_data = Msg("Your centers were picked on other data. Showing the proposed ones.")
+        moved_picks = Msg("Moved to a row nearby: {} whose own row is not in this data.")
         densest_left_out = Msg("The densest point is not a center, so it joined cluster {}.")
 
     # "proposed", "count" or "picked". See tables/picks.py for the last two.
     choice: str = Setting("proposed", schema_only=True)
     n_centers: int = Setting(3, schema_only=True)
-    picks: list[int] = Setting([], schema_only=True)
+    picks: list[int] = Setting([], schema_only=True)  # only from older versions
     picked_on: str = Setting("", schema_only=True)
     log_density: bool = Setting(False)
     log_separation: bool = Setting(False)
@@ -53,7 +58,7 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
     def __init__(self) -> None:
         super().__init__()
         self.proposed: PeakClustering | None = None
-        self._picked: Ints | None = None  # the saved picks as points, if they fit the data
+        self._picked: Picks | None = None  # the saved picks, if they fit the data
 
         form = form_box(self.controlArea, "Centers")
         tip = "Take this many points with the largest density × separation."
@@ -85,6 +90,9 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
         self.proposed, self._picked = clustering, None
         if clustering and self.picked_on:
             self._picked = restored_picks(clustering.dataset, self.picks, self.picked_on)
+            if self._picked and self.picks:
+                self.picks = []
+                self.picked_on = saved_picks(clustering.dataset, self._picked.points)
         self.cancel()
         self.clear()
         self._assign()
@@ -106,8 +114,8 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
 
     def _pick(self, points: Ints) -> None:
         if self.proposed:
-            self.choice, self._picked = "picked", points
-            self.picks, self.picked_on = saved_picks(self.proposed.dataset, points)
+            self.choice, self._picked = "picked", Picks(points)
+            self.picks, self.picked_on = [], saved_picks(self.proposed.dataset, points)
             self._assign()
 
     def _choose_count(self) -> None:
@@ -124,13 +132,16 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
         """The centers by the settings, which may be ahead of the clustering on screen."""
         assert self.proposed is not None
         if self.choice == "picked" and self._picked is not None:
-            return self._picked
+            return self._picked.points
         if self.choice == "count":
             return self.proposed.estimator.peaks_.ranking[: self.n_centers]
         return self.proposed.estimator.center_points_
 
     def _assign(self) -> None:
         self.Information.other_data.clear()
+        _, n_moved, n_lost = self._picked if self._picked and self.choice == "picked" else (0, 0, 0)
+        self.Information.moved_picks(counted(n_moved, "center"), shown=bool(n_moved))
+        self.Warning.lost_picks(counted(n_lost, "picked center"), shown=bool(n_lost))
         self.reset_button.setEnabled(self.choice != "proposed")
         if (proposed := self.proposed) is None:
             return

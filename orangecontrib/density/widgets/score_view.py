@@ -88,6 +88,8 @@ class ScoreView(QTableView):
         values = [entry.values.get(score.key) for entry in scored]
         # The support of a lone cluster is the chance of there being no groups: another scale.
         rivals = [score.key != "support" or entry.values["clusters"] > 1 for entry in scored]
+        if score in EXTERNAL:  # clusters that the agreement does not see flatter it
+            rivals = [not entry.n_unseen for entry in scored]
         known = [value for value in compress(values, rivals) if value is not None]
         best = (max if score.better > 0 else min)(known) if score.better and known[1:] else None
         items = []

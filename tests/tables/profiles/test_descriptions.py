@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import load_workbook
 from Orange.data import ContinuousVariable, Domain, Table, table_from_frame
 from scipy.sparse import csr_matrix
 
@@ -298,3 +299,49 @@ def test_a_methods_own_columns_never_describe_whatever_they_are_called(monkeypat
     monkeypatch.setattr(SNNDPC, "row_results", lambda fit: {"Novel": 1.5 * fit.labels_})
     clustered(corners()[0]).save(path := str(tmp_path / "saved.tab"))
     assert sorted(each.name for each in study_of(Table(path)).profiles.describers) == ["x", "y"]
+
+
+def test_a_share_of_few_known_values_says_so_and_names_nothing():
+    labels, is_known = np.arange(300) // 100, np.arange(300) % 100 < 30
+    reasons = pd.Categorical.from_codes(np.where(is_known, labels, -1), ["price", "moved", "help"])
+    study = study_of_frame(pd.DataFrame({"reason": reasons}), labels)
+    profiles, table = study.profiles, profiles_table(study)
+    assert profiles.clusters[0].sentence == 'reason is "price" in 100% of the 30 rows with a value.'
+    assert profiles.cell(0, 0).text == "price\n100% of 30"
+    assert "100% of the 30 rows with a value are" in profiles.cell(0, 0).comparison
+    assert study.suggestions == ["C1", "C2", "C3"]
+    assert table.get_column("reason (share known)").tolist() == [0.3] * 3
+    assert table.get_column('reason (share of "price" where known)').tolist() == [1, 0, 0]
+
+
+def test_no_cluster_is_named_after_a_minority_of_its_rows():
+    labels, place = np.arange(400) // 200, np.arange(400) % 200
+    codes = np.where(labels == 1, 3, np.digitize(place, [86, 146]))
+    regions = pd.Categorical.from_codes(codes, ["Americas", "Asia", "Europe", "Africa"])
+    study = study_of_frame(pd.DataFrame({"region": regions}), labels)
+    assert '"Americas" (43%)' in study.profiles.clusters[0].sentence
+    assert study.suggestions == ["C1", "Africa"]
+
+
+def test_typical_rows_are_typical_in_the_other_columns_too():
+    labels, values = np.arange(400) % 2, np.random.default_rng(0).normal(size=400)
+    frame = pd.DataFrame({"plan": pd.Categorical.from_codes(labels, ["a", "b"]), "x": values})
+    assert np.abs(values[study_of_frame(frame, labels).profiles.typical]).max() < 0.3
+
+
+@pytest.mark.parametrize(("name", "first"), [("built", 1750), ("Year", 1100), ("YearBuilt", 1100)])
+def test_years_have_no_comma(name, first):
+    years = first + np.random.default_rng(0).integers(200, size=200)
+    profiles = study_of_frame(pd.DataFrame({name: years}), (years > first + 99) * 1).profiles
+    assert not re.search(r"\d,\d", profiles.cell(0, 0).comparison + profiles.clusters[0].conditions)
+
+
+def test_no_text_becomes_a_formula_in_a_spreadsheet(tmp_path):
+    frame, labels = planted()
+    table = table_from_frame(frame.rename(columns={"income": "=SUM(A1)", "plan": "{=A1}"}))
+    study = study_of(with_labels(table, labels), ("rename", [0], "=1+1"), ("merge", [1, 2]))
+    for output in (profiles_table(study), study.segments.table[:, "Cluster"]):
+        output.save(str(path := tmp_path / "saved.xlsx"))
+        cells = [cell for row in load_workbook(path).active for cell in row]
+        assert " =1+1" in [cell.value for cell in cells]
+        assert not [cell.value for cell in cells if cell.data_type == "f"]

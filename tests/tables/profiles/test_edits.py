@@ -9,11 +9,12 @@ from Orange.data import DiscreteVariable, Domain, Table
 from scipy.sparse import csr_matrix
 from scipy.spatial.distance import cdist
 
-from orangecontrib.density import DPC, SNNDPC
+from orangecontrib.density import DPC, SNNDPC, AutoCluster
 from orangecontrib.density.preprocess.options import FeatureOptions, Override
 from orangecontrib.density.tables.cluster_columns import labeler_of, method_of
 from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
+from orangecontrib.density.tables.profiles import segments
 from orangecontrib.density.tables.profiles.source import Source
 from orangecontrib.density.tables.profiles.study import Study
 from tests.segments import CORNERS, clustered, corners, names_in, study_of, with_labels
@@ -86,9 +87,61 @@ def test_edits_wait_while_their_clusters_are_not_there():
     study = study_of(with_labels(TABLE, TRUTH), ("rename", [0], "Home"), ("merge", [2, 3]))
     other = with_labels(corners(seed=5)[0], TRUTH)
     assert again(study, other).segments.table is other
-    moved = np.where(np.arange(len(TRUTH)) == 0, 1, TRUTH)
-    found = again(study, with_labels(TABLE, moved))
-    assert (found.applied, found.segments.names) == ([1], ["C1", "C2", "C3 + C4"])
+    found = again(study, with_labels(TABLE, np.where(TRUTH == 0, np.arange(360) % 3 + 4, TRUTH)))
+    assert (found.applied, found.segments.names[:2]) == ([1], ["C2", "C3 + C4"])
+    assert [each.title for each in found.waiting] == ['Name "Home"']
+
+
+def test_a_small_cluster_takes_no_large_one_with_it():
+    study = study_of(with_labels(TABLE, TRUTH), ("set aside", [3]), ("merge", [1, 2]))
+    found = again(study, with_labels(TABLE, np.array([0, 1, 1, 0])[TRUTH]))
+    assert found.segments.members.sizes.tolist() == [180, 180, 0]
+    assert [each.title for each in found.waiting] == ["Set aside C4"]
+
+
+def test_a_name_given_meanwhile_does_not_replace_an_earlier_one():
+    table = with_labels(TABLE, TRUTH)
+    edits = [study_of(table, ("rename", [0], name)).edits[0] for name in ("Early", "Late")]
+    found = Study.of(Source(table, table.domain["Cluster"]), edits, None)
+    assert (found.segments.names[0], found.waiting[0].title) == ("Early", 'Name "Late"')
+    assert not study_of(table, ("rename", [0], "Early"), ("rename", [0], "Late")).waiting
+
+
+def test_a_saved_split_keeps_its_named_parts_when_the_count_would_differ(monkeypatch):
+    table = with_labels(TABLE, (TRUTH == 3).astype(int))
+    study = study_of(table, ("split", [0]), ("rename", [0, 1, 2], "a", "b", "c"))
+    monkeypatch.setattr(segments, "AutoCluster", lambda count=2: AutoCluster(count))
+    found = again(study, table[10:])
+    assert names_in(found.segments.table) == names_in(study.segments.table)[10:]
+
+
+def test_every_row_of_a_split_cluster_keeps_a_cluster():
+    strays = [(10, 90), (-12, 0), (1e6, 0), (np.nan, np.nan)]
+    zones = "Zone", ["South", "North"]
+    table = with_labels(table_of([*TABLE.X, *strays]), np.append(TRUTH // 2, [0] * 4), *zones)
+    new = with_labels(table_of([(20, -500), (-500, 0)]), np.array([0, 0]), *zones)
+    edited = study_of(table, ("split", [0]), column="Zone").segments.table
+    assert "?" not in names_in(edited, "Zone")
+    for domain in (edited.domain, pickle.loads(pickle.dumps(edited.domain))):
+        assert "?" not in names_in(new.transform(domain), "Zone")
+    assert names_in(edited, "Zone")[-3] == names_in(edited, "Zone")[0]
+
+
+class Tokenized(Table):
+    """As a Corpus, it hands on what it carries in `from_table` alone."""
+
+    @classmethod
+    def from_table(cls, domain, source, row_indices=...):
+        table = super().from_table(domain, source, row_indices)
+        table.tokens = getattr(source, "tokens", None)
+        return table
+
+
+def test_the_output_keeps_what_a_subclass_carries():
+    table = Tokenized.from_table_rows(with_labels(TABLE, TRUTH), ...)
+    table.tokens = ["kept"]
+    assert study_of(table, ("rename", [0], "Home")).segments.table.tokens == ["kept"]
+    assert names_in(table)[0] == "C1"
 
 
 def test_another_tables_cluster_column_is_not_taken_for_this_one():

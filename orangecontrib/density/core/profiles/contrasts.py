@@ -78,6 +78,13 @@ class Contrast:
         return self.members.count(self.column.levels, self.column.n_levels, by_weight=False)
 
     @cached_property
+    def known(self) -> Floats:
+        """Per cluster, the share of its rows that have a value."""
+        is_whole = self.row_counts.sum(axis=1) == self.members.sizes
+        masses = np.where(is_whole, 1, self.members.masses)
+        return np.where(is_whole, 1, self.counts.sum(axis=1) / masses)
+
+    @cached_property
     def spreads(self) -> list[Spread]:
         return list(map(self.column.spread_of, self.members.rows))
 

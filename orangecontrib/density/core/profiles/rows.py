@@ -10,6 +10,7 @@ from ..progress import tracked
 from .columns import UNKNOWN
 from .contrasts import Contrast, Membership
 
+_UNTELLING = 0.25  # the weight of a column that sets no cluster apart
 _UNUSUAL = 2.0  # times the way from the median to the end of the usual range
 _USUAL_DEVIATIONS = 1.645  # that way in a normal distribution
 _LEAST_WAY = 0.5  # of the column's deviation, or a tight cluster would make any step a leap
@@ -24,7 +25,10 @@ class UnusualRow(NamedTuple):
 
 
 def typical_rows(contrasts: Sequence[Contrast], members: Membership, count: int) -> list[Ints]:
-    """Return for each cluster the rows that differ least from its other rows, in rank."""
+    """Return for each cluster the rows that differ least from its other rows, in rank.
+
+    Columns that set no cluster apart count too, though less: without them, many rows would tie.
+    """
     distances = np.zeros(len(members.labels))
     for contrast in contrasts:
         if contrast.column.is_numeric:
@@ -32,7 +36,9 @@ def typical_rows(contrasts: Sequence[Contrast], members: Membership, count: int)
             apart = contrast.shares @ np.abs(ranks - ranks[:, None])
         else:
             apart = (1 - contrast.shares) / 2
-        apart = np.column_stack([apart, np.ones(len(apart))])  # the last is for UNKNOWN
+        known = contrast.known[:, None]
+        apart = np.column_stack([apart * known + 1 - known, known])  # the last is for UNKNOWN
+        apart *= 1 if contrast.strength[:-1].any() else _UNTELLING
         distances += apart[members.places, contrast.column.levels]
     return [rows[np.argsort(distances[rows], kind="stable")[:count]] for rows in members.rows[:-1]]
 

@@ -1,6 +1,7 @@
 """The columns of a table that can describe its clusters, and how their values are written."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -21,7 +22,8 @@ from ..sheets import sheet_of
 _YES = {"yes", "true", "1", "1.0", "y"}
 _COMPASS = {Kind.LATITUDE: "NS", Kind.LONGITUDE: "EW"}
 _DAY = 86_400  # seconds
-_YEARS = 1800, 2200
+_YEARS = 1500, 2200
+_YEAR_NAME = re.compile(r"(?i:(?<![a-z])(year|yr))(?![a-z])|Year(?![a-z])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +62,14 @@ class Describer:
             return "present" if value else "absent"
         if self.variable.is_discrete or self.variable.is_time:
             return str(self.variable.str_val(value))
+        return f"{value + 0.0:{self._comma}.12g}"
+
+    @cached_property
+    def _comma(self) -> str:
+        """Years are written without one."""
         low, _, high, _ = self.column.spread
-        return format(value + 0.0, ".12g" if _YEARS[0] < low <= high < _YEARS[1] else ",.12g")
+        is_named = bool(_YEAR_NAME.search(self.name)) and high < _YEARS[1]
+        return "" if is_named or _YEARS[0] < low <= high < _YEARS[1] else ","
 
     def rounded(self, value: float) -> str:
         """Keep as many decimals as tell the column's values apart."""
@@ -75,7 +83,7 @@ class Describer:
         is_plain = self.column.is_whole and not self.column.prefers_mean
         if is_plain or self.variable.is_time or not 0 < decimals < 7:
             return self.exact(value)
-        return f"{value:,.{decimals}f}"
+        return f"{value:{self._comma}.{decimals}f}"
 
     def quoted(self, value: float) -> str:
         """Write a value within a sentence."""

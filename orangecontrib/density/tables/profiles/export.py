@@ -6,6 +6,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table, TimeVariable
 from Orange.data.util import get_unique_names_duplicates
 
+from ...wording import inert
 from .study import Study
 from .trust import N_RESAMPLES
 
@@ -33,7 +34,9 @@ def profiles_table(study: Study) -> Table:
     dates = {}
     shown = slice(profiles.n_shown)
     for describer, contrast in zip(profiles.describers[shown], profiles.contrasts, strict=False):
-        column, name = describer.column, f"{describer.name} ({describer.measure})"
+        column, known = describer.column, contrast.known[:-1]
+        where = " where known" * bool((known < 1).any())
+        name = f"{describer.name} ({describer.measure}{where * (not column.is_numeric)})"
         if describer.variable.is_time:
             dates[len(numbers)] = describer.variable
         shares = np.where(contrast.counts.any(axis=1, keepdims=True), contrast.shares, np.nan)[:-1]
@@ -43,10 +46,12 @@ def profiles_table(study: Study) -> Table:
             numbers.append((name, shares[:, describer.marked]))
         else:
             numbers += [
-                (f"{describer.name} (share of {describer.quoted(level)})", shares[:, level])
+                (f"{describer.name} (share of {describer.quoted(level)}{where})", shares[:, level])
                 for level in np.flatnonzero(contrast.overall)
             ]
-    names = get_unique_names_duplicates([name for name, _ in numbers])
+        if where:
+            numbers.append((f"{describer.name} (share known)", known))
+    names = get_unique_names_duplicates([inert(name) for name, _ in numbers])
     variables = [
         TimeVariable(name, have_date=dates[i].have_date, have_time=dates[i].have_time)
         if i in dates
@@ -56,7 +61,7 @@ def profiles_table(study: Study) -> Table:
     table = Table.from_numpy(
         Domain(variables, metas=list(map(StringVariable, texts))),
         np.column_stack([values for _, values in numbers]).astype(float),
-        metas=np.array(list(texts.values()), dtype=object).T.copy(),
+        metas=np.array([list(map(inert, each)) for each in texts.values()], dtype=object).T.copy(),
     )
     table.name = f"{study.source.table.name} profiles"
     return table

@@ -9,10 +9,12 @@ import numpy as np
 from ...core.arrays import Bools, Ints
 from ...core.profiles.contrasts import EXTREME, HIGH, LOW, MEDIUM, Contrast
 from ...core.profiles.rules import Condition, Rule
-from ...wording import listed
+from ...wording import counted, listed
 from .describers import Describer
 
 _MOST_ROWS = 0.8
+_NAMING = 0.65  # of a cluster's rows must have what it is named after
+WELL_KNOWN = 0.9  # of the rows; a figure of fewer says so even where room is short
 _IN_TIME = {LOW: "early", MEDIUM: "mid-period", HIGH: "late", EXTREME: "early or late"}
 _ANSWERS = {"yes": "with", "true": "with", "no": "no", "false": "no"}
 _SAYS_NOTHING = re.compile(r"(?i)none|other|low|medium|high|.|[\W\d]+")
@@ -23,6 +25,14 @@ def percent(share: float) -> str:
     if 0 < share <= 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def with_value(contrast: Contrast, cluster: int | None) -> str:
+    """Say which rows a figure is of, unless it is of all."""
+    rows = slice(None) if cluster is None else cluster
+    count = int(contrast.row_counts[rows].sum())
+    is_whole = count == contrast.members.sizes[rows].sum()
+    return "" if is_whole else f"the {counted(count, 'row')} with a value"
 
 
 class Trait(NamedTuple):
@@ -51,6 +61,12 @@ class Trait(NamedTuple):
     @property
     def share(self) -> float:
         return float(self.contrast.shares[self.cluster, self.level])
+
+    @property
+    def can_name(self) -> bool:
+        """A topic goes by its words, although few texts have each."""
+        share = self.contrast.known[self.cluster] * (self.share if self.is_one_value else 1)
+        return self.describer.is_word or share >= _NAMING
 
     def rows(self, among: Ints) -> Bools:
         """Mark the rows that have this trait, in any cluster."""
@@ -85,17 +101,21 @@ class Trait(NamedTuple):
         describer, column = self.describer, self.describer.column
         if describer.is_word:
             return f"{describer.name} ({percent(self.share)})"
+        rows = with_value(self.contrast, self.cluster)
         if self.is_one_value:
             value = describer.quoted(self.value)
+            if rows:
+                return f"{describer.name} is {value} in {percent(self.share)} of {rows}"
             if self.share == 1:
                 return f"{describer.name} is always {value}"
             often = "mostly" if self.share > 0.5 else "more often"
             return f"{describer.name} is {often} {value} ({percent(self.share)})"
+        among = f" in {rows}" if self.contrast.known[self.cluster] < WELL_KNOWN else ""
         if describer.compass:
-            return f"{describer.name} around {self.label}"
+            return f"{describer.name} around {self.label}{among}"
         if column.period or self.contrast.side(self.cluster) == EXTREME:
-            return self.label  # no figure is typical of both ends
-        return f"{self.label} ({describer.rounded(self.typical)})"
+            return self.label + among  # no figure is typical of both ends
+        return f"{self.label} ({describer.rounded(self.typical)}{among})"
 
 
 def _opened(text: str, first: Trait) -> str:
@@ -126,6 +146,7 @@ def sentence(traits: Sequence[Trait]) -> str:
 
 def suggested_names(traits: Sequence[Sequence[Trait]], present: Sequence[str]) -> list[str]:
     """Name each cluster by two traits, or by as many as tell it from the others."""
+    traits = [[trait for trait in own if trait.can_name] for own in traits]
 
     def name(cluster: int, count: int) -> str:
         own = _in_order(traits[cluster][:count])
@@ -152,7 +173,8 @@ def _condition_text(condition: Condition, describer: Describer) -> str:
     if describer.is_word:
         return f"has {name}" if bool(low) != condition.negated else f"lacks {name}"
     if not column.is_numeric:
-        return f"{name} is {'not ' * condition.negated}{describer.quoted(low)}"
+        other = "known and not " if np.isnan(column.values).any() else "not "
+        return f"{name} is {other * condition.negated}{describer.quoted(low)}"
     if column.few_values is not None and not len(column.suspects):
         values = column.few_values[condition.first : condition.last + 1]
         if len(values) <= 2:

@@ -13,7 +13,7 @@ from ...core.progress import tracked
 from ...wording import listed
 from ..cluster_columns import cluster_columns, clustered_on
 from .describers import Describers
-from .phrases import Trait, percent, rule_text, sentence
+from .phrases import WELL_KNOWN, Trait, percent, rule_text, sentence, with_value
 
 _MOST_SHOWN = 200  # columns
 _TRAITS, _WORD_TRAITS = 4, 6
@@ -21,7 +21,7 @@ _LEAST_STRENGTH = 0.15  # for words, which are rare, any beyond chance will do
 _BESIDE_STRONGEST = 0.4  # less is not worth a mention
 _SAME_ROWS = 0.95  # two categories whose rows correlate so well say the same
 _ROWS_COMPARED = 5_000
-_RULE_COLUMNS = _TYPICAL_COLUMNS = 12
+_RULE_COLUMNS, _TYPICAL_COLUMNS = 12, 24
 _TYPICAL_ROWS, _UNUSUAL_ROWS = 5, 100
 _BULK = 0.95  # of the rows
 # Of the errors of guessing the largest cluster, the share that one column removes.
@@ -91,7 +91,7 @@ class Profiles:
         return [self._profile(cluster) for cluster in tracked(range(count), count, 0.5)]
 
     def _profile(self, cluster: int) -> Profile:
-        strengths = np.array([contrast.salience[cluster] for contrast in self.contrasts])
+        strengths = np.array([c.salience[cluster] * c.known[cluster] for c in self.contrasts])
         ranked = [i for i in np.argsort(-strengths, kind="stable") if strengths[i] > 0]
         if self.share(cluster) >= _BULK:
             return Profile(
@@ -137,6 +137,7 @@ class Profiles:
         if cluster is not None and not contrast.counts[cluster].any():
             return Cell("?", 0, f"{describer.name}: no value in this cluster.")
         is_real = cluster is not None and contrast.strength[cluster] > 0
+        rows = with_value(contrast, cluster)
         if column.is_numeric:
             spread = column.spread if cluster is None else contrast.spreads[cluster]
             own, usual = column.typical(spread), column.typical(column.spread)
@@ -144,7 +145,7 @@ class Profiles:
             lean = contrast.lean[cluster] * (1 - self.share(cluster)) if is_real else 0
             is_ordered = text != overall and not column.period
             shade = lean if lean * (own - usual) > 0 and is_ordered else 0
-            subject = f"the {describer.measure} is {text}"
+            subject = f"the {describer.measure} is {text}" + f" in {rows}" * bool(rows)
             usual_range = f" Usually {self._range(index, cluster)}."
         else:
             shares = contrast.overall if cluster is None else contrast.shares[cluster]
@@ -154,12 +155,17 @@ class Profiles:
             value, text = describer.exact(level), percent(shares[level])
             overall = percent(contrast.overall[level])
             claim = "have it" if describer.is_word else f"are {describer.quoted(level)}"
-            subject = f"{text} {claim}"
+            subject = f"{text} of {rows} {claim}" if rows else f"{text} {claim}"
             text = text if describer.marked is not None else f"{value}\n{text}"
             excess, usual_range = shares[level] - contrast.overall[level], ""
             shade = excess / np.sqrt(max(shares[level], contrast.overall[level])) if is_real else 0
         names_category = not column.is_numeric and describer.marked is None
-        against = "" if cluster is None else f", against {overall} in all rows"
+        own_rows = slice(None) if cluster is None else cluster
+        n_known = contrast.row_counts[own_rows].sum()
+        if n_known < WELL_KNOWN * self.members.sizes[own_rows].sum():
+            text += f" of {n_known:,}" if names_category else f"\n{n_known:,} known"
+        everywhere = "all rows with a value" if with_value(contrast, None) else "all rows"
+        against = "" if cluster is None else f", against {overall} in {everywhere}"
         comparison = f"{describer.name}: {subject}{against}.{usual_range}"
         return Cell(text, float(shade), comparison, names_category)
 
@@ -175,9 +181,8 @@ class Profiles:
 
     @cached_property
     def typical(self) -> list[list[int]]:
-        contrasts = [c for c in self.contrasts if c.strength[:-1].any()] or self.contrasts
         most = _MOST_SHOWN if self.describers and self.describers[0].is_word else _TYPICAL_COLUMNS
-        found = typical_rows(contrasts[:most], self.members, _TYPICAL_ROWS)
+        found = typical_rows(self.contrasts[:most], self.members, _TYPICAL_ROWS)
         return [rows.tolist() for rows in found]
 
     @cached_property
@@ -199,4 +204,6 @@ class Profiles:
             return f"{fact} (in {peers} usually {usual})."
         counts = contrast.row_counts
         counts = counts.sum(axis=0) if unusual.among_all else counts[cluster]
-        return f"{fact}, as in only {counts[column.levels[row]]:,} of {counts.sum():,} in {peers}."
+        known = " with a value" * bool(with_value(contrast, None if unusual.among_all else cluster))
+        share = f"{counts[column.levels[row]]:,} of {counts.sum():,}{known}"
+        return f"{fact}, as in only {share} in {peers}."

@@ -1,11 +1,11 @@
 """Clusters as the analyst has corrected them.
 
-An edit names its clusters by a hash of their rows. So it follows them through any renumbering or
-shuffling, and waits while the input has no cluster of exactly those rows.
+An edit follows the cluster that holds most of the rows that it was made on, and waits while the
+input has none.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 from uuid import uuid4
@@ -22,19 +22,20 @@ from ...core.labels import NOISE
 from ...core.limits import InputError
 from ...core.profiles.contrasts import Membership
 from ...preprocess.prepared import NoFeaturesError
+from ...wording import inert
 from ..cluster_columns import method_of
-from ..clustering import fit_clustering, usual_colors
+from ..clustering import Clustering, fit_clustering, usual_colors
 from ..dataset import Dataset
 from ..edited_labeler import EditedLabeler, Relabeling
+from ..sheets import rebuilt
+from .cluster_marks import ClusterMark, Match, marked_rows, match
+from .edits import MERGE, RENAME, SET_ASIDE, SPLIT, Edit, Mark
 from .source import Source
 from .trust import Resampling, Trust
 
 patch_variable_colors()  # gives variables `colors`, also where no widget was imported
 
 MOST_CLUSTERS = 300
-RENAME, MERGE, SPLIT, SET_ASIDE = "rename", "merge", "split", "set aside"
-# Its kind, the keys of its clusters, and their new names. Saved workflows hold these.
-Edit = tuple[str, list[int], list[str]]
 
 
 class RefusedEdit(InputError):
@@ -46,7 +47,17 @@ class Segment(NamedTuple):
     color: tuple[int, ...]
     resampling: Resampling | None  # of the clustering that it came from
     is_merged: bool = False
-    is_named: bool = False  # by the analyst
+    typed: tuple[str, ...] = ()  # the analyst's names in its own
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.typed)
+
+
+class Outcome(NamedTuple):
+    segments: "Segments"
+    edit: Edit  # as it is to be saved
+    unplaced: tuple[Edit, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +67,9 @@ class Segments:
     segments: tuple[Segment, ...]
     steps: tuple[Relabeling, ...]
     changes: tuple[str, ...] = ()  # the edits so far, in words
+    strays: tuple[int, ...] = ()  # rows that a split in version 0.2.0 left without a cluster
+    _matches: dict[tuple[str, str], Match] = field(default_factory=dict, repr=False)
+    _marked: list[str] = field(default_factory=list, repr=False)  # both outlive a renaming
 
     @classmethod
     def of(cls, source: Source) -> Self:
@@ -79,45 +93,91 @@ class Segments:
     def members(self) -> Membership:
         return Membership(self.labels, len(self.segments), self.source.weights)
 
+    @property
+    def marks(self) -> list[Mark]:
+        if not self._marked:
+            self._marked[:] = marked_rows(self.source.recognizer, self.members)
+        return [
+            (segment.name, list(segment.typed), int(size), rows)
+            for segment, size, rows in zip(self.segments, self.members.sizes, self._marked)  # noqa: B905
+        ]
+
+    def find(self, mark: Mark) -> int | None:
+        home, is_same = self._match(mark)
+        return home if is_same else None
+
+    def _match(self, mark: Mark) -> Match:
+        if isinstance(mark, int):
+            keys = self._older_keys
+            return Match(keys.index(mark), True) if mark in keys else Match()
+        saved = ClusterMark(*mark)
+        if (key := (saved.name, saved.rows)) not in self._matches:
+            if self._marked.count(saved.rows) == 1:
+                return Match(self._marked.index(saved.rows), True)
+            self._matches[key] = match(saved, self.source.recognizer, self.members, self.names)
+        return self._matches[key]
+
     @cached_property
-    def keys(self) -> list[int]:
+    def _older_keys(self) -> list[int]:
         found: list[int] = []
         for rows in self.members.rows[:-1]:
-            key = int(self.source.row_keys[rows].sum())
+            key = int(self.source.older_keys[rows[~np.isin(rows, self.strays)]].sum())
             while key in found:  # a column may divide rows whose features are the same
                 key += 1
             found.append(key)
         return found
 
+    def current(self, mark: Mark) -> Mark:
+        """Convert a mark of version 0.2.0 if its cluster is here."""
+        cluster = self.find(mark) if isinstance(mark, int) else None
+        return mark if cluster is None else self.marks[cluster]
+
     def trust(self, cluster: int) -> Trust | None:
         _, _, resampling, is_merged, _ = self.segments[cluster]
         return resampling.trust(self.labels == cluster, is_merged) if resampling else None
 
-    def edited(self, edit: Edit) -> Self | None:
-        """Return None if the edit was made on clusters that are not here."""
-        kind, keys, names = edit
-        clusters = [self.keys.index(key) for key in keys if key in self.keys]
-        if kind == RENAME and clusters:  # each name stands alone
-            named = dict(zip(keys, names, strict=True))
-            return self._renamed({cluster: named[self.keys[cluster]] for cluster in clusters})
-        if len(clusters) < len(keys):
-            return None
-        return {MERGE: self._merged, SPLIT: self._split, SET_ASIDE: self._without}[kind](clusters)
+    def edited(self, edit: Edit) -> Outcome:
+        kind, marks, names = edit
+        edit = kind, (marks := list(map(self.current, marks))), names
+        if kind == RENAME:
+            return self._renamed(edit)
+        matches = list(map(self._match, marks[:1] if kind == SPLIT else marks))
+        clusters = sorted({home for home, _ in matches if home is not None})
+        if kind == MERGE and len(clusters) == 1 and all(m.home is not None for m in matches):
+            return Outcome(self, edit)  # they are one cluster already
+        is_same = {home for home, is_same in matches if is_same}
+        if any(home not in is_same for home, _ in matches):
+            return Outcome(self, edit, (edit,))
+        if kind != SPLIT:
+            return Outcome((self._merged if kind == MERGE else self._without)(clusters), edit)
+        parent, after = clusters[0], self._split(clusters[0], marks[1:])
+        parts = marks[1:] or after.marks[parent : parent + 1 + len(after.names) - len(self.names)]
+        return Outcome(after, (kind, [marks[0], *parts], names))
 
-    def _renamed(self, names: dict[int, str]) -> Self:
+    def _renamed(self, edit: Edit) -> Outcome:
+        """Each name stands alone, and none replaces one that the analyst did not see there."""
+        names, unplaced = dict[int, str](), list[Edit]()
+        for mark, name in zip(*edit[1:], strict=True):
+            cluster = self.find(mark)
+            seen = {name, *(() if isinstance(mark, int) else ClusterMark(*mark).typed)}
+            if cluster is None or cluster in names or set(self.segments[cluster].typed) - seen:
+                unplaced.append((RENAME, [mark], [name]))
+            else:
+                names[cluster] = name
         segments = list(self.segments)
         taken = [name for cluster, name in enumerate(self.names) if cluster not in names]
         for cluster, name in names.items():
-            taken.append(get_unique_names(taken, name))
-            segments[cluster] = segments[cluster]._replace(name=taken[-1], is_named=True)
-        return replace(self, segments=tuple(segments), changes=(*self.changes, RENAME))
+            taken.append(get_unique_names(taken, inert(name)))
+            segments[cluster] = segments[cluster]._replace(name=taken[-1], typed=(name,))
+        after = replace(self, segments=tuple(segments), changes=(*self.changes, RENAME))
+        return Outcome(after if names else self, edit, tuple(unplaced))
 
     def _merged(self, clusters: list[int]) -> Self:
         parts, first = [self.segments[cluster] for cluster in sorted(clusters)], min(clusters)
         origins = {part.resampling for part in parts}
-        name = get_unique_names(self.names, " + ".join(part.name for part in parts))
+        name = get_unique_names(self.names, inert(" + ".join(part.name for part in parts)))
         resampling = origins.pop() if len(origins) == 1 else None
-        merged = Segment(name, parts[0].color, resampling, True, any(p.is_named for p in parts))
+        merged = Segment(name, parts[0].color, resampling, True, sum((p.typed for p in parts), ()))
         groups = self._groups_but(clusters)
         groups.insert(first, (clusters, merged))
         return self._regrouped(groups, MERGE)
@@ -127,8 +187,9 @@ class Segments:
             raise RefusedEdit("At least one cluster must remain.")
         return self._regrouped(self._groups_but(clusters), SET_ASIDE)
 
-    def _split(self, clusters: list[int]) -> Self:
-        (parent,), features = clusters, self.source.features
+    def _split(self, parent: int, parts: list[Mark]) -> Self:
+        """`parts` are those that the split gave when it was made."""
+        features = self.source.features
         rows, name = self.members.rows[parent], self.names[parent]
         try:
             dataset = Dataset.from_table(features[rows], self.source.options)
@@ -143,16 +204,24 @@ class Segments:
             found = fit_clustering(dataset, AutoCluster([*counts, 2][0]), previous=found)
         if len(found.names) == 1:
             raise RefusedEdit(f"The rows of {name} are all alike, so it cannot be split.")
-        count, n_parts = len(self.segments), len(found.names)
+        options = [self._with_parts(parent, found, resampling)]
+        if parts and len(parts) != len(found.names):
+            found = fit_clustering(dataset, AutoCluster(len(parts)), previous=found)
+            options.insert(0, self._with_parts(parent, found, resampling))
+        return max(options, key=lambda after: sum(after.find(p) is not None for p in parts))
+
+    def _with_parts(self, parent: int, found: Clustering, resampling: Resampling) -> Self:
+        count, n_parts, name = len(self.segments), len(found.names), self.names[parent]
         used = {segment.color for segment in self.segments}
         free = [c for c in map(tuple, usual_colors(count + n_parts).tolist()) if c not in used]
-        colors, groups = [self.segments[parent].color, *free], self._groups_but(clusters)
+        colors, groups = [self.segments[parent].color, *free], self._groups_but([parent])
         for part in range(n_parts):
-            part_name = get_unique_names(self.names, f"{name}.{part + 1}")
+            part_name = get_unique_names(self.names, inert(f"{name}.{part + 1}"))
             segment = Segment(part_name, colors[part], resampling)
             groups.insert(parent + part, ([count + part], segment))
         step = Relabeling(_lookup(groups, count + n_parts), parent, found.labeler, count)
-        return self._after(step, groups, SPLIT)
+        strays = self.members.rows[parent][found.dataset.spread(found.row_labels, NOISE) == NOISE]
+        return replace(self._after(step, groups, SPLIT), strays=(*self.strays, *strays.tolist()))
 
     def _groups_but(self, clusters: list[int]) -> list[tuple[list[int], Segment]]:
         return [([i], segment) for i, segment in enumerate(self.segments) if i not in clusters]
@@ -165,7 +234,7 @@ class Segments:
     ) -> Self:
         labels, segments = step.apply(self.source.table, self.labels), [s for _, s in groups]
         steps, changes = (*self.steps, step), (*self.changes, *change)
-        return type(self)(self.source, labels, tuple(segments), steps, changes)
+        return type(self)(self.source, labels, tuple(segments), steps, changes, self.strays)
 
     @cached_property
     def labeler(self) -> EditedLabeler:
@@ -204,7 +273,7 @@ def _lookup(groups: Sequence[tuple[list[int], Segment]], n_labels: int) -> Ints:
 
 def _with_column(source: Table, variable: DiscreteVariable, labels: Ints) -> Table:
     """Replace the column of that name. Orange's own way would make sparse ones dense."""
-    table, domain = source.from_table_rows(source, ...), source.domain
+    domain = source.domain
     parts = {"X": domain.attributes, "Y": domain.class_vars, "metas": domain.metas}
     values, old = np.where(labels == NOISE, np.nan, labels), domain[variable.name]
     part = next(name for name, variables in parts.items() if old in variables)
@@ -216,7 +285,4 @@ def _with_column(source: Table, variable: DiscreteVariable, labels: Ints) -> Tab
         matrix = matrix.copy(order="C")
         matrix.reshape(len(source), -1)[:, index] = values
     parts[part] = (*parts[part][:index], variable, *parts[part][index + 1 :])
-    with table.unlocked_reference():
-        setattr(table, part, matrix)
-    table.domain = Domain(*parts.values())
-    return table
+    return rebuilt(source, Domain(*parts.values()), **{part: matrix})

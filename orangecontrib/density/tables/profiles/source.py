@@ -14,6 +14,7 @@ from ...preprocess.sheet import row_keys
 from ..cluster_columns import cluster_columns, labeler_of, read_labels
 from ..dataset import Dataset
 from ..labeler import Labeler
+from ..row_marks import Columns, Recognizer
 from ..sheets import sheet_of, with_features
 from .describers import Describers
 
@@ -48,8 +49,17 @@ class Source:
         return next((v for v in keys + names if v not in self.describers), None)
 
     @cached_property
-    def row_keys(self) -> Ints:
-        """Saved edits hold sums of these. Rows without features are known by their place."""
+    def recognizer(self) -> Recognizer:
+        return Recognizer(self.table, self._places, without=self.column)
+
+    def _places(self) -> Columns:
+        """Rows with nothing else are known by their place, among clusters of the same sizes."""
+        sizes = sorted(np.bincount(self.labels - NOISE).tolist())
+        return {f"place among {sizes}": np.arange(len(self.table), dtype=float)}
+
+    @cached_property
+    def older_keys(self) -> Ints:
+        """The edits of version 0.2.0 hold sums of these."""
         table = self.table
         keys = row_keys(table.X) if table.domain.attributes else np.arange(len(table))
         # A row's key is a sum over its columns, so a sum of keys would not see values swap rows.

@@ -14,10 +14,11 @@ from ...core.progress import portion
 from ...preprocess.keys import is_key_name
 from ...wording import counted, listed
 from ..cluster_columns import method_of
+from .edits import MERGE, SET_ASIDE, SPLIT, Edit, Mark, Waiting
 from .new_data import NewRows
 from .phrases import percent, suggested_names
 from .profiles import Profiles
-from .segments import MERGE, SET_ASIDE, SPLIT, Edit, RefusedEdit, Segments
+from .segments import Outcome, RefusedEdit, Segments
 from .source import Source
 
 _LONGEST_KEY = 60  # characters; a text may stand in for a key
@@ -26,8 +27,8 @@ _CHANGES = {MERGE: "merge", SPLIT: "split", SET_ASIDE: "removal"}
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    edits: tuple[Edit, ...]
-    history: tuple[Segments, ...]  # before any edit, and after each
+    start: Segments  # before any edit
+    outcomes: tuple[Outcome, ...]  # of each edit
     profiles: Profiles
     refusal: str  # why one more edit was dropped
     new: Table | None
@@ -41,28 +42,29 @@ class Study:
     ) -> Self:
         """Whatever still holds of a `previous` study is not done again."""
         previous = previous if previous and previous.source is source else None
-        history, refusal = [previous.history[0] if previous else Segments.of(source)], ""
+        segments = start = previous.start if previous else Segments.of(source)
+        outcomes, refusal, done = list[Outcome](), "", previous.edits if previous else ()
         for count, edit in enumerate(edits, 1):
             try:
-                if previous and previous.edits[:count] == tuple(edits[:count]):
-                    history.append(previous.history[count])
-                    continue
-                with portion(0.2):
-                    history.append(history[-1].edited(edit) or history[-1])
-            except RefusedEdit as error:
-                if count == len(edits):
-                    edits, refusal = edits[:-1], str(error)
+                if previous and done[:count] == tuple(edits[:count]):
+                    outcomes.append(previous.outcomes[count - 1])
                 else:
-                    history.append(history[-1])
-        segments = history[-1]
+                    with portion(0.2):
+                        outcomes.append(segments.edited(edit))
+            except RefusedEdit as error:
+                if previous and count == len(edits) and edit not in done:  # made just now
+                    refusal = str(error)
+                    break
+                outcomes.append(Outcome(segments, edit, (edit,)))
+            segments = outcomes[-1].segments
         if previous and previous.segments.labels is segments.labels:
             profiles = previous.profiles
         else:
             profiles = Profiles(source.describers, segments.members, source.column)
         # Computed now, so that the GUI thread need not.
         _ = profiles.verdict, profiles.clusters, profiles.typical, profiles.unusual
-        _ = segments.table, segments.keys, source.key_column
-        study = cls(tuple(edits), tuple(history), profiles, refusal, new)
+        _ = segments.table, segments.marks, source.key_column
+        study = cls(start, tuple(outcomes), profiles, refusal, new)
         try:
             return study if new is None else replace(study, new_rows=NewRows.of(segments, new))
         except InputError as error:
@@ -70,7 +72,19 @@ class Study:
 
     @property
     def segments(self) -> Segments:
-        return self.history[-1]
+        return self.outcomes[-1].segments if self.outcomes else self.start
+
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        return tuple(outcome.edit for outcome in self.outcomes)
+
+    @property
+    def waiting(self) -> list[Waiting]:
+        return [Waiting(i, edit) for i, each in enumerate(self.outcomes) for edit in each.unplaced]
+
+    def clusters_of(self, marks: Sequence[Mark]) -> list[int]:
+        found = map(self.segments.find, marks)
+        return sorted({cluster for cluster in found if cluster is not None})
 
     @property
     def source(self) -> Source:
@@ -79,7 +93,8 @@ class Study:
     @property
     def applied(self) -> list[int]:
         """The places of the edits that found their clusters."""
-        return [i for i in range(len(self.edits)) if self.history[i + 1] is not self.history[i]]
+        history = [self.start, *(outcome.segments for outcome in self.outcomes)]
+        return [i for i in range(len(self.outcomes)) if history[i + 1] is not history[i]]
 
     @cached_property
     def suggestions(self) -> list[str]:

@@ -19,7 +19,7 @@ from ...algorithms.steps import Focus
 from ...tables.clustering import Clustering
 from ...tables.dataset import Dataset
 from ...tables.picture import Picture, column_picture, tsne_picture
-from ...tables.selection import restored_selection, saved_selection, selected_tables
+from ...tables.selection import is_older, restored_selection, saved_selection, selected_tables
 from ..background import BackgroundWidget, work_with_progress
 from .coloring import Coloring, by_cluster, by_column
 from .legend import Legend
@@ -87,6 +87,7 @@ class PlotPanel(gui.OWComponent):
         self._coloring: Coloring | None = None
         self._columns: dict[str, Variable] = {}
         self._drawn: tuple[Variable, ...] = ()
+        self._selection_note = ""
         self._tsne = _TSNE(self._refresh)
         widget.closing.connect(self._tsne.shutdown)
         self.graph = Link()  # Orange's buttons look for this name
@@ -154,8 +155,7 @@ class PlotPanel(gui.OWComponent):
         if is_new:
             self._tsne.forget()
             self._drawn = ()
-            nothing = np.empty(0, dtype=int)
-            link.set_groups(restored_selection(dataset, self.selection) if dataset else nothing)
+            self._restore_selection()
         domain = Domain([]) if table is None else table.domain
         columns = (*domain.class_vars, *domain.metas, *domain.attributes)
         before = list(self._columns)
@@ -202,7 +202,7 @@ class PlotPanel(gui.OWComponent):
                 link.coloring = by_column(variable, values, dataset.points.counts)
             is_waiting = self.x_axis == TSNE and self._tsne.picture is None
             note = self._tsne.status if is_waiting else link.picture.caveat
-        self.legend.show_coloring(link.coloring, note)
+        self.legend.show_coloring(link.coloring, f"{note} {self._selection_note}".strip())
         self._redraw()
 
     def _picture(self, dataset: Dataset) -> Picture:
@@ -219,6 +219,17 @@ class PlotPanel(gui.OWComponent):
             return self.graph.picture
         return column_picture(self.table, dataset.point_rows, *self._drawn)
 
+    def _restore_selection(self) -> None:
+        groups, self._selection_note = np.empty(0, dtype=int), ""
+        if self.dataset:
+            groups, self._selection_note = restored_selection(self.dataset, self.selection)
+            if is_older(self.selection) and groups.any():
+                self.selection = saved_selection(self.dataset, groups)
+        self.graph.set_groups(groups)
+
     def _save_selection(self) -> None:
         if self.dataset:
             self.selection = saved_selection(self.dataset, self.graph.groups)
+            note = self.legend.note.removesuffix(self._selection_note).strip()
+            self._selection_note = ""
+            self.legend.show_coloring(self.graph.coloring, note)
