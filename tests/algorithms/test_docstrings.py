@@ -19,7 +19,7 @@ INTERNAL = {
     "arcs_",
     "layers_",
     "n_votes_",
-    "table_labeler_",
+    "make_predictor_",
 }
 
 

@@ -152,7 +152,7 @@ def test_the_natural_neighbor_search_and_why_each_point_is_peeled():
                 assert working.result.endswith("peeled.") == (layer[i] == number)
 
 
-@pytest.mark.parametrize("name", sorted(set(density.__all__) - {"AutoCluster"}))
+@pytest.mark.parametrize("name", sorted(set(density.METHODS) - {"AutoCluster"}))
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_every_point_has_a_working_at_every_step(name):
