@@ -1,25 +1,18 @@
 import os
 import re
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-# Before Qt or Orange load: no window, and none of the developer's own Orange settings.
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-_profile = tempfile.TemporaryDirectory(prefix="orange-density-")
-for _name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"):
-    os.environ[_name] = _profile.name
-# The canvas must not go online.
-Path(_profile.name, "biolab.si").mkdir()
-Path(_profile.name, "biolab.si", "Orange.ini").write_text(
-    "[startup]\ncheck-updates=false\n"
-    "[notifications]\ncheck-notifications=false\n"
-    "[reporting]\nsend-statistics=false\n"
-)
-if hasattr(os, "geteuid") and os.geteuid() == 0:  # Qt's web engine refuses root otherwise
-    os.environ.setdefault("QTWEBENGINE_DISABLE_SANDBOX", "1")
+# Before Orange loads: no window, and none of the developer's own Orange settings.
+_profile = tempfile.TemporaryDirectory(prefix="orange-density-", ignore_cleanup_errors=True)
+_startup = Path(__file__).with_name("startup")
+os.environ["DENSITY_PROFILE"] = _profile.name
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(_startup), os.getenv("PYTHONPATH")]))
+import_module("tests.startup.sitecustomize")
 
 settings.register_profile(
     "seeded",

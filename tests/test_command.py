@@ -5,7 +5,6 @@ import json
 import pickle
 import re
 import shutil
-import sys
 from argparse import Namespace
 from pathlib import Path
 
@@ -152,7 +151,6 @@ def test_a_window_opens_wherever_there_is_a_display(monkeypatch, platform, envir
         assert _has_display() == expected
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it would use your own settings")
 @pytest.mark.parametrize("place", ["here", "fresh checkout"])
 def test_the_window_runs_a_workflow_with_icons_and_help(tmp_path, place):
     folder, arguments = ROOT, []
@@ -162,7 +160,7 @@ def test_the_window_runs_a_workflow_with_icons_and_help(tmp_path, place):
         shutil.copytree(PACKAGE, folder / "orangecontrib" / "density", ignore=built)
         for name in ("doc", "icons", "tests"):
             shutil.copytree(ROOT / name, folder / name)
-    done = python("-m", "tests.canvas_visit", *arguments, cwd=folder, XDG_DATA_HOME=str(tmp_path))
+    done = python("-m", "tests.canvas_visit", *arguments, cwd=folder, DENSITY_PROFILE=str(tmp_path))
     assert done.returncode == 0, done.stderr
     seen = json.loads(done.stdout.splitlines()[-1])
 
