@@ -200,12 +200,6 @@ def test_quick_changes_in_several_widgets_end_at_the_last_setting(drive):
     assert all(same_partition(ui.labels, truth) for ui in uis)
 
 
-def test_the_search_for_garbage_skips_older_objects_only_during_a_run(drive, qtbot):
-    drive(OWSNNDPC).send(FEW)
-    assert gc.get_freeze_count()
-    qtbot.waitUntil(lambda: not gc.get_freeze_count())
-
-
 @pytest.mark.parametrize("kind", [OWSNNDPC, OWCPDDID])
 def test_new_data_frees_the_last_result_without_a_search_for_garbage(drive, kind):
     gc.disable()

@@ -3,10 +3,10 @@
 import gc
 import logging
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
-from threading import Timer
+from contextlib import suppress
+from threading import Lock, Timer
 from typing import IO, Any
 
 from AnyQt.QtCore import pyqtSignal as Signal
@@ -21,27 +21,38 @@ from ..core.progress import checkpoint, reporting
 log = logging.getLogger(__name__)
 
 _DRAWING_SECONDS = 1
-_runs: set[object] = set()
+_SPARED_COLLECTIONS = 100  # of young objects; then garbage goes even if runs never pause
 
 
-@contextmanager
-def _older_objects_spared() -> Iterator[None]:
-    """Until the result is drawn, keep Python's search for garbage away from what exists already.
+class _LaterCollection:
+    """Puts off Python's search for garbage among long-lived objects until results are drawn.
 
     Long work sets that search off, and visiting all of Orange stops every thread for over 0.1 s.
     """
 
-    def release() -> None:
-        _runs.remove(release)
-        if not _runs:
-            gc.unfreeze()
+    def __init__(self) -> None:
+        self._lock, self._n_runs, self._usual = Lock(), 0, gc.get_threshold()
 
-    _runs.add(release)
-    gc.freeze()
-    try:
-        yield
-    finally:
-        Timer(_DRAWING_SECONDS, release).start()
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._n_runs:
+                self._usual = gc.get_threshold()
+                gc.set_threshold(*self._usual[:2], gc.get_count()[2] + _SPARED_COLLECTIONS)
+            self._n_runs += 1
+
+    def __exit__(self, *_: object) -> None:
+        timer = Timer(_DRAWING_SECONDS, self._release)
+        timer.daemon = True  # or Python would wait for it at exit
+        timer.start()
+
+    def _release(self) -> None:
+        with self._lock:
+            self._n_runs -= 1
+            if not self._n_runs:
+                gc.set_threshold(*self._usual)
+
+
+_older_objects_spared = _LaterCollection()
 
 
 def work_with_progress(work: Callable[[], Any], state: TaskState) -> list[Any]:
@@ -56,7 +67,7 @@ def work_with_progress(work: Callable[[], Any], state: TaskState) -> list[Any]:
         state.set_progress_value(int(100 * done))
 
     # BLAS is limited once for all stages, as that takes a while.
-    with suppress(CancelledError), reporting(report), serial_blas(), _older_objects_spared():
+    with suppress(CancelledError), reporting(report), serial_blas(), _older_objects_spared:
         result = work()
         checkpoint()
         return [result]

@@ -8,9 +8,14 @@ from typing import Any
 import pyqtgraph as pg
 from AnyQt.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt
 from AnyQt.QtGui import QColor, QFont, QFontMetrics, QPainter, QPalette
-from AnyQt.QtWidgets import QSizePolicy, QToolTip, QWidget
+from AnyQt.QtWidgets import QGraphicsSceneHelpEvent, QSizePolicy, QToolTip, QWidget
 from Orange.data import Variable
-from Orange.widgets.visualize.utils.plotutils import AxisItem, GraphicsView, PlotItem
+from Orange.widgets.visualize.utils.plotutils import (
+    AxisItem,
+    GraphicsView,
+    HelpEventDelegate,
+    PlotItem,
+)
 from orangewidget.report.report import get_html_img
 
 # Mid tones, which read on light and on dark backgrounds.
@@ -117,7 +122,7 @@ class Plot(PlotItem):
             heading = QFont(font.family(), self.title_points, QFont.Bold)
             text = _fitted(title, heading, size.width() - (50 if y_title else 10))
             self.setTitle(text, size=f"{self.title_points}pt", bold=True)
-        self._follow_palette()
+        self.follow_palette()
 
     def curve(
         self, x: Any, y: Any, color: QColor, width: int = 2, dotted: bool = False, **options: Any
@@ -149,7 +154,7 @@ class Plot(PlotItem):
         self.legend.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
         self.legend.mouseDragEvent = lambda event: event.ignore()
         self.layout.addItem(self.legend, 4, 1)
-        self._follow_palette()
+        self.follow_palette()
 
     def tooltip(self, position: QPointF) -> Sequence[str]:
         """Return lines of plain text about a position in the scene."""
@@ -168,12 +173,7 @@ class Plot(PlotItem):
 
         self.vb.mouseClickEvent = click
 
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.PaletteChange:
-            self._follow_palette()
-        super().changeEvent(event)
-
-    def _follow_palette(self) -> None:
+    def follow_palette(self) -> None:
         color = self.palette().color(QPalette.Text)
         self.titleLabel.setText(self.titleLabel.text, color=color)
         if self.legend:
@@ -194,7 +194,16 @@ class Figure(GraphicsView):
         self.grid.setContentsMargins(0, 0, 0, 0)
         self.setCentralItem(self.page)
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
+        self.scene().installEventFilter(HelpEventDelegate(self._show_tooltip, self))
         parent.layout().addWidget(self)
+
+    def changeEvent(self, event: QEvent) -> None:
+        # Not in the plots themselves: Qt sends them this event while it destroys their parts.
+        super().changeEvent(event)
+        if event.type() == QEvent.PaletteChange:
+            for item in self.items():
+                if isinstance(item, Plot):
+                    item.follow_palette()
 
     def drawBackground(self, painter: QPainter, area: QRectF) -> None:
         # Without it, the light text of a dark theme would be saved on a blank page.
@@ -206,6 +215,7 @@ class Figure(GraphicsView):
     def add(self, plot: Plot, row: int = 0, column: int = 0, rows: int = 1) -> None:
         plot.setPreferredSize(400, 300)  # equal shares, whatever the titles
         self.grid.addItem(plot, row, column, rows)
+        plot.follow_palette()
 
     def html(self) -> str:
         """Return the image for a report, shrunk to the page if need be."""
@@ -220,11 +230,9 @@ class Figure(GraphicsView):
     def _under(self, position: QPointF) -> list[Plot]:
         return [plot for plot in self.grid.items if plot.vb.sceneBoundingRect().contains(position)]
 
-    def viewportEvent(self, event: QEvent) -> bool:
-        if event.type() == QEvent.ToolTip:
-            position = self.mapToScene(event.pos())
-            if text := self.tooltip_at(position):
-                place = self.mapFromScene(self._under(position)[0].tooltip_place(position))
-                QToolTip.showText(self.viewport().mapToGlobal(place), text, self)
-                return True
-        return bool(super().viewportEvent(event))
+    def _show_tooltip(self, event: QGraphicsSceneHelpEvent) -> bool:
+        position = event.scenePos()
+        if text := self.tooltip_at(position):
+            place = self.mapFromScene(self._under(position)[0].tooltip_place(position))
+            QToolTip.showText(self.viewport().mapToGlobal(place), text, self)
+        return bool(text)
