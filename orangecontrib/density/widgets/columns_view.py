@@ -11,7 +11,6 @@ from AnyQt.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
-    QDoubleSpinBox,
     QHBoxLayout,
     QLabel,
     QPushButton,
@@ -27,6 +26,7 @@ from ..preprocess.report import ColumnReport, Report
 from ..preprocess.sheet import Header
 from ..tables.sheets import header_of
 from .controls import plain_tooltip
+from .keyboard import DecimalSpin
 
 _HEADERS = ("Column", "Your choice", "What was done", "Why")
 _ROWS_REPORTED = 60
@@ -100,7 +100,7 @@ class ColumnsView(QDialog):
         self.list.selectionModel().selectionChanged.connect(self._show_choice)
         self.role = QComboBox(toolTip=_ROLE_TIPS, activated=self._choose)
         self.role.addItems(ROLES.values())
-        self.period = QDoubleSpinBox(minimum=0.001, maximum=1e9, decimals=3, prefix="Period: ")
+        self.period = DecimalSpin(minimum=0.001, maximum=1e9, decimals=3, prefix="Period: ")
         self.period.setKeyboardTracking(False)
         self.period.valueChanged.connect(self._choose)
         buttons = QDialogButtonBox(QDialogButtonBox.Reset | QDialogButtonBox.Close)

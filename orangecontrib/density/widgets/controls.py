@@ -8,13 +8,11 @@ from AnyQt.QtWidgets import (
     QButtonGroup,
     QCheckBox,
     QComboBox,
-    QDoubleSpinBox,
     QFormLayout,
     QGridLayout,
     QLabel,
     QRadioButton,
     QSizePolicy,
-    QSpinBox,
     QWidget,
 )
 from Orange.widgets import gui
@@ -22,6 +20,7 @@ from Orange.widgets.widget import OWWidget
 
 from ..algorithms.selection import USUAL_RANGE
 from ..preprocess.options import SCALINGS
+from .keyboard import DecimalSpin, WholeSpin
 
 SCALING_LABELS = {name: words.capitalize() for name, words in SCALINGS.items()}
 CHOICE_TIP = "Automatic tries {} to {} and takes the best supported clusters.".format(*USUAL_RANGE)
@@ -91,9 +90,9 @@ def spin(
     callback: Callable[[], None],
     tooltip: str = "",
     decimals: int = 0,
-) -> QSpinBox | QDoubleSpinBox:
+) -> WholeSpin | DecimalSpin:
     """Return a spin box for `setting` that waits until a typed number is complete."""
-    box = QDoubleSpinBox(decimals=decimals, singleStep=0.1) if decimals else QSpinBox()
+    box = DecimalSpin(decimals=decimals, singleStep=0.1) if decimals else WholeSpin()
     box.setRange(*limits)
     box.setValue(getattr(widget, setting))
     box.setToolTip(tooltip)

@@ -24,6 +24,7 @@ from ..wording import listed
 from . import icon_path
 from .background import BackgroundWidget
 from .controls import narrow_combo
+from .keyboard import CTRL
 from .profiles import page
 from .profiles.view import ProfilesView
 from .profiles.waiting import WaitingBox
@@ -94,7 +95,7 @@ class OWClusterProfiles(BackgroundWidget):
                 ("Suggest Names", self._name_all, "Name every cluster that you have not named."),
             ],
             "Correct": [
-                ("Merge", partial(self._edit, MERGE), "Ctrl-click two or more clusters first."),
+                ("Merge", partial(self._edit, MERGE), f"{CTRL}-click two or more clusters first."),
                 ("Split", partial(self._edit, SPLIT), "Run Auto Cluster on this cluster alone."),
                 ("Set Aside", partial(self._edit, SET_ASIDE), "Leave these rows in no cluster."),
             ],

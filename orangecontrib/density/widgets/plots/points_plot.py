@@ -12,6 +12,7 @@ from Orange.widgets.visualize.utils.plotutils import InteractiveViewBox
 from ...algorithms.steps import Focus
 from ...core.arrays import Bools, Floats, Ints
 from ...tables.picture import Picture
+from ..keyboard import ALT, CTRL
 from .coloring import Coloring
 from .dots import Dots
 from .legend import MOST_ENTRIES, Legend
@@ -192,7 +193,7 @@ class PointsPlot(Plot):
 
 def add_drag_hint(scene: Any) -> None:
     """Orange's view box shows the scene's `drag_tooltip` during a drag."""
-    keys = "Ctrl or ⌘: append to group. Shift: add group. Alt: remove."
+    keys = f"{CTRL}: append to group. Shift: add group. {ALT}: remove."
     scene.drag_tooltip = hint = pg.TextItem(keys, "k", fill=(240, 240, 240, 230))
     scene.addItem(hint)
     hint.setZValue(1)

@@ -11,6 +11,7 @@ from ...tables.profiles.profiles import Cell
 from ...tables.profiles.study import Study
 from ...tables.profiles.trust import N_RESAMPLES
 from ...wording import counted
+from ..keyboard import CTRL
 from .style import MUTED, shade_color, wrapping_parts
 
 # What one page holds. Beyond a few clusters, it gets smaller print and fewer columns.
@@ -63,7 +64,7 @@ def card(study: Study, cluster: int | None, is_resampling: bool) -> str:
     """All that is said of one cluster."""
     if cluster is None:
         return _paragraph(escape(study.origin)) + _paragraph(
-            _muted("Click a cluster to read about it. Hold Ctrl or Shift to pick several.")
+            _muted(f"Click a cluster to read about it. Hold {CTRL} or Shift to pick several.")
         )
     _, sentence, conditions, rule = study.profiles.clusters[cluster]
     lines = [
