@@ -60,7 +60,7 @@ setup(
     extras_require={
         "qt": NEW_ORANGE,
         "app": [*NEW_ORANGE, "PyQt6-WebEngine"],  # Orange shows its reports in a web view
-        "test": ["hypothesis", "pytest", "pytest-qt"],
+        "test": ["hypothesis", "pytest", "pytest-qt", "pytest-xdist"],
         "lint": ["mypy", "ruff"],
         "benchmark": ["fast_hdbscan", "genieclust", "pydpc", "pynndescent"],
     },
