@@ -65,9 +65,9 @@ def test_it_follows_the_rows_of_a_distance_matrix(is_labeled):
 
 
 def test_a_large_selection_is_exact_on_its_rows_and_says_when_it_is_not():
-    rows = np.random.default_rng(0).normal(size=(30_000, 2))
+    rows = np.random.default_rng(0).normal(size=(30_000, 4))
     before, after = (Dataset.from_table(table_of(part)) for part in (rows, rows[100:]))
-    inside = (np.abs(rows - 0.5) < 1).all(axis=1).astype(int)
+    inside = (np.abs(rows[:, 2:] - 0.5) < 1).all(axis=1).astype(int)
     saved = saved_selection(before, inside[before.point_rows])
     groups, note = restored_selection(before, saved)
     assert (note, groups.tolist()) == ("", inside[before.point_rows].tolist())

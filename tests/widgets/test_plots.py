@@ -224,7 +224,7 @@ def test_a_large_selection_is_drawn_and_saved_in_little_room(drive):
     selected = ui.output("Selected Data")
     assert len(selected) == pytest.approx(np.all((rows > [-0.5, 0]) & (rows < 1), 1).sum(), 0.05)
     assert ui.widget.figure.grab().toImage() != before
-    assert len(repr(ui.settings)) < 25_000
+    assert len(repr(ui.settings)) < 15_000
     assert np.array_equal(
         drive(OWSampleShapes, **ui.settings).output("Selected Data").X, selected.X
     )

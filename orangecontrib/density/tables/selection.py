@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from Orange.data import DiscreteVariable, Table
 from Orange.data.util import get_unique_names
+from sklearn.tree import DecisionTreeClassifier
 
-from ..core.arrays import Ints
+from ..core.arrays import Floats, Ints
 from .dataset import Dataset
 from .picks import older_data_key
 from .point_marks import marked_points, points_marked, recognizer_of, witnesses
@@ -20,6 +21,7 @@ _CELL_BITS = 10
 _EVERY_ROW, _OUTLINE = "marks", "outline"
 _MOST_MARKED = 3_000  # points; of more, only an outline is marked
 _POINTS_TRIED, _ROUNDS, _PER_ROUND = 20_000, 6, 150
+_FARTHEST = 1e30  # trees work in single precision
 _ELSEWHERE = "Your selection was made on other data. It is kept until you select again."
 _ESTIMATED = "The data has changed, so your selection is approximate."
 
@@ -82,8 +84,9 @@ def restored_selection(dataset: Dataset, saved: str) -> Selection:
     if kind == _EVERY_ROW:
         has_grown = np.count_nonzero(groups) > sum(group > 0 for group, _ in found)
         return Selection(groups, _ESTIMATED if has_grown else "")
-    nearest = dataset.points.nearest(np.arange(len(groups)), among=np.flatnonzero(is_known))
-    return Selection(groups[nearest.indices[:, 0]], _ESTIMATED)
+    known = np.flatnonzero(is_known)
+    groups[~is_known] = _guessed(dataset, groups, known, np.flatnonzero(~is_known))
+    return Selection(groups, _ESTIMATED)
 
 
 def is_older(saved: str) -> bool:
@@ -92,14 +95,25 @@ def is_older(saved: str) -> bool:
 
 
 def _outline(dataset: Dataset, groups: Ints) -> Ints:
-    """Return few points such that nearly every other has the group of the nearest among them."""
+    """Return few points from which the group of nearly every other can be guessed."""
     parts = np.flatnonzero(groups), np.flatnonzero(groups == 0)
     tried = np.concatenate([some_of(part, _POINTS_TRIED // 2) for part in parts])
     kept = np.union1d(some_of(tried, _PER_ROUND), witnesses(dataset))
     for _ in range(_ROUNDS - 1):
-        nearest = dataset.points.nearest(tried, among=kept).indices[:, 0]
-        kept = np.union1d(kept, some_of(tried[groups[nearest] != groups[tried]], _PER_ROUND))
+        wrong = tried[_guessed(dataset, groups, kept, tried) != groups[tried]]
+        kept = np.union1d(kept, some_of(wrong, _PER_ROUND))
     return kept
+
+
+def _guessed(dataset: Dataset, groups: Ints, known: Ints, asked: Ints) -> Ints:
+    """Selections are boxes in the picture or in two columns, and a tree finds such boxes."""
+    spaces = [dataset.picture.positions, *[dataset.points.values] * dataset.points.has_coordinates]
+
+    def places(points: Ints) -> Floats:
+        return np.hstack([space[points] for space in spaces]).clip(-_FARTHEST, _FARTHEST)
+
+    tree = DecisionTreeClassifier(random_state=0).fit(places(known), groups[known])
+    return tree.predict(places(asked)) if len(asked) else asked
 
 
 def _unpacked(dataset: Dataset, packed: str, order: Ints) -> Ints:

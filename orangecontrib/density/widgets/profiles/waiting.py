@@ -9,7 +9,7 @@ from Orange.widgets import gui
 from ...tables.profiles.edits import Waiting
 from ..controls import plain_tooltip
 
-_LINES = 4
+_LINES = 6
 
 
 class WaitingBox:
@@ -21,7 +21,11 @@ class WaitingBox:
         self._edits: list[Waiting] = []
         self._fits: dict[str, bool] = {}
         self.box = gui.vBox(area, "Without a Cluster")
-        self.list = QListWidget(horizontalScrollBarPolicy=Qt.ScrollBarAlwaysOff)
+        self.list = QListWidget(
+            horizontalScrollBarPolicy=Qt.ScrollBarAlwaysOff,
+            wordWrap=True,
+            alternatingRowColors=True,
+        )
         self.list.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
         self.list.setFixedHeight(_LINES * (self.list.fontMetrics().height() + 2))
         self.list.currentRowChanged.connect(lambda _: self.allow(self._fits))
