@@ -30,7 +30,7 @@ def test_a_typed_cutoff_replaces_the_automatic_one_and_the_halo_is_a_column(driv
     ui.widget.controls.halo.click()
     assert ui.output().get_column("Halo").any()
     assert "Cutoff distance: 1." in ui.widget.details.text()
-    ui.widget.radius.automatic.click()
+    ui.widget.controls.auto_percent.click()
     assert ui.wait().widget.cutoff == 1
     assert ui.widget.clustering.estimator.cutoff_ == pytest.approx(0.09869, abs=1e-5)
 
@@ -49,7 +49,7 @@ def test_rows_that_reach_no_center_are_counted(drive):
     ui = drive(OWDPCSFSKNN, n_clusters=1, auto_n_clusters=False, scaling="none")
     ui.send(table_of(blobs([50, 50], gap=40)[0]))
     assert ui.output().get_column("Reached No Center").sum() == 50
-    assert "Reached no center: 50 rows" in ui.widget.details.text()
+    assert "Search found no center: 50 rows" in ui.widget.details.text()
 
 
 @pytest.mark.parametrize("kind", [OWCPDDID, OWMCMNN])

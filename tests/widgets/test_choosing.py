@@ -5,15 +5,17 @@ import pickle
 import numpy as np
 import pytest
 from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QRadioButton
 from Orange.data import Table
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import minmax_scale
 
 from orangecontrib.density import CPDDID, DPC, DPCSFSKNN, DPCSNNACC, MCMNN, SANBP, SNNDPC
-from orangecontrib.density.core.shapes import make_shape
+from orangecontrib.density.core.shapes import SHAPES, make_shape
 from orangecontrib.density.widgets.owautocluster import OWAutoCluster
 from orangecontrib.density.widgets.owclusterscores import OWClusterScores
 from orangecontrib.density.widgets.owcpddid import OWCPDDID
+from orangecontrib.density.widgets.owdecisiongraph import OWDecisionGraph
 from orangecontrib.density.widgets.owdensitypeaks import OWDensityPeaks
 from orangecontrib.density.widgets.owdpcsfsknn import OWDPCSFSKNN
 from orangecontrib.density.widgets.owdpcsnnacc import OWDPCSNNACC
@@ -95,19 +97,69 @@ def test_the_settings_last_used_in_the_first_release_do_not_start_new_widgets(ki
     assert handler.defaults.get("scaling", "auto") == "auto"
 
 
-def test_a_poor_result_says_so_and_what_to_try(drive):
-    rings = table_of(make_shape("Rings", 600)[0])
-    assert "poorly supported. Try" in drive(OWDensityPeaks).send(rings).messages
+@pytest.mark.parametrize(
+    ("kind", "shape", "reason", "action"),
+    [
+        (OWDPCSNNACC, "Moons", "several density peaks", "Use Suggested Centers"),
+        (OWDPCSFSKNN, "Moons", "several density peaks", "Use Suggested Centers"),
+        (OWSANBP, "Moons", "cores fall into pieces", "Peel"),
+        (OWMCMNN, "Rings", "stopped too early", "Use 2 Clusters"),
+    ],
+)
+def test_a_method_says_why_it_fails_and_the_button_gives_what_was_tried(
+    drive, qtbot, kind, shape, reason, action
+):
+    rows, truth = make_shape(shape, 600)
+    ui = drive(kind).show().send(table_of(rows))
+    bar, promised = ui.widget.advice_bar, ui.widget.clustering.advice.remedy.support
+    assert reason in bar.label.text()
+    assert reason in ui.messages
+    assert action in bar.button.text()
+    qtbot.mouseClick(bar.button, Qt.LeftButton)
+    assert adjusted_rand_score(truth, ui.labels) > 0.95
+    found = ui.widget.clustering
+    assert found.dataset.judge.support(found.labels) == promised
+    assert not bar.isVisible()
+    assert np.array_equal(drive(kind, **ui.settings).send(table_of(rows)).labels, ui.labels)
+
+
+def test_where_nothing_tried_helps_there_is_a_reason_and_no_button(drive):
+    bar = drive(OWDensityPeaks).send(table_of(make_shape("Rings", 600)[0])).widget.advice_bar
+    assert bar.label.text().startswith("Auto Cluster finds 2 groups")
+    assert bar.button.isHidden()
     assert "look like one group" in drive(OWSNNDPC).send(table_of(blobs([500])[0])).messages
+
+
+def test_suggested_centers_are_marked_as_picked_here_and_in_decision_graph(drive):
+    rows, truth = make_shape("Moons", 600)
+    ui = drive(OWDPCSNNACC).send(table_of(rows))
+    graph = drive(OWDecisionGraph).send(ui.output("Clustering"))
+    graph.widget.suggest_button.click()
+    ui.widget.controls.suggest_centers.click()
+    for each in (ui, graph):
+        assert same_partition(each.labels, truth)
+        assert "Centers: picked" in each.widget.details.text()
+        assert "suggested centers" in each.output().domain["Cluster"].attributes["method"]
+    graph.widget.toggle(graph.widget.clustering.estimator.center_points_[0])
+    assert graph.labels.max() == 0
+
+
+@pytest.mark.parametrize("kind", [OWDPCSNNACC, OWDPCSFSKNN, OWCPDDID, OWMCMNN, OWSANBP])
+def test_each_paper_gets_its_own_shape_and_the_default_one_right(drive, kind):
+    (own,) = (name for name, shape in SHAPES.items() if shape.suits == kind.name)
+    for rows, truth in (make_shape(name, 600) for name in (own, "Round groups")):
+        ui = drive(kind).send(table_of(rows))
+        assert adjusted_rand_score(truth[truth >= 0], ui.labels[truth >= 0]) > 0.95
+        assert not ui.messages
 
 
 def test_no_advice_is_given_that_would_not_help(drive):
     patients = Table("heart_disease")
     assert "not as natural groups" in drive(OWAutoCluster).send(patients).messages
-    assert "no clearer groups" in drive(OWSNNDPC).send(patients).messages
+    assert "little better" in drive(OWSNNDPC).send(patients).messages
     ui = drive(OWMCMNN, n_neighbors=250, auto_n_neighbors=False).send(table_of(ROWS))
     assert ui.widget.clustering.estimator.tree_.n_leaves == 1
-    assert "Try Auto Cluster" in ui.messages  # and no count, which one sub-cluster cannot give
+    assert "Neighbors" in ui.widget.advice_bar.button.text()  # one sub-cluster gives no count
 
 
 def test_a_lone_cluster_does_not_compete_for_the_best_support(drive):
@@ -132,9 +184,14 @@ def test_support_prefers_the_true_spirals_where_the_silhouette_does_not(drive):
     assert scores.get_column("Support")[0] < 0.5 < scores.get_column("Support")[1]
 
 
-def test_a_share_of_neighbors_is_typed_once_it_is_not_automatic(drive):
+def test_each_box_has_one_choice_and_a_typed_number_takes_it(drive):
     ui = drive(OWDensityPeaks).send(Table("iris"))
-    assert not ui.widget.controls.percent.isEnabled()
-    ui.widget.controls.auto_percent.click()
     ui.type_into(ui.widget.controls.percent, 3)
     assert "Neighbors: 3% of the rows" in ui.wait().widget.details.text()
+    assert not ui.widget.radius.automatic.isChecked()
+    ways = ui.widget.count.box.findChildren(QRadioButton)
+    for way in (*ways, *reversed(ways)):
+        way.click()
+        reopened = drive(OWDensityPeaks, **ui.wait().settings).widget.count.box
+        on = [button.text() for button in reopened.findChildren(QRadioButton) if button.isChecked()]
+        assert on == [way.text()]

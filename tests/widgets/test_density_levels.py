@@ -49,6 +49,7 @@ def test_the_islands_follow_the_water_at_once_and_the_outputs_when_it_is_let_go(
 def test_a_share_or_a_radius_is_typed_and_neither_erases_the_other(ui, drive, qtbot):
     ui.type_into(ui.widget.controls.percent, 50)
     assert np.mean(ui.labels >= 0) == pytest.approx(0.5, abs=0.01)
+    assert f"Radius: {ui.widget.controls.radius.value():g}." in ui.widget.details.text()
     ui.choose("scaling", "Not scaled")
     ui.type_into(ui.widget.controls.radius, 0.1)
     reopened = drive(OWDensityLevels, **ui.settings).send(BRIDGED)

@@ -94,7 +94,7 @@ class DPCSFSKNN(NeighborPeakClusterer):
         return np.where(late > 0, steps.max() + late, steps)
 
     def facts(self) -> dict[str, str]:
-        return super().facts() | {"Reached no center": rows_where(self.unreached_)}
+        return super().facts() | {"Search found no center": rows_where(self.unreached_)}
 
     def row_results(self) -> dict[str, np.ndarray]:
         return super().row_results() | {"Reached No Center": self.unreached_}

@@ -11,6 +11,7 @@ from ..core.arrays import Floats, Ints
 from ..core.limits import InputError
 from ..core.points import Points
 from ..core.progress import portion
+from ..judge.alternatives import shortlist
 from ..judge.judge import Judge
 
 Fitted = TypeVar("Fitted", bound=Any)  # a DensityClusterer, which itself chooses through this
@@ -73,10 +74,25 @@ def best_position(supports: Floats | list[float]) -> int:
     return int(tied[len(tied) // 2])
 
 
+def affordable_fits(n_points: int) -> int:
+    return min(MAX_SIZES, int(_EFFORT / n_points**0.5) or 1)
+
+
+def suggested_centers(fitted: Any, judge: Judge) -> Ints:
+    """Pick as the papers' reader would by eye: the best point in each likely group."""
+    ranking, groups = fitted.peaks_.ranking, shortlist(judge)[0][0].labels
+    return ranking[np.unique(groups[ranking], return_index=True)[1]]
+
+
+def with_centers(fitted: Fitted, centers: Ints) -> Fitted:
+    """Assign from these points in the method's own order, whichever was picked first."""
+    return fitted.relabel(centers=fitted.points_.first_row[fitted.order_centers(centers)].tolist())
+
+
 def choose(estimator: Fitted, judge: Judge, judges_count: bool = True) -> Trial[Fitted]:
     """Return the best supported fit. The more points there are, the fewer values are tried."""
     n_points = len(judge.points)
-    values = estimator.values_to_try(n_points, min(MAX_SIZES, int(_EFFORT / n_points**0.5) or 1))
+    values = estimator.values_to_try(n_points, affordable_fits(n_points))
     tried = list(trials(estimator, judge, values, judges_count))[::-1]
     return tried[best_position([trial.support for trial in tried])]
 

@@ -10,6 +10,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Table, Variable
 from Orange.data.util import get_unique_names
 from Orange.widgets.utils.colorpalettes import LimitedDiscretePalette
 
+from ..algorithms.advice import Advice
 from ..algorithms.base import DensityClusterer
 from ..algorithms.density_peaks import DensityPeakClusterer
 from ..algorithms.selection import refit
@@ -40,7 +41,7 @@ class Clustering(Generic[Method]):
     names: tuple[str, ...]  # per cluster
     colors: np.ndarray  # an RGB row per cluster
     support: float | None = None  # if the judge was asked
-    advice: str = ""  # what to try, if that is poor
+    advice: Advice | None = None  # if that is poor, or the judge knows much better
 
     @cached_property
     def labeler(self) -> Labeler | None:
@@ -167,7 +168,7 @@ def clustering_of(
     fitted: Method,
     method: str = "",
     support: float | None = None,
-    advice: str = "",
+    advice: Advice | None = None,
 ) -> Clustering[Method]:
     # Orange lets a link reach Decision Graph by the type of what it carries.
     kind: Any = PeakClustering if fitted.takes("centers") else Clustering

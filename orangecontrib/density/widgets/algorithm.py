@@ -12,11 +12,13 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, OWWidget
 
+from ..algorithms.advice import Remedy
 from ..preprocess.options import FeatureOptions
 from ..preprocess.prepared import NoFeaturesError
 from ..tables.chooser import Chooser
 from ..tables.clustering import Clustering, Method
 from ..tables.dataset import Dataset
+from .advice_bar import AdviceBar
 from .columns_view import ColumnsView
 from .controls import (
     CHOICE_TIP,
@@ -45,7 +47,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
         distances = Input("Distances", DistMatrix)
 
     class Information(OWWidget.Information):
-        poor = Msg("These clusters are poorly supported. {}.")
+        poor = Msg("{}")
 
     scaling: str = Setting("auto")
     distance: str = Setting("euclidean")
@@ -53,6 +55,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     n_clusters: int = Setting(3)
     auto_n_clusters: bool = Setting(True)
     judge_count: bool = Setting(True)
+    suggest_centers: bool = Setting(False, schema_only=True)
     auto_apply: bool = Setting(True)
     settings_version = 2
 
@@ -67,6 +70,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
         self.distances: DistMatrix | None = None
         self._dataset: Callable[[], Dataset] | None = None
         self.chooser = Chooser(self.needs_judge)
+        self.advice_bar = AdviceBar(self.details.parentWidget(), self.follow)
         self.add_controls()
         form = form_box(self.controlArea, "Features")
         form.addRow(
@@ -88,18 +92,30 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     def add_controls(self) -> None:
         raise NotImplementedError
 
-    def add_count(self, can_judge: bool = True) -> None:
+    def add_count(self, can_judge: bool = True, has_centers: bool = False) -> None:
         tip = "Let the widget find how many clusters there are, or set the number."
         self.has_count = True
         self.count = AutoOrFixed(
             self, "Number of Clusters", "n_clusters", (1, MAX_CLUSTERS), self.settings_changed, tip
         )
         if can_judge:
+            tip = "Cut where the method's own plot falls most. Automatic takes the best support."
+            self.count.add_way("Largest drop", "judge_count", False, tip)
+        if has_centers:
             tip = (
-                "Automatic takes the number that gives this method's best supported clusters.\n"
-                "Unchecked, it takes the largest drop in the method's own plot."
+                "The papers have a person pick the centers by eye.\n"
+                "This picks the best point in each group that Auto Cluster finds."
             )
-            self.count.add_check("judge_count", "Automatic by support", tip)
+            self.count.add_way("Suggested centers", "suggest_centers", True, tip)
+
+    def follow(self, remedy: Remedy) -> None:
+        """Set what the advice tried."""
+        if remedy.parameter == "centers":
+            self.controls.suggest_centers.click()
+        for box in vars(self).values():
+            if isinstance(box, AutoOrFixed) and box.setting == remedy.parameter:
+                box.fix(remedy.value)
+                return
 
     def add_neighbors(self, least: int, itself: str, automatic: str = CHOICE_TIP) -> QWidget:
         """Add a box for `n_neighbors` and `auto_n_neighbors`."""
@@ -192,6 +208,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
             method=self.method,
             chooses=self.chooses_setting,
             judges_count=self.judge_count,
+            suggests_centers=self.suggest_centers and self.auto_n_clusters,
         )
         previous = self.clustering
         return lambda dataset: cluster(dataset).colored_like(previous).prepared()
@@ -199,15 +216,14 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     def facts(self, clustering: Clustering[Method]) -> dict[str, str]:
         if clustering.support is None:
             return super().facts(clustering)
-        verdict = f", which is poor. {clustering.advice}" if clustering.advice else ""
-        return super().facts(clustering) | {"Support": f"{clustering.support:.0%}{verdict}"}
+        return super().facts(clustering) | {"Support": f"{clustering.support:.0%}"}
 
     def show_clustering(self, clustering: Clustering[Method] | None) -> None:
         super().show_clustering(clustering)
         if clustering:
             self.columns.show_report(clustering.dataset.report)
-        advice = clustering.advice if clustering else ""
-        self.Information.poor(advice, shown=bool(advice))
+        self.advice_bar.show_advice(advice := clustering.advice if clustering else None)
+        self.Information.poor(advice and advice.text, shown=advice is not None)
         if self.neighbors:
             self.neighbors.show_used(clustering.estimator.n_neighbors_ if clustering else None)
         if self.has_count:
@@ -215,7 +231,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
 
     def automatic_count(self, clustering: Clustering[Method]) -> int | None:
         """Return what Automatic gives. A judged count is known only while it is in use."""
-        if self.judge_count and clustering.estimator.leaves_count_open:
+        if self.suggest_centers or (self.judge_count and clustering.estimator.leaves_count_open):
             return len(clustering.names) if self.auto_n_clusters else None
         return clustering.estimator.suggested_n_clusters_
 
@@ -227,4 +243,6 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     def send_report(self) -> None:
         super().send_report()
         if self.clustering:
+            if self.clustering.advice:
+                self.report_paragraph(self.clustering.advice.text)
             self.columns.report()

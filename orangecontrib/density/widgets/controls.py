@@ -3,10 +3,9 @@
 from collections.abc import Callable, Mapping
 from html import escape
 
-from AnyQt.QtCore import Qt
+from AnyQt.QtCore import QSignalBlocker, Qt
 from AnyQt.QtWidgets import (
     QButtonGroup,
-    QCheckBox,
     QComboBox,
     QFormLayout,
     QGridLayout,
@@ -109,7 +108,7 @@ def spin(
 
 
 class AutoOrFixed:
-    """A box with two choices: a number that the method finds, or the one typed.
+    """A box with one choice: a number that the method finds, or the one typed, or a further way.
 
     The number lives in `setting` and the choice in `auto_<setting>`, so neither erases the other.
     """
@@ -124,34 +123,62 @@ class AutoOrFixed:
         tooltip: str,
         decimals: int = 0,
     ) -> None:
-        self._widget, self._setting, self._callback = widget, setting, callback
+        self._widget, self.setting, self._callback = widget, setting, callback
         self.automatic, self.fixed = QRadioButton("Automatic"), QRadioButton("Fixed:")
         self.found = QLabel(alignment=Qt.AlignRight | Qt.AlignVCenter)
-        self.spin = spin(widget, setting, limits, self._choose_fixed, decimals=decimals)
-        grid = QGridLayout()
-        self.box = gui.widgetBox(widget.controlArea, title, orientation=grid)
+        self.spin = spin(widget, setting, limits, lambda: self.pick(self.fixed), decimals=decimals)
+        self.box = gui.widgetBox(widget.controlArea, title, orientation=QGridLayout())
         self.box.setToolTip(tooltip)
-        for position, part in enumerate([self.automatic, self.found, self.fixed, self.spin]):
-            grid.addWidget(part, *divmod(position, 2))
-        group = QButtonGroup(self.box)
-        group.addButton(self.automatic)
-        group.addButton(self.fixed)
-        (self.automatic if self.value is None else self.fixed).setChecked(True)
-        self.automatic.toggled.connect(self._choose)
+        self._ways: dict[QRadioButton, tuple[str, bool, QWidget | None]] = {}
+        self._group = QButtonGroup(self.box)
+        self._lay_out()
+        self._group.buttonToggled.connect(self._store)
 
     @property
     def value(self) -> int | None:
         """The typed number, or None for automatic."""
-        automatic = getattr(self._widget, f"auto_{self._setting}")
-        return None if automatic else getattr(self._widget, self._setting)
+        automatic = getattr(self._widget, f"auto_{self.setting}")
+        return None if automatic else getattr(self._widget, self.setting)
 
-    def add_check(self, setting: str, label: str, tooltip: str) -> QCheckBox:
-        """Add a check box for a related setting below the two choices."""
-        check = gui.checkBox(
-            None, self._widget, setting, label, callback=self._callback, tooltip=tooltip
-        )
-        self.box.layout().addWidget(check, 2, 0, 1, 2)
-        return check
+    def add_way(
+        self, label: str, setting: str, value: bool, tooltip: str, beside: QWidget | None = None
+    ) -> QRadioButton:
+        """Offer another way, which gives `setting` this value. Automatic takes it back."""
+        button = QRadioButton(label, toolTip=tooltip)
+        self._ways[button] = setting, value, beside
+        setattr(self._widget.controls, setting, button)
+        with QSignalBlocker(self._group):
+            self._lay_out()
+        return button
+
+    def _lay_out(self) -> None:
+        chosen = self.automatic
+        for button, (setting, value, _) in self._ways.items():
+            chosen = button if getattr(self._widget, setting) == value else chosen
+        besides = {button: beside for button, (*_, beside) in self._ways.items()}
+        rows = {self.automatic: None, **besides, self.fixed: self.spin}
+        for row, (button, beside) in enumerate(rows.items()):
+            self._group.addButton(button)
+            self.box.layout().addWidget(button, row, 0)
+            if beside:
+                self.box.layout().addWidget(beside, row, 1)
+        # The number that was found stands beside the way that finds it.
+        self.box.layout().addWidget(self.found, 0 if rows[chosen] else list(rows).index(chosen), 1)
+        self.found.setVisible(not rows[chosen])
+        (chosen if self.value is None else self.fixed).setChecked(True)
+
+    def _store(self, chosen: QRadioButton, is_on: bool) -> None:
+        """A later way overrides the earlier ones, and Fixed all, so those keep their settings."""
+        if not is_on:
+            return
+        setattr(self._widget, f"auto_{self.setting}", chosen is not self.fixed)
+        for button, (setting, value, _) in reversed(self._ways.items()):
+            if chosen is not self.fixed:
+                setattr(self._widget, setting, value == (button is chosen))
+            if button is chosen:
+                break
+        self._lay_out()
+        self._callback()
 
     def show_found(self, value: float | None) -> None:
         self.found.setText(f"{value:.4g}" if value else "")
@@ -166,11 +193,8 @@ class AutoOrFixed:
             self.fixed.setChecked(True)
         self.spin.setValue(value)
 
-    def _choose_fixed(self) -> None:
-        if self.fixed.isChecked():
+    def pick(self, button: QRadioButton) -> None:
+        """Take a way whose number was just typed."""
+        if button.isChecked():
             self._callback()
-        self.fixed.setChecked(True)
-
-    def _choose(self, automatic: bool) -> None:
-        setattr(self._widget, f"auto_{self._setting}", automatic)
-        self._callback()
+        button.setChecked(True)

@@ -9,8 +9,8 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Msg
 
+from ..algorithms.advice import POOR_SUPPORT
 from ..algorithms.auto_cluster import AutoCluster
-from ..tables.chooser import POOR_SUPPORT
 from ..tables.clustering import Clustering
 from ..tables.dataset import Dataset
 from ..tables.profiles.telling import telling_features

@@ -25,8 +25,8 @@ from .plots.points_plot import add_drag_hint
 from .plots.step_charts import StepCharts
 from .working_view import WorkingView
 
-_WINDOW_SIZE = (1200, 690)  # within a 1366 x 768 screen
-_WORKING_HEIGHT = 200
+_WINDOW_SIZE = (1200, 640)  # within 1366 x 768, and 1920 x 1080 at 150%
+_WORKING_HEIGHT = 185
 
 
 def _work_out(

@@ -35,7 +35,7 @@ class OWCPDDID(AlgorithmWidget[CPDDID]):
         changed, form = self.settings_changed, form_box(self.controlArea, "Sub-clusters")
         tip = "Less smoothing gives more peaks and smaller cells. 1 is the paper's value."
         form.addRow("Smoothing:", spin(self, "smoothing", (0.05, 20), changed, tip, decimals=2))
-        tip = "Outliers lie beyond a feature's quartile fences. The paper attaches them at the end."
+        tip = "An outlier lies far from the middle half of a feature. The paper attaches it last."
         form.addRow("Outliers:", named_combo(self, "outliers", _OUTLIERS, changed, tip))
         tip = "The feature whose density curve is shown. It does not affect the clusters."
         self.feature_combo = narrow_combo(tip, self._show_feature)

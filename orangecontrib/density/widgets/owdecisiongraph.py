@@ -7,7 +7,9 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, OWWidget
 
 from ..algorithms.density_peaks import DensityPeakClusterer
+from ..algorithms.selection import suggested_centers, with_centers
 from ..core.arrays import Ints
+from ..tables.chooser import SUGGESTED
 from ..tables.clustering import Clustering, PeakClustering, clustering_of
 from ..tables.picks import Picks, restored_picks, saved_picks
 from ..wording import counted
@@ -44,7 +46,7 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
         moved_picks = Msg("Moved to a row nearby: {} whose own row is not in this data.")
         densest_left_out = Msg("The densest point is not a center, so it joined cluster {}.")
 
-    # "proposed", "count" or "picked". See tables/picks.py for the last two.
+    # "proposed", "suggested", "count" or "picked". See tables/picks.py for the last two.
     choice: str = Setting("proposed", schema_only=True)
     n_centers: int = Setting(3, schema_only=True)
     picks: list[int] = Setting([], schema_only=True)  # only from older versions
@@ -64,6 +66,11 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
         tip = "Take this many points with the largest density × separation."
         self.count = spin(self, "n_centers", (0, MAX_CLUSTERS), self._choose_count, tip)
         form.addRow("Number:", self.count)
+        tip = "Pick the best point in each group that Auto Cluster finds."
+        self.suggest_button = gui.button(
+            None, self, "Suggest Centers", self.suggest, autoDefault=False, tooltip=tip
+        )
+        form.addRow(self.suggest_button)
         self.reset_button = gui.button(
             None, self, "Reset to Proposed", self.reset, autoDefault=False
         )
@@ -101,6 +108,10 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
         self.choice, self.picks, self.picked_on = "proposed", [], ""
         self._assign()
 
+    def suggest(self) -> None:
+        self.choice = "suggested"
+        self._assign()
+
     def toggle(self, point: int) -> None:
         """Make a point a center, or stop it being one."""
         self._pick(np.setxor1d(self._wanted_centers(), [point]))
@@ -135,7 +146,8 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
             return self._picked.points
         if self.choice == "count":
             return self.proposed.estimator.peaks_.ranking[: self.n_centers]
-        return self.proposed.estimator.center_points_
+        shown = self.clustering if self.choice == "suggested" else None
+        return (shown or self.proposed).estimator.center_points_
 
     def _assign(self) -> None:
         self.Information.other_data.clear()
@@ -147,17 +159,26 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
             return
         stale = self.choice == "picked" and self._picked is None
         self.Information.other_data(shown=stale)
-        centers = self._wanted_centers()
-        with QSignalBlocker(self.count):
-            self.count.setValue(len(centers))
         if stale or self.choice == "proposed":
             self.run(lambda: proposed)
-        else:
-            shown = self.clustering or proposed
-            self.run(lambda: _with_centers(proposed, centers).colored_like(shown).prepared())
+            return
+        picked = None if self.choice == "suggested" else self._wanted_centers()
+        shown, dataset, fitted = self.clustering or proposed, proposed.dataset, proposed.estimator
+        method = proposed.method.removesuffix(SUGGESTED)
+
+        def work() -> Clustering:
+            centers = suggested_centers(fitted, dataset.judge) if picked is None else picked
+            title = method + (SUGGESTED if picked is None else " by hand")
+            found = clustering_of(dataset, with_centers(fitted, centers), title)
+            return found.colored_like(shown).prepared()
+
+        self.run(work)
 
     def show_clustering(self, clustering: Clustering[DensityPeakClusterer] | None) -> None:
         super().show_clustering(clustering)
+        if clustering:
+            with QSignalBlocker(self.count):
+                self.count.setValue(clustering.estimator.n_clusters_)
         self.Information.densest_left_out.clear()
         if clustering and clustering.estimator.n_clusters_:
             estimator = clustering.estimator
@@ -166,17 +187,10 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
                 self.Information.densest_left_out(clustering.names[clustering.labels[densest]])
 
     def facts(self, clustering: Clustering[DensityPeakClusterer]) -> dict[str, str]:
-        source = "chosen here" if clustering.estimator.centers is not None else "as proposed"
+        source = "as proposed" if clustering is self.proposed else "chosen here"
         return {"Centers": source, **super().facts(clustering)}
 
     def redraw(self) -> None:
         self.decision_plot.log_axes = (self.log_density, self.log_separation)
         self.ranking_plot.log_axis = self.log_decision
         super().redraw()
-
-
-def _with_centers(proposed: PeakClustering, centers: Ints) -> Clustering:
-    # In the method's own order, so that the order of the clicks does not matter.
-    rows = proposed.dataset.points.first_row[proposed.estimator.order_centers(centers)]
-    estimator = proposed.estimator.relabel(centers=rows.tolist())
-    return clustering_of(proposed.dataset, estimator, f"{proposed.method} by hand")

@@ -20,6 +20,8 @@ from .controls import MAX_NEIGHBORS, form_box, spin
 from .outputs import ClusterOutputs
 from .plots.level_plots import LandscapePlot, TreePlot
 
+_DECIMALS = 4
+
 
 class OWDensityLevels(AlgorithmWidget[DensityLevels]):
     name = "Density Levels"
@@ -46,7 +48,9 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
         percent.setSingleStep(1)
         percent.setSuffix(" %")
         tip = "Keep the rows that have their neighbors within this distance: DBSCAN's eps."
-        radius = spin(self, "radius", (0, 99_999), lambda: self._choose(True), tip, decimals=4)
+        radius = spin(
+            self, "radius", (0, 99_999), lambda: self._choose(True), tip, decimals=_DECIMALS
+        )
         radius.setMinimumWidth(radius.sizeHint().width())
         radius.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)  # "km" must not widen the box
         radius.setStepType(radius.StepType.AdaptiveDecimalStepType)
@@ -54,7 +58,8 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
             way = QRadioButton(label, checked=number == self.by_radius)
             self.ways.addButton(way, number)
             form.addRow(way, box)
-            box.lineEdit().returnPressed.connect(way.click)  # the number may be the same
+            # The number may be the same.
+            box.lineEdit().returnPressed.connect(lambda box=box: box.valueChanged.emit(box.value()))
         self.ways.idClicked.connect(self._choose)
 
         form, changed = form_box(self.controlArea, "Landscape"), self.settings_changed
@@ -77,13 +82,26 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
         self.headline.parentWidget().setFixedHeight(QWIDGETSIZE_MAX)
         self.by_radius = bool(by_radius)
         self.ways.button(int(by_radius)).setChecked(True)
+        self._show_level(*(("radius", self.radius) if by_radius else ("percent", self.percent)))
         self.settings_changed()
+
+    def _show_level(self, setting: str, value: float) -> None:
+        with QSignalBlocker(box := getattr(self.controls, setting)):
+            box.setValue(value)
+
+    def display(self, clustering: Clustering[DensityLevels] | None) -> None:
+        """The box that is not in use shows the same level. Its typed value is kept for later."""
+        super().display(clustering)
+        if clustering and self.by_radius:
+            self._show_level("percent", 100 * clustering.estimator.share_)
+        elif clustering:
+            level = Ruler.of(clustering.dataset).shown(clustering.estimator.level_)
+            self._show_level("radius", float(level))
 
     def _preview(self, percent: float) -> None:
         """Follow the mouse at once. The outputs wait until it lets go."""
         self.percent = round(percent, 1)
-        with QSignalBlocker(self.controls.percent):
-            self.controls.percent.setValue(self.percent)
+        self._show_level("percent", self.percent)
         summary = self.headline.parentWidget()
         summary.setFixedHeight(summary.height())  # or a wrapping line would move the plots
         if (shown := self.clustering) and self.auto_apply:
@@ -117,5 +135,6 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
 
     def facts(self, clustering: Clustering[DensityLevels]) -> dict[str, str]:
         ruler = Ruler.of(clustering.dataset)
-        radius = f"{ruler.shown(clustering.estimator.level_):.4g}{ruler.unit}"
+        level = float(ruler.shown(clustering.estimator.level_))
+        radius = f"{round(level, _DECIMALS) or level:.6g}{ruler.unit}"  # as its box shows it
         return super().facts(clustering) | {"Radius": radius, "Neighbors": str(self.min_samples)}

@@ -44,28 +44,21 @@ class OWDensityPeaks(AlgorithmWidget[DensityPeakClusterer]):
         self._kernel_form = form = form_box(self.controlArea, "Density")
         tip = "Gaussian weighs near rows more; Cutoff counts the rows within the cutoff distance."
         form.addRow("Kernel:", named_combo(self, "kernel", _KERNELS, changed, tip))
-        tip = "The automatic cutoff distance gives a row this share of the others as neighbors."
-        share = spin(self, "percent", (0.01, 100), changed, tip, decimals=2)
-        form.addRow("Neighbors (%):", share)
-        tip = "Instead, try several shares and take the best supported clusters."
-        label = "Automatic share"
-        form.addRow(gui.checkBox(None, self, "auto_percent", label, callback=changed, tooltip=tip))
         tip = "Add a column that marks rows sparser than the border of their cluster."
         form.addRow(
             gui.checkBox(None, self, "halo", "Mark the halo", callback=changed, tooltip=tip)
         )
-        tip = "How far a row's density reaches, measured on the scaled features."
+        tip = (
+            "The radius of the circle in which a row counts its neighbors, after scaling.\n"
+            "Automatic tries several and takes the best supported clusters."
+        )
         self.radius = AutoOrFixed(self, "Cutoff Distance", "cutoff", (1e-4, 1e9), changed, tip, 4)
-        self.radius.automatic.toggled.connect(self._enable_share)
-        self.controls.auto_percent.toggled.connect(self._enable_share)
-        self._enable_share()
+        tip = "On average, a circle holds this share of the rows. The paper advises 1 to 2%."
+        share = spin(self, "percent", (0.01, 100), lambda: self.radius.pick(way), tip, decimals=2)
+        way = self.radius.add_way("% of the rows:", "auto_percent", False, tip, share)
         self._neighbors_box = self.add_neighbors(1, "not included")
-        self.add_count()
+        self.add_count(has_centers=True)
         self._show_variant_controls()
-
-    def _enable_share(self) -> None:
-        self.controls.auto_percent.setEnabled(self.auto_cutoff)
-        self.controls.percent.setEnabled(self.auto_cutoff and not self.auto_percent)
 
     @property
     def chooses_setting(self) -> bool:

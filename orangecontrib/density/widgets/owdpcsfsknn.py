@@ -21,7 +21,7 @@ class OWDPCSFSKNN(AlgorithmWidget[DPCSFSKNN]):
     auto_n_neighbors: bool = Setting(True)
 
     def add_controls(self) -> None:
-        self.add_count()
+        self.add_count(has_centers=True)
         self.add_neighbors(2, "not included")
 
     def make_estimator(self) -> DPCSFSKNN:

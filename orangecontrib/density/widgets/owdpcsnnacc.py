@@ -21,7 +21,7 @@ class OWDPCSNNACC(AlgorithmWidget[DPCSNNACC]):
     auto_n_neighbors: bool = Setting(True)
 
     def add_controls(self) -> None:
-        self.add_count(can_judge=False)
+        self.add_count(can_judge=False, has_centers=True)
         self.add_neighbors(least=2, itself="included")
 
     def make_estimator(self) -> DPCSNNACC:

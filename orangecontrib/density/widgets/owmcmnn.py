@@ -27,10 +27,8 @@ class OWMCMNN(AlgorithmWidget[MCMNN]):
         automatic = "Automatic adds neighbors until nearly every point has a mutual one."
         self.add_neighbors(1, "not included", automatic)
         assert self.neighbors is not None
-        tip = "Instead, try several numbers and take the best supported clusters. Often better."
-        check = self.neighbors.add_check("sweep", "Automatic by sweep", tip)
-        check.setEnabled(self.auto_n_neighbors)
-        self.neighbors.automatic.toggled.connect(check.setEnabled)
+        tip = "Try several numbers and take the best supported clusters. Often better."
+        self.neighbors.add_way("Best supported", "sweep", True, tip)
 
     def diagnostics(self) -> list[Any]:
         self.merge_plot = DifficultyPlot(self.count.fix)

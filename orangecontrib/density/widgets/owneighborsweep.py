@@ -46,6 +46,7 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
     def __init__(self) -> None:
         super().__init__()
         self._enable_controls()
+        self.advice_bar.offers_remedy = False  # a new setting would start another sweep
 
     def add_controls(self) -> None:
         self.sweep: Sweep | None = None

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 
 from ..algorithms.border_peeling import BorderPeeling, PeelingClusterer
@@ -40,7 +41,10 @@ class OWSANBP(AlgorithmWidget[PeelingClusterer]):
             self, "Smallest Cluster", "min_cluster_size", (1, 999_999), changed, tip
         )
         tip = "Give noise rows the nearest cluster. The Noise column still marks them."
-        self.smallest.add_check("assign_noise", "Assign noise", tip)
+        check = gui.checkBox(
+            None, self, "assign_noise", "Assign noise", callback=changed, tooltip=tip
+        )
+        self.smallest.box.layout().addWidget(check, 2, 0, 1, 2)
 
     def diagnostics(self) -> list[Any]:
         return [LayerPlot(), SearchPlot()]

@@ -21,7 +21,7 @@ class OWSNNDPC(AlgorithmWidget[SNNDPC]):
     auto_n_neighbors: bool = Setting(True)
 
     def add_controls(self) -> None:
-        self.add_count()
+        self.add_count(has_centers=True)
         self.add_neighbors(least=2, itself="included")
 
     def make_estimator(self) -> SNNDPC:

@@ -7,6 +7,7 @@ from Orange.widgets import gui
 from Orange.widgets.settings import SettingProvider
 from Orange.widgets.widget import Msg, OWWidget
 
+from ..tables.chooser import SUGGESTED
 from ..tables.clustering import Clustering, Method
 from .background import BackgroundWidget
 from .controls import plain_label
@@ -56,7 +57,9 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
 
     def facts(self, clustering: Clustering[Method]) -> dict[str, str]:
         """Return the values that were used or found, for the summary and the report."""
-        return clustering.estimator.facts()
+        is_suggested = clustering.method.endswith(SUGGESTED)
+        picked = {"Centers": "picked, the best in each likely group"} if is_suggested else {}
+        return picked | clustering.estimator.facts()
 
     def show_result(self, clustering: Clustering[Method]) -> None:
         self.show_clustering(clustering)
