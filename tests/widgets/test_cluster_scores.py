@@ -40,7 +40,7 @@ def grouped(n_rows, n_groups, names="k{}"):
 
 @pytest.fixture
 def ui(drive):
-    return drive(OWClusterScores)
+    return drive(OWClusterScores, show_pictures=False, all_scores=True)
 
 
 def score(ui, *tables):
@@ -193,7 +193,9 @@ def test_without_a_class_pictures_replace_the_map_unless_a_selection_was_saved_i
     assert "ARI" not in score(ui, clustered(housing, housing.Y > 20))
     assert ui.widget.figure is ui.widget.panel.figure
     assert ui.widget.gallery.plots[0].dots.labels.sum() == (housing.Y > 20).sum()
-    saved = drive(OWClusterScores, picked=(0, "Cluster"), selection=[("All rows", "C2")])
+    saved = drive(
+        OWClusterScores, __version__=2, picked=(0, "Cluster"), selection=[("All rows", "C2")]
+    )
     score(saved, clustered(housing, housing.Y > 20))
     assert len(selected(saved)) == (housing.Y > 20).sum()
 
@@ -336,3 +338,19 @@ def test_pictures_show_the_clusterings_of_the_same_rows_and_select_in_all(ui, dr
     click_row(ui, 2)
     assert [len(plot.positions) for plot in ui.widget.gallery.plots] == [60]
     assert selected(ui) is None
+
+
+def test_it_opens_with_a_few_scores_and_pictures_in_matching_colors(drive):
+    iris = Table("iris")
+    tables = [clustered(iris, (iris.Y.astype(int) + turn) % 3) for turn in range(3)]
+    ui = drive(OWClusterScores).show().send(tables[0], key=0, wait=False)
+    assert ui.widget.details.text() == "Working…"
+    for key in (1, 2):
+        ui.send(tables[key], key=key)
+    assert ui.widget.view.texts()[0][1:] == ["Clusters", "Noise", "ARI", "Support", "Silhouette"]
+    first, *others = (plot.dots.colors[plot.dots.labels] for plot in ui.widget.gallery.plots)
+    assert [np.array_equal(first, other) for other in others] == [True, True]
+    ui.widget.controls.all_scores.click()
+    assert "Purity" in ui.widget.view.texts()[0]
+    assert ui.widget.width() <= 1280 and ui.widget.minimumSizeHint().height() <= 640
+    assert drive(OWClusterScores, __version__=2).widget.all_scores

@@ -19,6 +19,7 @@ from orangecontrib.density.tables.dataset import Dataset
 from orangecontrib.density.widgets.owdecisiongraph import OWDecisionGraph
 from orangecontrib.density.widgets.owdensitypeaks import OWDensityPeaks
 from orangecontrib.density.widgets.owsampleshapes import OWSampleShapes
+from orangecontrib.density.widgets.owsanbp import OWSANBP
 from orangecontrib.density.widgets.owsnndpc import OWSNNDPC
 from tests.data import blobs
 from tests.widgets.driver import clusters_of, table_of
@@ -251,3 +252,18 @@ def test_different_rows_of_categories_do_not_hide_beneath_one_dot():
     assert len(np.unique(picture.positions.round(3), axis=0)) == 14
     assert "spread a little" in picture.caveat
     assert "spread" not in Dataset.from_table(Table("iris")).picture.caveat
+
+
+def test_dots_get_a_size_and_labels_that_are_saved(drive):
+    zoo = Table("zoo")
+    ui = drive(OWSANBP).show().send(zoo)
+    ui.pick("label", "name")
+    ui.widget.panel.size.setValue(4)
+    ui = drive(OWSANBP, **ui.settings).show().send(zoo)
+    plot, rows = ui.widget.cluster_plot, ui.widget.clustering.dataset.point_rows
+    ui.click(plot, *plot.positions[7])
+    assert plot.labels.names == [zoo[rows[7]]["name"].value]
+    assert plot.dots.growth == 4
+    ui.pick("label", "Row number")
+    assert plot.labels.names == [str(rows[7] + 1)]
+    assert not ui.send(None).widget.cluster_plot.labels.names

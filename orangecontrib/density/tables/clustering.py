@@ -134,13 +134,7 @@ class Clustering(Generic[Method]):
         centers = np.intersect1d(self.estimator.center_points_, previous.estimator.center_points_)
         weights[centers] += weights.sum()
         heirs = successors(previous.labels, self.labels, weights)
-        kept = previous.colors[np.flatnonzero(heirs != NOISE)]
-        usual, codes = usual_colors(len(self.names)), [1 << 16, 1 << 8, 1]
-        # Past a few hundred, colors repeat anyway.
-        unused = np.vstack([usual[~np.isin(usual @ codes, kept @ codes)], usual])
-        colors, is_new = usual.copy(), ~np.isin(np.arange(len(usual)), heirs)
-        colors[heirs[heirs != NOISE]], colors[is_new] = kept, unused[: is_new.sum()]
-        return replace(self, colors=colors)
+        return replace(self, colors=inherited_colors(previous.colors, heirs, len(self.names)))
 
 
 class PeakClustering(Clustering[DensityPeakClusterer]):
@@ -192,6 +186,17 @@ def set_metric(estimator: DensityClusterer, dataset: Dataset) -> None:
 def usual_colors(n_values: int) -> np.ndarray:
     """Return the RGB rows that Orange gives to the values of a column."""
     return LimitedDiscretePalette(max(1, n_values)).palette[:n_values]
+
+
+def inherited_colors(earlier: np.ndarray, heirs: Ints, n_clusters: int) -> np.ndarray:
+    """Give each earlier color to its heir, if it has one, and other clusters unused colors."""
+    kept = earlier[np.flatnonzero(heirs != NOISE)]
+    usual, codes = usual_colors(n_clusters), [1 << 16, 1 << 8, 1]
+    # Past a few hundred, colors repeat anyway.
+    unused = np.vstack([usual[~np.isin(usual @ codes, kept @ codes)], usual])
+    colors, is_new = usual.copy(), ~np.isin(np.arange(len(usual)), heirs)
+    colors[heirs[heirs != NOISE]], colors[is_new] = kept, unused[: is_new.sum()]
+    return colors
 
 
 def _text(value: Any) -> str:

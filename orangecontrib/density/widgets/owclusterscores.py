@@ -2,6 +2,7 @@
 
 from functools import partial
 from html import escape
+from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import Qt
@@ -71,7 +72,7 @@ class OWClusterScores(BackgroundWidget):
         other_rows = Msg("The inputs differ in their number of rows; compare the scores with care.")
         other_spaces = Msg(
             "The clusterings prepared their features differently, so scores without a reference "
-            "do not compare. To measure all alike, choose a scaling under Features."
+            "do not compare. To measure all alike, check All scores and choose Features."
         )
 
     reference: str = Setting(CLASS)
@@ -83,11 +84,18 @@ class OWClusterScores(BackgroundWidget):
     # The input and the column of the picked row, and the selected cells of its heat map.
     picked: tuple[int, str] | None = Setting(None, schema_only=True)
     selection: list[tuple[str, str]] = Setting([], schema_only=True)
-    show_pictures: bool = Setting(False)
+    show_pictures: bool = Setting(True)
+    all_scores: bool = Setting(False)
     panel = SettingProvider(PlotPanel)
 
     graph_name = "figure"
-    settings_version = 2
+    settings_version = 3
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        if version in (1, 2):  # a saved workflow keeps its table, and its selection in the map
+            settings["all_scores"] = True
+            settings.setdefault("show_pictures", False)
 
     def __init__(self) -> None:
         super().__init__()
@@ -113,9 +121,14 @@ class OWClusterScores(BackgroundWidget):
         splitter.setStretchFactor(1, 1)
         self._list_references()
         self._show(None)
-        self.resize(1320, 670)  # all scores side by side
+        self.resize(1270, 630)  # within 1920 x 1080 at 150%
 
     def _add_controls(self) -> None:
+        box = gui.vBox(self.controlArea, "View")
+        tip = "Draw the clusterings side by side. Unchecked, count the rows by class and cluster."
+        gui.checkBox(box, self, "show_pictures", "Pictures", callback=self._show_again, tooltip=tip)
+        tip = "Show every score and its options. The Scores output always has them all."
+        gui.checkBox(box, self, "all_scores", "All scores", callback=self._list_scores, tooltip=tip)
         form = form_box(self.controlArea, "Agreement")
         form.setRowWrapPolicy(QFormLayout.WrapAllRows)
         tip = "The known groups to compare with. Rows with no value there are left out."
@@ -123,20 +136,21 @@ class OWClusterScores(BackgroundWidget):
         form.addRow("Reference:", self.reference_combo)
         tip = "How rows without a cluster count. Leaving them out flatters a method that has many."
         form.addRow("Count noise:", named_combo(self, "noise", _NOISE_RULES, self._score, tip))
+        self._more = gui.vBox(self.controlArea, margin=0)
+        form = form_box(self._more, "Normalization")
+        form.setRowWrapPolicy(QFormLayout.WrapAllRows)
         tip = "Papers differ in how they combine the entropies of the classes and the clusters."
-        for label, setting in [("NMI", "nmi_average"), ("AMI", "ami_average")]:
-            combo = named_combo(self, setting, _AVERAGES, self._score, tip)
-            form.addRow(f"{label} normalization:", combo)
-        form = form_box(self.controlArea, "Without a Reference")
+        for label, setting in [("NMI:", "nmi_average"), ("AMI:", "ami_average")]:
+            form.addRow(label, named_combo(self, setting, _AVERAGES, self._score, tip))
+        form = form_box(self._more, "Without a Reference")
         form.setRowWrapPolicy(QFormLayout.WrapAllRows)
         tip = f"{_INTERNAL}: the space in which they are measured."
         form.addRow("Features:", named_combo(self, "scaling", _SPACES, self._score, tip))
         self.columns = ColumnsView(self, self._score)
         form.addRow(self.columns.button)
-        tip = "Draw the clusterings side by side instead of the heat map."
-        box = gui.vBox(self.controlArea, "View")
-        gui.checkBox(box, self, "show_pictures", "Pictures", callback=self._show_again, tooltip=tip)
         gui.rubber(self.controlArea)
+        self.controlArea.setMinimumWidth(self.controlArea.sizeHint().width())
+        self._more.setVisible(self.all_scores)
 
     @Inputs.data
     @check_sql_input_sequence
@@ -202,17 +216,26 @@ class OWClusterScores(BackgroundWidget):
         flattered = [f"{entry.name}: {entry.left_out}" for entry in scored if entry.n_unseen]
         self.Warning.left_out("\n".join(flattered), shown=bool(flattered))
         self.Information.other_spaces(shown=len({entry.features for entry in scored}) > 1)
-        self.view.show_scores(scored, current)
+        self.view.show_scores(scored, current, self.all_scores)
         if scored and len(scored) != self._n_fitted:  # the figure gets what the table can spare
             self._n_fitted = len(scored)
             rows = self.view.rowHeight(0) * min(len(scored), _ROWS_SHOWN)
-            height = rows + 7 * self.fontMetrics().lineSpacing()
+            height = rows + 6 * self.fontMetrics().lineSpacing()
             self._splitter.setSizes([height, max(height, self.height() - height)])
         self.Outputs.scores.send(scores_table(scored) if scored else None)
         self._show(current)
 
     def clear(self) -> None:
         self.show_result(([], {}))
+
+    def show_status(self, text: str) -> None:
+        if any(self.sources):
+            self.details.setText(text)
+
+    def _list_scores(self) -> None:
+        self._more.setVisible(self.all_scores)
+        self.view.show_scores(self.scored, self.current, self.all_scores)
+        self._show_again()
 
     def _is_picked(self, entry: ScoredClustering) -> bool:
         return self.picked == (entry.position, entry.column.name)
@@ -227,7 +250,7 @@ class OWClusterScores(BackgroundWidget):
             self.details.setText("Connect one or more clustered tables to score them.")
             self.heat_map.show_counts(np.empty((0, 0), dtype=int), [], [])
         else:
-            self.details.setText(_details(entry))
+            self.details.setText(_details(entry) if self.all_scores else _brief(entry))
             if entry.report:
                 self.columns.show_report(entry.report)
             else:
@@ -319,3 +342,9 @@ def _score_and_draw(
 def _details(entry: ScoredClustering) -> str:
     space = [f"{_INTERNAL}: {entry.space}"] if entry.internal.values else []
     return " ".join([*entry.notes, *space])
+
+
+def _brief(entry: ScoredClustering) -> str:
+    ari = "ARI is 1 if the clusters match the known groups, and 0 by chance. "
+    support = "Support is the ARI to expect, judged without any known groups."
+    return " ".join([*entry.notes, ari * (entry.reference is not None) + support])

@@ -95,7 +95,15 @@ class OWClusterSteps(BackgroundWidget):
         add_drag_hint(self.lens.scene())
         self.below.layout().addWidget(self.working)
         # The list keeps the focus, so that the arrow keys work whatever was clicked last.
-        for part in (self.back, self.play, self.next, self.figure, self.lens, self.working):
+        for part in (
+            self.back,
+            self.play,
+            self.next,
+            self.figure,
+            self.lens,
+            self.working,
+            self.panel.size,
+        ):
             part.setFocusPolicy(Qt.NoFocus)
         self.step_list.setFocus()
         QShortcut(Qt.Key_Left, self, lambda: self.go(-1))

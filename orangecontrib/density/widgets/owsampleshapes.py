@@ -70,7 +70,7 @@ class OWSampleShapes(BackgroundWidget):
         self._regenerate()
 
     def sizeHint(self) -> QSize:
-        return QSize(820, 520)
+        return QSize(1000, 560)
 
     def _regenerate(self) -> None:
         self.controls.n_rows.setEnabled(SHAPES[self.shape].n_rows is None)

@@ -14,6 +14,7 @@ from ..tables.scoring import ScoredClustering, scores_shown
 from .controls import plain_tooltip
 
 _SORT_ROLE, _ENTRY_ROLE = Qt.UserRole + 1, Qt.UserRole + 2
+_FIRST = {"clusters", "noise", "compared", "ari", "support", "silhouette"}
 _WIDEST_COLUMN = 260
 
 
@@ -49,7 +50,7 @@ class ScoreView(QTableView):
         self.selectionModel().selectionChanged.connect(self._pick)
 
     def show_scores(
-        self, scored: Sequence[ScoredClustering], current: ScoredClustering | None
+        self, scored: Sequence[ScoredClustering], current: ScoredClustering | None, shows_all: bool
     ) -> None:
         """Fill the table, sorted by the same score as before, without calling back."""
         header = self.horizontalHeader()
@@ -61,7 +62,7 @@ class ScoreView(QTableView):
             return
         self._model.appendColumn([self._name_item(*pair) for pair in enumerate(scored)])
         self._model.setHorizontalHeaderLabels(["Clustering"])
-        shown = scores_shown(scored)
+        shown = [score for score in scores_shown(scored) if shows_all or score.key in _FIRST]
         for score in shown:
             self._add_column(score, scored)
         self.selectRow(scored.index(current))

@@ -45,6 +45,7 @@ class Dots(ViewItem):
 
     faded = 0.35  # the opacity of dots that are neither selected nor stressed
     shrink = 0  # pixels, for a small picture
+    growth = 0  # pixels, as the user wishes
 
     def __init__(self) -> None:
         super().__init__()
@@ -78,6 +79,10 @@ class Dots(ViewItem):
         self.groups = groups
         self._repaint()
 
+    def set_growth(self, growth: int) -> None:
+        self.growth = growth
+        self._repaint()
+
     def _repaint(self) -> None:
         # Pointing at a dot paints the view again, which then need not visit every dot.
         self._drawn_for: tuple[QTransform, QRectF] | None = None
@@ -109,14 +114,14 @@ class Dots(ViewItem):
             self._images: dict[str, list[QImage]] = {}
         n_dots = len(self.x_values)
         size = 7 if n_dots <= 200 else 6 if n_dots <= 700 else 5 if n_dots <= 1500 else 4
-        size = max(3, size - self.shrink - (len(self._shown) > 1500))
+        size = max(2, max(3, size - self.shrink - (len(self._shown) > 1500)) + self.growth)
 
         def shapes(dots: Ints, labels: Ints, colors: np.ndarray, size: int, rim: Any) -> None:
             x, y = in_pixels(transform, self.x_values[dots], self.y_values[dots])
             _draw_shapes(painter, x, y, labels[dots], colors, size, rim, text)
 
         def layer(name: str, wanted: Bools | None, labels: Ints, colors: np.ndarray) -> None:
-            grown = 2 * (name == "halo")
+            grown, square = 2 * (name == "halo"), max(1, 3 + self.growth // 2)
             if name not in self._images:
                 dots = self._shown if wanted is None else self._shown[wanted[self._shown]]
                 if len(dots) <= _MOST_SHAPES:
@@ -125,7 +130,7 @@ class Dots(ViewItem):
                 x, y = in_pixels(transform, self.x_values[dots], self.y_values[dots])
                 own = labels[dots]
                 self._images[name] = [
-                    _image(x[part], y[part], own[part], colors, area, 3 + grown)
+                    _image(x[part], y[part], own[part], colors, area, square + grown)
                     for part in (own < 0, own >= 0)  # noise lies beneath
                     if part.any()
                 ]
@@ -143,7 +148,8 @@ class Dots(ViewItem):
             layer("halo", stressed, self.groups - 1, halos)
         layer("dots", stressed, self.labels, self.colors)
         marked = self.marked[np.isin(self.marked, self._shown, kind="table")][:_MOST_SHAPES]
-        shapes(marked, self.labels, self.colors, 11 if len(self.marked) <= 30 else 6, 3)
+        large = 11 if len(self.marked) <= 30 else 6
+        shapes(marked, self.labels, self.colors, large + self.growth, 3)
 
 
 def _draw_shapes(

@@ -40,6 +40,7 @@ class ShowsFrames(ClusterPlot):
         super()._show_groups()
         if np.count_nonzero(self.dots.groups) == 1:
             self.dots.set_groups(np.zeros_like(self.dots.groups))
+            self._label()
 
 
 class FramePlot(ShowsFrames):
@@ -75,6 +76,8 @@ class FramePlot(ShowsFrames):
 
 
 class CloseUp(FramePlot):
+    has_labels = False  # it numbers the rows itself
+
     def __init__(self) -> None:
         super().__init__()
         self.showAxes(False)

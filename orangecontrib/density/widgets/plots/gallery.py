@@ -3,8 +3,13 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+from Orange.data import DiscreteVariable
+
+from ...core.labels import NOISE, successors
+from ...tables.clustering import inherited_colors
 from ...tables.scoring import ScoredClustering
-from .coloring import Coloring, by_column
+from .coloring import Coloring, by_column, dot_colors
 from .panel import PlotPanel
 from .points_plot import PointsPlot
 
@@ -32,13 +37,19 @@ class Gallery:
         self._n_columns = 0
         self._arrange()
         picture, dataset = self._panel.graph.picture, self._panel.dataset
+        if not (entries and picture and dataset):
+            return
+
+        def coloring(entry: ScoredClustering, column: DiscreteVariable) -> Coloring:
+            values = entry.table.get_column(column)[dataset.point_rows]
+            return by_column(column, values, dataset.points.counts)
+
+        best = max(entries, key=lambda entry: entry.values.get("support", 0))
+        model = coloring(best, best.reference or best.column)
         for plot, entry in zip(self.plots, entries, strict=True):
-            assert picture is not None and dataset is not None
-            values = entry.table.get_column(entry.column)[dataset.point_rows]
-            own = by_column(entry.column, values, dataset.points.counts)
             plot.show_picture(picture)
             plot.set_titles("", "", entry.name)
-            plot.show_points(picture.positions, Coloring(own.labels, own.colors))
+            plot.show_points(picture.positions, _matched(coloring(entry, entry.column), model))
 
     def _new_plot(self) -> PointsPlot:
         plot = PointsPlot()
@@ -61,3 +72,12 @@ class Gallery:
             figure.grid.clear()
             for number, plot in enumerate(self.plots):
                 figure.add(plot, *divmod(number, n_columns))
+
+
+def _matched(own: Coloring, model: Coloring) -> Coloring:
+    """Give each cluster the color of the model's group with which it shares most rows."""
+    colors = own.colors[:-1]
+    if min(own.labels.max(), model.labels.max()) != NOISE:
+        heirs = successors(model.labels, own.labels, np.asarray(own.counts, dtype=float))
+        colors = inherited_colors(model.colors[:-1], heirs, len(colors))
+    return Coloring(own.labels, dot_colors(colors))

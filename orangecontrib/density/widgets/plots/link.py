@@ -22,6 +22,7 @@ class Link(QObject):
     groups_changed = Signal()
     pointed = Signal(object)  # a Focus or None
     zoom_reset = Signal()
+    restyled = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -31,6 +32,8 @@ class Link(QObject):
         self.groups: Ints = np.empty(0, dtype=int)
         self.describe: Callable[[int], list[str]] = lambda _: []
         self.focus_on: Callable[[int], Focus] = Focus
+        self.dot_size = 0
+        self.label_of: Callable[[int], str] | None = None
         self._point: int | None = None
 
     def set_groups(self, groups: Ints) -> None:

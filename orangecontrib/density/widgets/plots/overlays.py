@@ -68,7 +68,7 @@ class Spotlight(ViewItem):
 
 
 class Tags(ViewItem):
-    """Names at positions. Of two that would overlap, the first is drawn."""
+    """Names at positions. Each takes a free side of its dot, and is left out if there is none."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -81,14 +81,21 @@ class Tags(ViewItem):
         self.update()
 
     def draw(self, painter: QPainter, transform: QTransform, palette: QPalette) -> None:
-        taken: list[QRectF] = []
+        points, view = (
+            list(_polygon(transform, self.positions)),
+            transform.mapRect(self.boundingRect()),
+        )
+        taken = [QRectF(point.x() - 3, point.y() - 3, 6, 6) for point in points]
         paper, metrics = palette.color(QPalette.Base), painter.fontMetrics()
-        paper.setAlpha(190)
+        paper.setAlpha(150)
         painter.setPen(palette.color(QPalette.Text))
-        for name, point in zip(self.names, _polygon(transform, self.positions), strict=True):
-            box = QRectF(0, 0, metrics.horizontalAdvance(name) + 4, metrics.ascent() + 1)
-            box.moveCenter(point - QPointF(0, box.height() + 2))
-            if not any(map(box.intersects, taken)):
-                taken.append(box)
-                painter.fillRect(box, paper)
-                painter.drawText(box, Qt.AlignCenter, name)
+        for name, point in zip(self.names, points, strict=True):
+            box = QRectF(0, 0, metrics.horizontalAdvance(name) + 2, metrics.ascent())
+            across, up = box.width() / 2 + _RING, box.height() / 2 + _RING
+            for offset in ((0, -up), (across, 0), (-across, 0), (0, up)):
+                box.moveCenter(point + QPointF(*offset))
+                if view.contains(box) and not any(map(box.intersects, taken)):
+                    taken.append(box)
+                    painter.fillRect(box, paper)
+                    painter.drawText(box, Qt.AlignCenter | Qt.TextDontClip, name)
+                    break

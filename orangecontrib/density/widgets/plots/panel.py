@@ -1,13 +1,13 @@
 """A figure of linked plots, with a bar that chooses their axes and color, and the mouse's job."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from operator import is_
 from typing import Any
 
 import numpy as np
-from AnyQt.QtCore import QObject, QStringListModel
-from AnyQt.QtWidgets import QComboBox, QLabel
+from AnyQt.QtCore import QObject, QStringListModel, Qt
+from AnyQt.QtWidgets import QComboBox, QLabel, QSlider
 from Orange.data import Domain, Table, Variable
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -28,7 +28,7 @@ from .plot import Figure, Plot
 from .points_plot import PointsPlot, add_drag_hint
 
 #: An axis or the color is automatic (""), or COLUMN followed by a column's name.
-TSNE, COLUMN = "t-sne", "column:"
+TSNE, ROW, COLUMN = "t-sne", "row", "column:"
 
 
 class _TSNE(QObject, ConcurrentMixin):
@@ -69,6 +69,8 @@ class PlotPanel(gui.OWComponent):
     x_axis: str = Setting("", schema_only=True)
     y_axis: str = Setting("", schema_only=True)
     color: str = Setting("", schema_only=True)
+    label: str = Setting("", schema_only=True)
+    dot_size: int = Setting(0)  # pixels more than usual
     selection: str = Setting("", schema_only=True)
 
     def __init__(
@@ -85,7 +87,8 @@ class PlotPanel(gui.OWComponent):
         self.dataset: Dataset | None = None
         self.table: Any = None
         self._coloring: Coloring | None = None
-        self._columns: dict[str, Variable] = {}
+        self._columns: dict[str, Variable] = {}  # those that can be drawn
+        self._labels: dict[str, Variable] = {}
         self._drawn: tuple[Variable, ...] = ()
         self._selection_note = ""
         self._tsne = _TSNE(self._refresh)
@@ -102,6 +105,15 @@ class PlotPanel(gui.OWComponent):
         self._add_combo("y_axis", "", "The vertical axis.")
         if own_color:
             self._add_combo("color", "Color:", "What the colors of the points show.")
+        tip = "Names the selected points; with none selected, as many as have room."
+        self._add_combo("label", "Label:", tip)
+        self.bar.layout().addWidget(QLabel("Size:"))
+        self.size = QSlider(Qt.Horizontal, minimum=-3, maximum=9, value=self.dot_size, pageStep=2)
+        self.size.setFixedWidth(60)
+        self.size.setToolTip("The size of the dots.")
+        self.size.valueChanged.connect(self._resize_dots)
+        self.graph.dot_size = self.dot_size
+        self.bar.layout().addWidget(self.size)
         gui.rubber(self.bar)
         box = OWPlotGUI(self).box_zoom_select(None)
         self.bar.layout().addWidget(box.layout().itemAt(0).widget())
@@ -150,6 +162,7 @@ class PlotPanel(gui.OWComponent):
         link, is_new = self.graph, dataset is not self.dataset
         self.dataset, self.table, self._coloring = dataset, table, coloring
         link.point_at(None)
+        link.label_of = None  # until the plots have these rows
         link.describe = describe or (dataset.describe if dataset else lambda _: [])
         link.focus_on = focus_on
         if is_new:
@@ -158,9 +171,10 @@ class PlotPanel(gui.OWComponent):
             self._restore_selection()
         domain = Domain([]) if table is None else table.domain
         columns = (*domain.class_vars, *domain.metas, *domain.attributes)
-        before = list(self._columns)
-        self._columns = {COLUMN + v.name: v for v in columns if v.is_primitive()}
-        if list(self._columns) != before:
+        before = [*self._labels, *self._columns]
+        self._labels = {COLUMN + v.name: v for v in columns}
+        self._columns = {key: v for key, v in self._labels.items() if v.is_primitive()}
+        if [*self._labels, *self._columns] != before:
             self._list_choices()
         self._refresh()
 
@@ -173,9 +187,10 @@ class PlotPanel(gui.OWComponent):
     def _list_choices(self) -> None:
         """A choice that this data lacks is kept for the data that has it."""
         own = {"x_axis": {"": "Automatic", TSNE: "t-SNE"}, "color": {"": self._own_color}}
-        columns = {key: key.removeprefix(COLUMN) for key in self._columns}
+        own["label"] = {"": "None", ROW: "Row number"}
         for setting, combo in self.combos.items():
-            names = own.get(setting, {}) | columns
+            columns = self._labels if setting == "label" else self._columns
+            names = own.get(setting, {}) | {key: key.removeprefix(COLUMN) for key in columns}
             if setting == "color":
                 names.pop(COLUMN + self._own_color, None)
             self._keys[setting], chosen = list(names), getattr(self, setting)
@@ -191,6 +206,15 @@ class PlotPanel(gui.OWComponent):
         self._list_choices()
         self._refresh()
 
+    def _resize_dots(self, change: int) -> None:
+        self.dot_size = self.graph.dot_size = change
+        self.graph.restyled.emit()
+
+    def _label_of(self, point: int) -> str:
+        assert self.dataset is not None
+        row = int(self.dataset.point_rows[point])
+        return str(row + 1 if self.label == ROW else self.table[row, self._labels[self.label]])
+
     def _refresh(self) -> None:
         link, dataset, note = self.graph, self.dataset, ""
         if dataset is None:
@@ -203,7 +227,11 @@ class PlotPanel(gui.OWComponent):
             is_waiting = self.x_axis == TSNE and self._tsne.picture is None
             note = self._tsne.status if is_waiting else link.picture.caveat
         self.legend.show_coloring(link.coloring, f"{note} {self._selection_note}".strip())
+        has_labels = dataset and (self.label == ROW or self.label in self._labels)
+        link.label_of = None
         self._redraw()
+        link.label_of = cache(self._label_of) if has_labels else None
+        link.restyled.emit()
 
     def _picture(self, dataset: Dataset) -> Picture:
         before, self._drawn = self._drawn, ()

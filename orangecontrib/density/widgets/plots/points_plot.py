@@ -21,6 +21,7 @@ from .overlays import Spotlight, Tags
 from .plot import Plot
 
 _MOST_TAGS = 60
+_MOST_LABELS = 110
 _TAG_SAMPLE = 20_000
 _MOST_SPOKES = 200
 _MOST_ARROWS = 2_000
@@ -48,11 +49,15 @@ class _ViewBox(InteractiveViewBox):
 class PointsPlot(Plot):
     """Dot i is point i, unless `points` lists the points that have a dot."""
 
+    has_labels = True
+
     def __init__(self, title: str = "", x_title: str = "", y_title: str = "") -> None:
         super().__init__(title, x_title, y_title, _ViewBox(self))
         self.dots, self.tags, self.pointer = Dots(), Tags(), Spotlight()
         self.addItem(self.dots)
         self.addItem(self.tags, ignoreBounds=True)
+        self.labels = Tags()
+        self.addItem(self.labels, ignoreBounds=True)
         self.addItem(self.pointer, ignoreBounds=True)
         self.setMouseEnabled(True, True)
         self.key = Legend(lambda points, keys: self.link.select(points, keys))
@@ -61,12 +66,29 @@ class PointsPlot(Plot):
         self.points: Ints | None = None
         self.picture: Picture | None = None
         self.link = Link()
+        self.vb.sigRangeChanged.connect(self._label)
 
     def join(self, link: Link) -> None:
         self.link = link
         link.groups_changed.connect(self._show_groups)
         link.pointed.connect(self._show_pointed)
         link.zoom_reset.connect(self.reset_zoom)
+        link.restyled.connect(self._restyle)
+        self._restyle()
+
+    def _restyle(self) -> None:
+        self.dots.set_growth(self.link.dot_size)
+        self._label()
+
+    def _label(self) -> None:
+        """Label the selected dots in view, or else an even sample of all in view."""
+        dots, label_of = np.empty(0, dtype=int), self.link.label_of
+        if label_of and self.picture and self.has_labels:
+            dots = self.dots.within(self.vb.viewRect())
+            dots = dots[self.dots.groups[dots] > 0] if self.dots.groups.any() else dots
+            dots = dots[:: 1 + len(dots) // _MOST_LABELS]
+        names = [label_of(dot)[:20] for dot in dots.tolist()] if label_of else []
+        self.labels.set_names(names, self.positions[dots])
 
     def show_picture(self, picture: Picture) -> None:
         """Set up the axes for `picture.positions`."""
@@ -146,6 +168,7 @@ class PointsPlot(Plot):
             groups = groups.take(self.points, mode="clip")  # the plot may be about to be redrawn
         fits = len(groups) == len(self.positions)
         self.dots.set_groups(groups if fits else np.zeros(len(self.positions), dtype=int))
+        self._label()
 
     def point_under(self, position: QPointF) -> int | None:
         dot = self.dots.at(position)
