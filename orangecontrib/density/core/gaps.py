@@ -10,6 +10,7 @@ from .points import make_search
 from .progress import tracked
 
 _DONORS = 1_500
+_CHOICES = 5  # of donors for each gap
 _TIE = 1e-12  # puts equally near donors in order, which the CPU's rounding would otherwise do
 _FEW_COLUMNS = 4  # up to here, rows that share a donor would show as a clump
 
@@ -88,9 +89,13 @@ def _completed(sample: Floats, rows: Floats) -> Floats:
     # Where the donor has a gap too, expect the column's typical squared difference.
     squares = known**2 + gaps * np.nanvar(centered, axis=0)
     distances = ~gaps @ squares.T - 2 * known @ known.T + _TIE * np.arange(len(sample))
+    # A block of blanks that is copied from one row would make a clump of its copies.
+    n_choices, rng = 1 if sample.shape[1] <= _FEW_COLUMNS else _CHOICES, np.random.default_rng(0)
     completed, columns = sample.copy(), np.flatnonzero(gaps.any(axis=0))
     for column in tracked(columns, len(columns), 0.02):
         takers, givers = np.flatnonzero(gaps[:, column]), np.flatnonzero(~gaps[:, column])
-        nearest = distances[np.ix_(takers, givers)].argmin(axis=1)
+        among, count = distances[np.ix_(takers, givers)], min(n_choices, len(givers))
+        near = np.sort(np.argpartition(among, count - 1, axis=1)[:, :count], axis=1)
+        nearest = near[np.arange(len(takers)), rng.integers(count, size=len(takers))]
         completed[takers, column] = sample[givers[nearest], column]
     return completed

@@ -6,12 +6,30 @@ from scipy.sparse import csr_array
 from ..core.arrays import Floats, Ints
 from ..core.density_curves import density_curve
 from ..core.distinct import rank_rows
+from .keys import FEW_LEVELS
 from .transformers import to_range
 
-N_BINS = 8
+_N_BINS = 8
 _VALLEY = 0.4  # of the lower peak
 _ROWS_SAMPLED = 5_000
 _CHANCE_ERRORS = 4.5  # standard errors; many pairs of columns are tried
+
+
+def has_few_levels(values: Floats) -> bool:
+    """So few different numbers leave gaps, as categories do."""
+    # A long column usually shows at its start that it has many.
+    parts = (part[~np.isnan(part)] for part in (values[:99], values))
+    return all(len(np.unique(part)) <= FEW_LEVELS for part in parts)
+
+
+def levels_of(values: Floats, is_category: bool) -> Ints:
+    """Return each row's category, level or bin; -1 where it has none."""
+    known = values[~np.isnan(values)]
+    if is_category or has_few_levels(known):
+        edges = np.unique(known)
+    else:
+        edges = np.quantile(np.sort(known), np.arange(1, _N_BINS) / _N_BINS, method="lower")
+    return np.where(np.isnan(values), -1, edges.searchsorted(values)).astype(np.int16)
 
 
 def has_valley(values: Floats) -> bool:

@@ -18,6 +18,10 @@ def may_count(header: Header) -> bool:
     return header.categories in _FLAGS if header.is_category else not header.is_time
 
 
+def may_be_dummy(header: Header) -> bool:
+    return may_count(header) and len(header.categories or "01") == 2
+
+
 def name_rows(codes: Floats) -> bool:
     """Whether the known categories name rows instead of grouping them."""
     n_used = np.count_nonzero(np.bincount(codes.astype(np.intp)))

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from itertools import chain, compress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.sparse import issparse
 
-from ..core.arrays import Bools
+from ..core.arrays import Bools, Floats
 from ..core.limits import InputError, check_table
 from ..core.parallel import CACHED_VALUES, blocks, parallel_map
 from . import categories, keys
-from .kinds import FEATURE_KINDS, Kind, TypedColumn
+from .association import associations, levels_of
+from .dummies import dummy_blocks
+from .kinds import FEATURE_KINDS, PLAIN_KINDS, Kind, TypedColumn
 from .misread import holds_misread_numbers
 from .options import (
     AS_IS,
@@ -20,13 +22,14 @@ from .options import (
     COORDINATE,
     DEFAULTS,
     LEAVE_OUT,
+    ORDERED,
     WEIGHT,
     WRAPS,
     FeatureOptions,
     Override,
 )
-from .outliers import fences, totals_rows
-from .reading import with_gaps_read
+from .outliers import are_extreme, fences, totals_rows
+from .reading import with_answers_read, with_gaps_read
 from .sheet import Header, Sheet
 
 T = TypeVar("T")
@@ -37,6 +40,8 @@ _NO_OVERRIDE = Override("", AUTOMATIC)
 _KIND_OF_ROLE = {LEAVE_OUT: Kind.IGNORED, WEIGHT: Kind.WEIGHT, WRAPS: Kind.ANGLE}
 _LEAST_COUNT_COLUMNS = 20
 _ZEROS = 0.7  # the share of zeros from which a table holds counts or baskets
+_LEAST_BLANKS = 0.1  # of the rows; fewer are taken for accidents
+_PREDICTED = 0.8  # the share of the variance of being blank that another column explains
 _SAME_UNIT = 8  # many columns share a unit if none spreads this much more than is typical
 
 
@@ -48,23 +53,29 @@ class Description:
         if not len(sheet):
             raise InputError("The data has no rows.")
         self.automatic = options.scaling == "auto"
-        #: The sheet as it was read, and the columns in which text for no value was found.
-        self.sheet, self.read_as_numbers = with_gaps_read(sheet) if self.automatic else (sheet, [])
+        #: The sheet with numbers for the columns that only text for no value kept from being so.
+        self.mended, self.read_as_numbers = with_gaps_read(sheet) if self.automatic else (sheet, [])
         overrides = {override.column: override for override in options.overrides}
+        roles = {name: override.role for name, override in overrides.items()}
+        self.sheet = with_answers_read(self.mended, roles, self.automatic)
         self.columns = [
             _as_stored(header, index, overrides.get(header.name))
             for index, header in enumerate(self.sheet.headers)
         ]
+        for source in {h.source for h in self.sheet.headers if h.choice} & set(self.sheet.position):
+            self.columns[self.sheet.position[source]].kind = Kind.CHOICES
         self.totals: Bools = np.zeros(len(sheet), dtype=bool)
         self.shares_unit = False
-        self._find_counts()
         self.weights = self.sheet.row_weights(options)
+        self._find_dummies()
+        self._find_counts()
         self._read_values()
         self._find_constants()
         self._examine_categories()
         self._find_position()
         if self.automatic:
             self._examine_numbers()
+            self._find_meaningful_blanks()
 
     def of_kind(self, *kinds: Kind) -> list[TypedColumn]:
         return [column for kind in kinds for column in self.columns if column.kind is kind]
@@ -83,9 +94,28 @@ class Description:
         batches = [columns[part] for part in blocks(len(columns), CACHED_VALUES // len(self.sheet))]
         return list(chain(*parallel_map(lambda batch: list(map(work, batch)), batches, 0.05)))
 
+    def _free(self, *kinds: Kind) -> list[TypedColumn]:
+        """Return the columns that the user left to Automatic."""
+        return [column for column in self.of_kind(*kinds) if column.role == AUTOMATIC]
+
+    def _find_dummies(self) -> None:
+        if not self.automatic or issparse(self.sheet.values):
+            return
+        may_be = _are_flags(self.sheet.values[:MANY_COLUMNS])
+        free = self._free(Kind.NUMBER, Kind.CATEGORY)
+        columns = [c for c in free if may_be[c.index] and categories.may_be_dummy(c.header)]
+        if len(columns) > categories.MAX_CATEGORIES:
+            return
+        flags = self.sheet.dense([column.index for column in columns])
+        is_flag = _are_flags(flags)
+        columns = list(compress(columns, is_flag))
+        for places in dummy_blocks([column.name for column in columns], flags[:, is_flag]):
+            for column in (block := tuple(columns[place] for place in places)):
+                column.kind, column.block = Kind.DUMMY, block
+
     def _find_counts(self) -> None:
         """Word counts and baskets are mostly zeros, and must never be made dense."""
-        free = [c for c in self.of_kind(Kind.NUMBER, Kind.CATEGORY) if c.role == AUTOMATIC]
+        free = self._free(Kind.NUMBER, Kind.SCALE, Kind.CATEGORY)
         columns, matrix = [c for c in free if categories.may_count(c.header)], self.sheet.values
         may_be_counts = self.automatic and len(columns) >= _LEAST_COUNT_COLUMNS
         if not issparse(matrix):
@@ -113,19 +143,32 @@ class Description:
             column.kind = Kind.CONSTANT
 
     def _read_values(self) -> None:
-        columns = self.of_kind(Kind.NUMBER, Kind.CATEGORY, Kind.ANGLE)
+        columns = self.of_kind(*PLAIN_KINDS)
         values = self.sheet.dense([column.index for column in columns])
         if self.automatic:
             self.totals = totals_rows(values[:, : len(self.of_kind(Kind.NUMBER))])
         values[self.is_unused] = np.nan
         for column, own in zip(columns, values.T, strict=True):
             column.values = own
+            is_free_number = (
+                self.automatic and column.kind is Kind.NUMBER and column.role == AUTOMATIC
+            )
+            if is_free_number and _are_flags(own[:MANY_COLUMNS]) and _are_flags(own):
+                column.kind = Kind.DUMMY
 
     def _find_constants(self) -> None:
-        columns = self.of_kind(Kind.NUMBER, Kind.CATEGORY, Kind.ANGLE)
+        columns = [column for column in self.of_kind(*PLAIN_KINDS) if not column.block]
         spans = [np.fmax.reduce(c.values) / 2 - np.fmin.reduce(c.values) / 2 for c in columns]
+        for place, column in enumerate(columns if self.automatic else ()):
+            if (
+                spans[place] == 0
+                and column.kind in (Kind.CATEGORY, Kind.DUMMY)
+                and self._is_blank_often(column)
+            ):
+                spans[place] = 1  # "yes" or blank
+                column.blank = _for_blank(column)
         # If nothing varies, the rows are identical, which is one cluster and no error.
-        varies = any(span > 0 for span in spans) or self.of_kind(Kind.COUNT)
+        varies = any(span > 0 for span in spans) or len(columns) < len(self.features)
         for column, span in zip(columns, spans, strict=True):
             if not (span > 0 if varies else span == 0):
                 column.kind = Kind.CONSTANT
@@ -141,9 +184,16 @@ class Description:
         numbers = self.of_kind(Kind.NUMBER)
         pair = [column for column in numbers if column.role == COORDINATE]
         if not pair and self.automatic:
-            free = [column for column in numbers if column.role == AUTOMATIC]
-            pair = [column for column in free if keys.is_latitude(column.name)][:1]
-            pair += [column for column in free if keys.is_longitude(column.name)][:1]
+            free = sorted(self._free(Kind.NUMBER), key=lambda column: column.name)
+            places = (
+                [north, east]
+                for north in free
+                if keys.is_latitude(north.name)
+                for east in free
+                if keys.is_longitude(east.name)
+                and keys.are_a_place((north.name, east.name), north.values, east.values)
+            )
+            pair = next(places, [])
         pair.sort(key=lambda column: keys.is_longitude(column.name) - keys.is_latitude(column.name))
         for latitude, longitude in (pair, pair[::-1]) if len(set(pair)) == 2 else ():
             if keys.are_degrees(latitude.values, longitude.values):
@@ -164,13 +214,8 @@ class Description:
 
         def mark_key(column: TypedColumn) -> None:
             may_be_key = column.role == AUTOMATIC and not column.header.is_time
-            if may_be_key and keys.why_key(column.name, column.values, repeated):
+            if may_be_key and keys.is_key(column.name, column.values, repeated):
                 column.kind = Kind.KEY
-
-        def set_outliers_aside(column: TypedColumn) -> None:
-            low, high = column.fences = fences(np.sort(column.known), len(columns))
-            column.outliers = np.flatnonzero((column.values < low) | (column.values > high))
-            column.values[column.outliers] = np.nan
 
         self.map(mark_key, columns)
         if len(numbers := self.of_kind(Kind.NUMBER)) >= MANY_COLUMNS:
@@ -178,12 +223,69 @@ class Description:
                 spreads = [column.known.std() for column in numbers]
             self.shares_unit = bool(0 < np.max(spreads) <= _SAME_UNIT * np.median(spreads) < np.inf)
         if not self.shares_unit:  # in a common unit, no value is out of scale
-            self.map(set_outliers_aside, [c for c in columns if c.kind is Kind.NUMBER])
+            self._find_outliers([column for column in columns if column.kind is Kind.NUMBER])
+
+    def _find_outliers(self, columns: list[TypedColumn]) -> None:
+        """Far values that another column confirms are capped. The others count as missing."""
+
+        def examine(column: TypedColumn) -> Bools | None:
+            low, high = fences(np.sort(column.known), len(columns))
+            beyond = (column.values < low) | (column.values > high)
+            if not beyond.any():
+                return None
+            others = (other for other in columns[:MANY_COLUMNS] if other is not column)
+            if are_extreme(column.values, beyond) and any(
+                are_extreme(o.values, beyond) for o in others
+            ):
+                usual = column.values[~beyond]
+                column.caps = np.fmin.reduce(usual), np.fmax.reduce(usual)
+                return None
+            column.fences, column.outliers = (low, high), np.flatnonzero(beyond)
+            return beyond
+
+        for column, beyond in zip(columns, self.map(examine, columns), strict=True):
+            if beyond is not None:
+                column.values[beyond] = np.nan
+
+    def _is_blank_often(self, column: TypedColumn) -> bool:
+        n_blank = np.count_nonzero(np.isnan(column.values) & ~self.is_unused) - len(column.outliers)
+        return bool(n_blank >= max(2, _LEAST_BLANKS * len(self.sheet)))
+
+    def _find_meaningful_blanks(self) -> None:
+        """A blank that another column predicts, such as a question that did not apply."""
+        columns = sorted(self.of_kind(*PLAIN_KINDS), key=lambda column: column.name)
+        if len(columns) >= MANY_COLUMNS:
+            return
+        free = self._free(Kind.NUMBER, Kind.SCALE, Kind.CATEGORY)
+        gappy = [c for c in columns if c in free and np.isnan(c.blank) and self._is_blank_often(c)]
+        if not gappy:
+            return
+        levels = self.map(lambda c: levels_of(c.values, c.header.is_category), columns)
+        blanks = [np.where(self.is_unused, -1, np.isnan(c.values)).astype(np.int16) for c in gappy]
+        strengths = associations(np.column_stack([*levels, *blanks]))[len(levels) :, : len(levels)]
+        for column in compress(gappy, strengths.max(axis=1) >= _PREDICTED):
+            column.blank = _for_blank(column)
+
+
+def _are_flags(values: Floats) -> Any:
+    return (np.isnan(values) | (values == 0) | (values == 1)).all(axis=0)
+
+
+def _for_blank(column: TypedColumn) -> float:
+    """Return one more category, or a number well below all others."""
+    if column.kind is Kind.DUMMY:
+        return 1 - column.known[0]
+    if column.kind is Kind.CATEGORY:
+        return len(column.header.categories or ())
+    low, high = np.clip([column.known.min(), column.known.max()], *column.caps)
+    return float(low - (high / 2 - low / 2))
 
 
 def _as_stored(header: Header, index: int, override: Override | None) -> TypedColumn:
     _, role, period = override or _NO_OVERRIDE
-    usual = Kind.CATEGORY if header.is_category else Kind.NUMBER
-    if header.is_category and role not in CATEGORY_ROLES:
-        role = AUTOMATIC  # saved for a numeric column of the same name
+    usual = (
+        Kind.SCALE if header.is_ordered else Kind.CATEGORY if header.is_category else Kind.NUMBER
+    )
+    if role not in CATEGORY_ROLES if header.is_category else role == ORDERED:
+        role = AUTOMATIC  # saved for a column of the same name and another type
     return TypedColumn(header, index, role, period, _KIND_OF_ROLE.get(role, usual))

@@ -65,7 +65,7 @@ def _read(name: str, cells: pd.Series) -> tuple[Header | None, np.ndarray]:
         return _numbers(name, cells.to_numpy(float, na_value=np.nan))
     if isinstance(cells.dtype, pd.CategoricalDtype):
         codes = cells.cat.codes.to_numpy(float)
-        header = Header(name, tuple(map(str, cells.cat.categories)))
+        header = Header(name, tuple(map(str, cells.cat.categories)), is_ordered=cells.cat.ordered)
         return header, np.where(codes < 0, np.nan, codes)
     codes, distinct = pd.factorize(
         cells.astype(object).where(cells.notna(), "").map(str).str.strip()

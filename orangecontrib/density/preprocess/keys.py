@@ -1,29 +1,25 @@
-"""Recognize by name and values the columns that number rows, or place them on the globe."""
+"""Recognize the columns that number rows, or place them on the globe. A name only suggests."""
 
 import re
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Bools, Floats
 
 # As the last word of a name. "Phone calls" and "key accounts" are measurements.
-_KEY_WORDS = {"id", "uid", "guid", "key", "code", "zip", "zipcode", "postcode", "sku", "phone"}
-_NUMBERED_THING = re.compile(
-    "(user|customer|cust|client|member|patient|student|employee|account|order|invoice|ticket|store"
-    "|shop|product|item|session|transaction|serial|phone|record|row)(id|no|nr|num|number)"
-)
-# These also end the names of measurements, as in "price index", so the values must agree.
-_NUMBER_WORDS = {"no", "nr", "num", "number", "index", "row", "unnamed"}
-_MEASURE_WORDS = {
-    *("age", "year", "month", "week", "day", "date", "hour", "minute", "second", "time"),
-    *("price", "amount", "cost", "income", "size", "length", "height", "depth", "weight", "of"),
-}
+_KEY_WORD = re.compile(r"(|g?u|[a-z]{4,})id|key|(zip|post)?code|zip|sku|phone|no|nr|num|number")
+# These may well rise by one from row to row.
+_STEPPING_WORDS = {"age", "year", "month", "week", "day", "hour", "time", "price"}
 _NEARLY_ALL = 0.9
-_FEW_ROWS = 10
+FEW_LEVELS = 10
 # Whole numbers that never repeat were handed out, if chance would give this many equal pairs.
 _EXPECTED_REPEATS = 9
-_LATITUDE_WORDS = {"lat", "latitude", "breitengrad", "latitud"}
-_LONGITUDE_WORDS = {"lon", "lng", "longitude", "längengrad", "longitud"}
+_UNEVEN = 0.15  # the Kolmogorov distance from an even spread; a bell curve has more
+_LATITUDE, _LONGITUDE = (
+    re.compile("lat(itude?)?|breitengrad"),
+    re.compile("lo?ng?(itude?)?|längengrad"),
+)
+_OPEN_SEA = 10  # degrees; little but water lies so near 0, 0, where accelerations and errors do
 
 
 def _words(name: str) -> list[str]:
@@ -33,40 +29,48 @@ def _words(name: str) -> list[str]:
 
 def is_key_name(name: str) -> bool:
     words = _words(name)
-    is_numbered = any(_NUMBERED_THING.fullmatch("".join(words[-n:])) for n in (1, 2))
-    return words[0] == "id" or words[-1] in _KEY_WORDS or is_numbered
+    return words[0] == "id" or bool(_KEY_WORD.fullmatch(words[-1]))
 
 
-def why_key(name: str, values: Floats, repeated: bool) -> str | None:
-    """Say why a column with these values only identifies rows; None if it does not.
-
-    If rows are `repeated` by their weights, unique values prove nothing.
-    """
+def is_key(name: str, values: Floats, repeated: bool) -> bool:
+    """Whether the values only identify things. In `repeated` rows, unique ones prove nothing."""
     known = values[~np.isnan(values)]
     if len(known) < 3 or not np.array_equal(known, known.round()):
-        return None
-    ordered = np.sort(known)
-    words, n_distinct = _words(name), 1 + np.count_nonzero(ordered[1:] != ordered[:-1])
-    if is_key_name(name) and n_distinct > 2:
-        return "its name and whole numbers mark it as a key"
-    if n_distinct < max(_FEW_ROWS, _NEARLY_ALL * len(ordered)) or set(words) & _MEASURE_WORDS:
-        return None
-    if words[-1] in _NUMBER_WORDS:
-        return "it gives each row its own number"
-    half_span = ordered[-1] / 2 - ordered[0] / 2
-    is_unique = n_distinct == len(ordered) and not repeated
-    if is_unique and n_distinct**2 / 4 > _EXPECTED_REPEATS * half_span:
-        return "it numbers the rows"
-    return None
+        return False
+    distinct, repeats = np.unique(known, return_counts=True)
+    half_span = distinct[-1] / 2 - distinct[0] / 2
+    if is_key_name(name) and len(distinct) > 2 and distinct[0] >= 0:
+        # Measurements pile up somewhere. Keys are spread evenly, used equally, or equally long.
+        unevenness = np.abs(
+            repeats.cumsum() / len(known) - (distinct - distinct[0]) / 2 / half_span
+        )
+        n_digits = {len(f"{end:.0f}") for end in distinct[[0, -1]]}
+        is_long = len(n_digits) == 1 and max(n_digits) > 3
+        is_code = len(distinct) <= FEW_LEVELS < half_span
+        return bool(unevenness.max() < _UNEVEN or not np.ptp(repeats) or is_long or is_code)
+    is_unique = len(distinct) == len(known) >= FEW_LEVELS and not repeated
+    is_dense = len(distinct) ** 2 / 4 > _EXPECTED_REPEATS * half_span
+    is_counting = len(distinct) == 2 * half_span + 1 and distinct[0] in (0, 1)
+    return bool(is_unique and (is_dense or is_counting)) and not set(_words(name)) & _STEPPING_WORDS
 
 
 def is_latitude(name: str) -> bool:
-    return bool(set(_words(name)) & _LATITUDE_WORDS)
+    return any(map(_LATITUDE.fullmatch, _words(name)))
 
 
 def is_longitude(name: str) -> bool:
-    words = _words(name)
-    return bool(set(words) & _LONGITUDE_WORDS) or words[-1] == "long"
+    return any(map(_LONGITUDE.fullmatch, _words(name)))
+
+
+def are_a_place(names: tuple[str, str], latitudes: Floats, longitudes: Floats) -> bool:
+    """Whether a latitude and a longitude by name belong together, and lie somewhere."""
+    rests = [
+        [word for word in _words(name) if not pattern.fullmatch(word)]
+        for name, pattern in zip(names, (_LATITUDE, _LONGITUDE), strict=True)
+    ]
+    is_plain = not rests[0] or "latitude" in _words(names[0])
+    reach = np.fmax.reduce(np.fmax(np.abs(latitudes), np.abs(longitudes)))
+    return rests[0] == rests[1] and bool(is_plain or reach > _OPEN_SEA)
 
 
 def are_degrees(latitudes: Floats, longitudes: Floats) -> bool:
@@ -75,7 +79,7 @@ def are_degrees(latitudes: Floats, longitudes: Floats) -> bool:
     return bool(on_globe(latitudes, longitudes).sum() > _NEARLY_ALL * known.sum())
 
 
-def on_globe(latitudes: Floats, longitudes: Floats) -> np.ndarray:
+def on_globe(latitudes: Floats, longitudes: Floats) -> Bools:
     """A device without a signal reports 0, 0."""
     is_possible = (np.abs(latitudes) <= 90) & (np.abs(longitudes) <= 360)
     return is_possible & ((latitudes != 0) | (longitudes != 0))

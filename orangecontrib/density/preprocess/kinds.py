@@ -13,12 +13,15 @@ _NO_VALUES, _NO_ROWS = np.empty(0), np.empty(0, dtype=np.intp)
 
 class Kind(Enum):
     NUMBER = auto()
+    SCALE = auto()  # ordered categories
     CATEGORY = auto()
+    DUMMY = auto()  # 0 or 1; alone, or in a block that makes one category
     ANGLE = auto()  # anything that wraps around
     LATITUDE = auto()
     LONGITUDE = auto()
     COUNT = auto()  # one of many that are mostly zeros
     WEIGHT = auto()
+    CHOICES = auto()  # cells such as "a;b;c"; each choice is a column of its own
     KEY = auto()
     NAME = auto()  # categories that name rows
     MISREAD = auto()  # numbers or dates that arrived as text
@@ -26,8 +29,9 @@ class Kind(Enum):
     IGNORED = auto()  # by the user's choice
 
 
-#: The kinds that say something of a row, in the order of their coordinates.
-FEATURE_KINDS = Kind.NUMBER, Kind.CATEGORY, Kind.ANGLE, Kind.LATITUDE, Kind.LONGITUDE, Kind.COUNT
+#: The kinds with one value in each row that says something of it.
+PLAIN_KINDS = (Kind.NUMBER, Kind.SCALE, Kind.CATEGORY, Kind.DUMMY, Kind.ANGLE)
+FEATURE_KINDS = (*PLAIN_KINDS, Kind.LATITUDE, Kind.LONGITUDE, Kind.COUNT)
 
 
 @dataclass(eq=False)
@@ -42,6 +46,9 @@ class TypedColumn:
     values: Floats = field(default_factory=lambda: _NO_VALUES)  # outliers as missing; no counts
     fences: tuple[float, float] = (-np.inf, np.inf)
     outliers: Ints = field(default_factory=lambda: _NO_ROWS)  # rows that look mistyped or coded
+    caps: tuple[float, float] = (-np.inf, np.inf)  # for true extremes, which would squash the rest
+    blank: float = np.nan  # the value that a blank stands for, if it means something
+    block: tuple["TypedColumn", ...] = ()  # of dummies
     is_planar: bool = False  # a coordinate in some other unit than degrees
 
     @property

@@ -22,10 +22,12 @@ def learn(plan: Plan) -> tuple[Preparation, Floats]:
     preparation = Preparation(_transformers(plan), _counts(plan))
     encoded, counts = preparation.encoded(description.sheet)
     encoded[description.is_unused] = np.nan
-    if counts is None and not (description.automatic and len(plan.features) >= MANY_COLUMNS):
+    # Centering on principal axes would change the angles that cosine distance measures.
+    may_reduce = description.automatic and plan.options.metric != "cosine"
+    if counts is None and not (may_reduce and len(plan.features) >= MANY_COLUMNS):
         return preparation, encoded
     # Sorted by content, so that the order of the rows cannot change a sum.
-    order = np.argsort(row_keys(description.sheet.values))
+    order = np.argsort(row_keys(encoded if counts is None else counts))
     rows = preparation.with_typical(encoded[order]) if counts is None else counts[order]
     preparation = replace(preparation, reduction=Reduction.of(rows))
     coordinates = preparation.reduce(encoded, counts)
@@ -52,16 +54,20 @@ def _transformers(plan: Plan) -> tuple[Transformer, ...]:
 
 def _categories(feature: Feature, gap: float, one_hot: float) -> Categories:
     """Categories that no row has count as missing."""
-    header = feature.column.header
-    spelling = first_spellings(header.categories or ())
-    found = spelling[feature.column.known.astype(np.intp)]
+    headers, values = tuple(column.header for column in feature.columns), feature.values
+    spelling = np.arange(len(headers) + 1)
+    if feature.column.kind is Kind.CATEGORY:
+        spelling = first_spellings(headers[0].categories or ())
+    is_dummy, blank = feature.column.kind is Kind.DUMMY, feature.column.blank
+    spelling = np.append(spelling, 1 - int(blank) if is_dummy and blank >= 0 else len(spelling))
+    found = spelling[values[~np.isnan(values)].astype(np.intp)]
     frequencies = np.bincount(found, minlength=len(spelling))
     used = np.flatnonzero(frequencies)
     known = np.eye(len(used)) * (gap * feature.influence)
     known = known * one_hot if len(used) > 2 else known[:, -1:]
     codes = np.full((len(spelling), known.shape[1]), np.nan)
     codes[used] = known
-    return Categories((header,), frequencies[used] / frequencies.sum() @ known, codes[spelling])
+    return Categories(headers, frequencies[used] / frequencies.sum() @ known, codes[spelling])
 
 
 def _globe(position: list[Feature], spread: float) -> Globe:

@@ -14,16 +14,18 @@ SCALINGS = {
 }
 AUTOMATIC, AS_IS, LOGARITHM, LEAVE_OUT = "auto", "as is", "logarithm", "leave out"
 COORDINATE, WRAPS, WEIGHT = "coordinate", "wraps", "weight"
+ORDERED = "ordered"
 ROLES = {
     AUTOMATIC: "Automatic",
     AS_IS: "Use as it is",
+    ORDERED: "Ordered scale",
     LOGARITHM: "Logarithm",
     LEAVE_OUT: "Leave out",
     COORDINATE: "Coordinate",
     WRAPS: "Wraps at a period",
     WEIGHT: "Weight of the row",
 }
-CATEGORY_ROLES = (AUTOMATIC, AS_IS, LEAVE_OUT)
+CATEGORY_ROLES = (AUTOMATIC, AS_IS, ORDERED, LEAVE_OUT)
 
 
 class Override(NamedTuple):

@@ -12,20 +12,20 @@ _LEAST_GAP = 0.6  # times the range of the values on the near side
 _LEAST_STEPS = 6  # on a scale of few values, a gap is also this many of its steps
 _TAIL = 20  # at least so many values tell how long the tail is
 _CHANCE = 0.01  # that even a power law leaves so wide a gap in some column of the table
-_GROUP = 5  # this many different far values that lie close together are a cluster
+_GROUP = 5  # this many far values that lie close together are a cluster
 _CODE = re.compile(r"-?(9+[6-9]|7{2,}|8{2,})(\.9+)?|-[1-9]|-9\.9+")
-_NINES = 10 ** np.arange(3, 7) - 1
 _CODE_GAP = 3  # times the range of the other values; 999 is also an ordinary price
 _TOTAL_ROUNDING = 1e-3
 
 
 def fences(ordered: Floats, n_columns: int) -> tuple[float, float]:
-    """Return the limits beyond which these sorted values are suspect; infinite if none is."""
+    """Return the limits beyond which these sorted values are outliers; infinite if none is."""
     scale = max(-ordered[0], ordered[-1]) or 1  # against overflow
-    plain = ordered[~np.isin(ordered, _NINES)]  # which would hide a typo beyond them
+    nines = 10 ** np.arange(3, 7) - 1
+    plain = ordered[~np.isin(ordered, nines)]  # which would hide a typo beyond them
     n_typos = _n_typos(plain, scale, n_columns)
     kept = ordered[: ordered.searchsorted(plain[-n_typos - 1], "right")] if n_typos else ordered
-    for _ in range(2):  # one suspect widens the range, and may hide another
+    for _ in range(2):  # one outlier widens the range, and may hide another
         kept = kept[_n_codes(kept) :]
         kept = kept[: len(kept) - _n_codes(kept[::-1])]
         kept = kept[: len(kept) - _n_typos(kept, scale, n_columns)]
@@ -44,6 +44,14 @@ def is_code(value: float) -> bool:
     return bool(_CODE.fullmatch(f"{value:.12g}"))
 
 
+def are_extreme(values: Floats, rows: Bools) -> bool:
+    """Whether these rows lie well beyond all others, as they would if a far value were true."""
+    own, others = values[rows], values[~rows]
+    low, high = np.fmin.reduce(others), np.fmax.reduce(others)
+    margin = _LEAST_GAP * (high / 2 - low / 2)
+    return bool(((own > high + margin) | (own < low - margin)).all() and not any(map(is_code, own)))
+
+
 def _n_codes(inward: Floats) -> int:
     """Count the first values if they are codes such as 998 and 999, which may fill many rows."""
     count = found = 0
@@ -55,7 +63,9 @@ def _n_codes(inward: Floats) -> int:
         gap, span = abs(rest[0] - code), abs(rest[-1] - rest[0])
         step = span / np.count_nonzero(rest[1:] != rest[:-1])
         is_lone_negative = code < 0 <= rest[0] and (code <= -9 or gap > _LEAST_STEPS * step)
-        if gap > _CODE_GAP * span or is_lone_negative:
+        # A value that many rows share is a group, such as a flat price, unless it is out of scale.
+        is_group = count * _GROUP * 2 > len(inward) and 0 < code < _CODE_GAP**2 * abs(rest[0])
+        if (gap > _CODE_GAP * span and not is_group) or is_lone_negative:
             found = count
     return found
 
@@ -71,7 +81,7 @@ def _n_typos(ordered: Floats, scale: float, n_columns: int) -> int:
     for count in np.flatnonzero((gaps > _LEAST_GAP * spans) & (spans > 0))[::-1] + 1:
         gap, span = gaps[count - 1], spans[count - 1]
         n_steps = np.count_nonzero(ordered[1:-count] != ordered[: -count - 1])
-        is_group = len(np.unique(top[:count])) >= _GROUP and top[0] - top[count - 1] < span
+        is_group = count >= _GROUP and top[0] - top[count - 1] < span
         tail = top[count : count + n_tail]
         tail = np.log(tail[tail > 0])
         spacing = (tail[:-1] - tail[-1]).mean() if len(tail) > 1 else np.inf  # Hill's estimate

@@ -1,38 +1,58 @@
 """Which columns of a described table become coordinates, and how much each counts."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
-from .association import N_BINS, associations, has_valley
+from ..core.arrays import Floats
+from .association import associations, has_few_levels, has_valley, levels_of
 from .description import MANY_COLUMNS, Description
+from .dummies import dummy_codes
 from .kinds import Kind, TypedColumn
 from .options import AUTOMATIC, FeatureOptions
 
-_FEW_LEVELS = 10  # so few different numbers leave gaps, as categories do
 _FULL_ASSOCIATION = 0.8
-_LEAST_ASSOCIATION = 0.05
+_LEAST_INFLUENCE = 0.1
+_HIDDEN_STEP = 1.0  # times the root of the rows per axis: a gap that hides among the other columns
 _BESIDE_COUNTS = 0.3  # the spread of all other columns beside counts, whose rows have length 1
 
 
 @dataclass(eq=False)
 class Feature:
-    column: TypedColumn
+    columns: tuple[TypedColumn, ...]  # several for a block of dummies
     kind: Kind  # as which it is treated
     influence: float = 1.0
     partner: str | None = None  # the column that it goes with most; "" if with none
+
+    @property
+    def column(self) -> TypedColumn:
+        return self.columns[0]
+
+    @cached_property
+    def values(self) -> Floats:
+        """With the blanks that mean something filled in, and extremes capped."""
+        values, blank, caps = self.column.values, self.column.blank, self.column.caps
+        values = values if np.isinf(caps).all() else values.clip(*caps)
+        values = values if np.isnan(blank) else np.where(np.isnan(values), blank, values)
+        if self.column.kind is not Kind.DUMMY:
+            return values
+        return dummy_codes(np.column_stack([values, *(each.values for each in self.columns[1:])]))
 
 
 class Plan:
     def __init__(self, description: Description, options: FeatureOptions) -> None:
         self.description, self.options = description, options
-        features = [Feature(column, column.kind) for column in description.features]
+        treated = {Kind.SCALE: Kind.NUMBER, Kind.DUMMY: Kind.CATEGORY}
+        blocks = dict.fromkeys(column.block or (column,) for column in description.features)
+        features = [Feature(block, treated.get(block[0].kind, block[0].kind)) for block in blocks]
         if not features and len(keys := description.of_kind(Kind.KEY)) == 1:
-            features = [Feature(keys[0], Kind.NUMBER)]  # it is all that there is
-        #: By name, also those that turned out to have no influence.
-        self.weighed = {feature.column.name: feature for feature in features}
+            features = [Feature((keys[0],), Kind.NUMBER)]  # it is all that there is
+        #: By name, also those that turn out to have no influence.
+        self.weighed = {column.name: feature for feature in features for column in feature.columns}
+        if description.automatic:
+            features = _in_order_of_content(features, description)
         if description.of_kind(Kind.COUNT):
             plain = [feature for feature in features if feature.kind is not Kind.COUNT]
             for feature in plain:
@@ -50,47 +70,56 @@ class Plan:
         if not self.description.automatic:
             return self.options.scaling
         if self.description.shares_unit:
-            return "common"
+            return "none" if self.options.metric == "cosine" else "common"
         # Beside categories or places, only a standard deviation says how much a number counts.
         return "range" if all(f.kind is Kind.NUMBER for f in self.features) else "standard"
+
+
+def _in_order_of_content(features: list[Feature], description: Description) -> list[Feature]:
+    """Ties and random starts follow this order, so it must not be that of the table."""
+
+    def level(feature: Feature) -> float:
+        if not len(values := feature.values / 2):
+            return 0.0
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        return round(float(np.nanmean(((values - low) / (high - low or 1)) ** 2)), 7)
+
+    levels = dict(zip(features, description.map(level, features), strict=True))
+    return sorted(features, key=lambda feature: (levels[feature], feature.column.name))
 
 
 def _weigh_by_association(features: list[Feature], description: Description) -> None:
     """Gaps between a few levels would decide the clusters, so they count only as far as they go
     with another column. Beside a position on the globe, so does a column without groups.
     """
-    columns = [feature.column for feature in features]
     has_position = bool(description.of_kind(Kind.LATITUDE))
-    has_levels = np.array([c.kind is Kind.CATEGORY or _has_few_levels(c.values) for c in columns])
+    has_levels = np.array([f.kind is Kind.CATEGORY or has_few_levels(f.values) for f in features])
     if has_levels.all() or not (has_levels.any() or has_position):
         return
     has_groups = ~has_levels
     has_groups[has_groups] = description.map(
-        has_valley, [column.values for column in compress(columns, has_groups)]
+        has_valley, [feature.values for feature in compress(features, has_groups)]
     )
-    strengths = associations(np.column_stack(description.map(_levels, columns)))
-    if has_groups.any():  # then a city and its region must not outvote the numbers
-        strengths[np.ix_(has_levels, has_levels)] = 0
-    weighed = has_levels | (has_position & ~has_groups)
-    for feature, row in zip(compress(features, weighed), strengths[weighed], strict=True):
+    levels = description.map(lambda f: levels_of(f.values, f.kind is Kind.CATEGORY), features)
+    strengths = associations(np.column_stack(levels))
+    among_levels = strengths * np.outer(has_levels, has_levels)
+    if np.count_nonzero(among_levels.any(axis=0)) <= has_groups.sum():
+        strengths -= among_levels  # a city and its region must not outvote as many numbers
+    spacing = len(description.sheet) ** (-1 / np.count_nonzero(~has_levels))
+    for place in np.flatnonzero(has_levels | (has_position & ~has_groups)):
+        feature, row = features[place], strengths[place]
         if feature.column.role == AUTOMATIC and feature.kind in (Kind.NUMBER, Kind.CATEGORY):
-            is_related = row.max() >= _LEAST_ASSOCIATION
-            feature.influence = min(1.0, row.max() / _FULL_ASSOCIATION) * is_related
-            feature.partner = columns[row.argmax()].name if is_related else ""
+            hidden = 0 if has_position else _HIDDEN_STEP * spacing / _widest_step(feature)
+            influence = min(1.0, max(row.max() / _FULL_ASSOCIATION, hidden))
+            is_number = feature.kind is Kind.NUMBER and not has_position
+            feature.influence = round(influence, 6) * (influence >= _LEAST_INFLUENCE or is_number)
+            feature.partner = features[row.argmax()].column.name if row.any() else ""
 
 
-def _has_few_levels(values: Floats) -> bool:
-    # A long column usually shows at its start that it has many.
-    return all(
-        len(np.unique(part[~np.isnan(part)])) <= _FEW_LEVELS for part in (values[:99], values)
-    )
-
-
-def _levels(column: TypedColumn) -> Ints:
-    """Return each row's category, level or bin; -1 where it has none."""
-    known = column.known
-    if column.kind is Kind.CATEGORY or _has_few_levels(known):
-        edges = np.unique(known)
-    else:
-        edges = np.quantile(np.sort(known), np.arange(1, N_BINS) / N_BINS, method="lower")
-    return np.where(np.isnan(column.values), -1, edges.searchsorted(column.values)).astype(np.int16)
+def _widest_step(feature: Feature) -> float:
+    """Return the widest gap between its levels once it is standardized."""
+    if feature.kind is Kind.CATEGORY:
+        return 2**0.5
+    known = feature.values[~np.isnan(feature.values)]
+    known = known / np.abs(known).max()
+    return float(np.diff(np.unique(known)).max() / known.std())

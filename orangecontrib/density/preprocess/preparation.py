@@ -43,7 +43,12 @@ class Preparation:
         if absent or len(sheet) < _BATCH or issparse(sheet.values):
             return sheet, absent
         is_empty = ~np.isfinite(sheet.values[:, : len(self._plain)]).any(axis=0)
-        return sheet, [header.name for header in compress(self._plain, is_empty)]
+        is_empty &= ~np.concatenate(
+            [is_empty[:0], *(each.reads_blanks for each in self.transformers)]
+        )
+        return sheet, list(
+            dict.fromkeys(header.source for header in compress(self._plain, is_empty))
+        )
 
     def transform(self, sheet: Sheet) -> Floats:
         """Return coordinates, with NaN for what is missing. A reduction leaves no gaps.
@@ -113,7 +118,8 @@ class Preparation:
             axes.start + i: NumberAxis(each, i)
             for each, axes in self.placed()
             if isinstance(each, Numbers)
-            for i in range(len(each.headers))
+            for i, header in enumerate(each.headers)
+            if not header.is_category
         }
 
 

@@ -58,7 +58,7 @@ class Prepared:
         n_missing = {}
         for feature in plan.features:
             if feature.kind is not Kind.COUNT:
-                gaps = np.isnan(feature.column.values) & is_clustered
+                gaps = np.isnan(feature.values) & is_clustered
                 n_missing[feature.column.name], n_gaps = int(np.count_nonzero(gaps)), n_gaps + gaps
         rows, weights = np.flatnonzero(is_clustered), description.weights
         filled = fill_gaps(coordinates if is_clustered.all() else coordinates[rows])

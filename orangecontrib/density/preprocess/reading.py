@@ -1,20 +1,25 @@
 """Read what columns mean where that is not how they are stored, in training and in new rows."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import issparse
 
 from ..core.arrays import Floats
+from .answers import choices_in, listed_choices, scale_order
+from .categories import MAX_CATEGORIES
 from .keys import is_key_name
+from .options import AUTOMATIC, ORDERED
 from .sheet import Header, Sheet
 
 #: The texts that Orange reads as an empty cell.
 BLANKS = frozenset({"", "?", ".", "~", "nan", "NA"})
 # What people and spreadsheets write for no value. "None" may as well mean 0.
 _NO_VALUE = re.compile(r"(?i)#?n\.?/?a\.?|null|missing|unknown|#[a-z/0]+[!?]|[-–—]+")
+_CELLS_SEARCHED = 5_000  # before a whole column of free text is
 _LEAST_NUMBERS = 3  # different ones; Orange would read fewer as categories anyway
 
 
@@ -43,6 +48,34 @@ def with_numbers_read(sheet: Sheet, names: Iterable[str]) -> tuple[Sheet, list[s
     return replace(selected(sheet, tuple(headers.values()))[0], texts=texts), found
 
 
+def with_answers_read(sheet: Sheet, roles: Mapping[str, str], automatic: bool) -> Sheet:
+    """Put scales in their order, and add a column for each choice that some column lists."""
+    if issparse(sheet.values):
+        return sheet
+    headers = [_as_scale(h, roles.get(h.name, AUTOMATIC), automatic) for h in sheet.headers]
+    names = [h.name for h in headers if h.is_category and not h.is_ordered] + list(sheet.texts)
+    for name in names if automatic else ():
+        cells = _cells(sheet, name)[0]
+        distinct = sorted(set(_stripped(cells[:_CELLS_SEARCHED])) - BLANKS)
+        if roles.get(name, AUTOMATIC) == AUTOMATIC and listed_choices(distinct):
+            separator, choices = listed_choices(sorted(set(_stripped(cells)) - BLANKS)) or ("", [])
+            added = [
+                Header(f"{name}: {c}", ("no", "yes"), choice=(name, separator, c)) for c in choices
+            ]
+            headers += [header for header in added if header.name not in sheet.position]
+    sources = {header.source for header in headers}
+    texts = {name: cells for name, cells in sheet.texts.items() if name not in sources}
+    return replace(selected(sheet, headers)[0], texts=texts)
+
+
+def _as_scale(header: Header, role: str, automatic: bool) -> Header:
+    if header.categories is None or not (role == ORDERED or (automatic and role == AUTOMATIC)):
+        return header._replace(is_ordered=False) if header.is_ordered else header
+    if not header.is_ordered and (order := scale_order(header.categories[:MAX_CATEGORIES])):
+        return header._replace(categories=order, is_ordered=True)
+    return header._replace(is_ordered=header.is_ordered or role == ORDERED)
+
+
 def selected(sheet: Sheet, headers: Sequence[Header]) -> tuple[Sheet, list[str]]:
     """Return the columns as `headers` has them, and the names of those that cannot be read so."""
     if sheet.headers == tuple(headers):
@@ -53,8 +86,8 @@ def selected(sheet: Sheet, headers: Sequence[Header]) -> tuple[Sheet, list[str]]
         values = sheet.values.tocsr() if issparse(sheet.values) else sheet.values
         return replace(sheet, headers=tuple(headers), values=values[:, places]), []
     read = {i: _read(sheet, headers[i]) for i in others}
-    if absent := [headers[i].name for i, column in read.items() if column is None]:
-        return sheet, absent
+    if absent := [headers[i].source for i, column in read.items() if column is None]:
+        return sheet, list(dict.fromkeys(absent))
     values = np.empty((len(sheet), len(headers)))
     same = np.setdiff1d(np.arange(len(headers)), others)
     values[:, same] = sheet.dense(places[same])
@@ -65,7 +98,7 @@ def selected(sheet: Sheet, headers: Sequence[Header]) -> tuple[Sheet, list[str]]
 
 def _read(sheet: Sheet, wanted: Header) -> Floats | None:
     """A small batch may hold only 0 and 1 in a column of numbers, or a new category in each row."""
-    name = wanted.name
+    name = wanted.source
     if name not in sheet.position and name not in sheet.texts:
         return None
     own = sheet.headers[sheet.position[name]] if name in sheet.position else None
@@ -77,6 +110,13 @@ def _read(sheet: Sheet, wanted: Header) -> Floats | None:
     if wanted.categories is None:
         return None if wanted.is_time else _numbers(sheet, name)
     texts, codes = _cells(sheet, name)
+    if wanted.choice:
+        _, separator, choice = wanted.choice
+        codes_of, distinct = pd.factorize(np.array([*_stripped(texts), ""], dtype=object))
+        found = [
+            np.nan if cell in BLANKS else choice in choices_in(cell, separator) for cell in distinct
+        ]
+        return np.array(found, dtype=float)[codes_of[codes]]
     place = {text: i for i, text in enumerate(wanted.categories)}
     places = np.array([*(place.get(text, np.nan) for text in texts), np.nan])[codes]
     if np.isnan(places).all() and (numbers := _numbers(sheet, name)) is not None:

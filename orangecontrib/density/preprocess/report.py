@@ -30,6 +30,7 @@ _REASONS = {
     Kind.KEY: "its name and whole numbers mark it as a key",
     Kind.NAME: "it has too many categories to form groups",
     Kind.MISREAD: "it holds numbers or dates that arrived as text",
+    Kind.CHOICES: "each of its choices is a column of its own",
     Kind.CONSTANT: "it is constant or empty",
     Kind.LATITUDE: "its name and values say so",
     Kind.LONGITUDE: "its name and values say so",
@@ -90,6 +91,16 @@ def _column_report(
         )
     elif feature and feature.partner is not None:
         reasons.append("no relation to the other columns was found")
+    if column.block:
+        reasons.append(
+            f"it is one category with {_names([c for c in column.block if c is not column])}"
+        )
+    if column.kind is Kind.SCALE:
+        reasons.append(f"its order is {' < '.join(column.header.categories or ())}")
+    if not np.isnan(column.blank):
+        reasons.append("a blank counts as an answer")
+    if np.isfinite(column.caps).any():
+        reasons.append("a few true extremes are capped, so that they do not squash the rest")
     if len(column.outliers):
         reasons.append(f"it looks mistyped or coded in {_rows(column.outliers)}")
     if (n_missing := n_missing - len(column.outliers)) > 0:
@@ -138,9 +149,9 @@ def _summary(plan: Plan, preparation: Preparation, n_compressed: int, n_missing:
         parts.insert(0, f"Distance on the globe from {_names(position)}")
     if n_axes:
         parts.append(f"reduced to {n_axes} principal ax{'is' if n_axes == 1 else 'es'}")
-    used = {feature.column for feature in plan.features}
+    used = {column for feature in plan.features for column in feature.columns}
     unused = (column for column in plan.description.columns if column not in used)
-    if left_out := [c for c in unused if c.kind not in (Kind.CONSTANT, Kind.WEIGHT)]:
+    if left_out := [c for c in unused if c.kind not in (Kind.CONSTANT, Kind.WEIGHT, Kind.CHOICES)]:
         parts.append(f"{_names(left_out)} left out")
     return "; ".join(parts) + "."
 

@@ -24,6 +24,14 @@ class Header(NamedTuple):
     categories: tuple[str, ...] | None = None  # the values are positions among these
     has_date: bool = False  # with either of these two, the values are seconds since 1970
     has_clock: bool = False
+    is_ordered: bool = False  # whether the categories run from low to high
+    #: For one choice among those that another column lists: that column, its separator, the choice.
+    choice: tuple[str, str, str] | None = None
+
+    @property
+    def source(self) -> str:
+        """The name of the stored column that this one is read from."""
+        return self.choice[0] if self.choice else self.name
 
     @property
     def is_time(self) -> bool:

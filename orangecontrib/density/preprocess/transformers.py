@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Bools, Floats
+from .dummies import dummy_codes
 from .keys import on_globe
 from .sheet import Header
 
@@ -37,6 +38,11 @@ class Transformer:
     def axis_names(self) -> list[str]:
         return [header.name for header in self.headers]
 
+    @property
+    def reads_blanks(self) -> Bools:
+        """Marks the columns in which a blank means something."""
+        return np.zeros(len(self.headers), dtype=bool)
+
 
 @dataclass(frozen=True, eq=False)
 class Numbers(Transformer):
@@ -50,17 +56,25 @@ class Numbers(Transformer):
     knee: Floats  # 0 for no compression
     mean: Floats
     deviation: Floats
-    limit: Floats  # on the training rows' coordinates
+    floor: Floats  # of the training rows' coordinates
+    ceiling: Floats
+    blank: Floats  # the value that a blank stands for; NaN if it is only missing
 
     def transform(self, values: Floats) -> Floats:
         values = np.where((values < self.least) | (values > self.most), np.nan, values)
+        if not np.isnan(self.blank).all():
+            values = np.where(np.isnan(values), self.blank, values)
         unit = to_range(values, self.low, np.where(self.half_range > 0, self.half_range, 1))
         scaled = self._standardized(unit)
-        if np.isfinite(self.limit).any():
+        if np.isfinite([self.floor, self.ceiling]).any():
             # New rows beyond the training range must stay as far beyond it.
             usual = self._standardized(unit.clip(0, 1))
-            scaled = usual.clip(-self.limit, self.limit) + (scaled - usual)
+            scaled = usual.clip(self.floor, self.ceiling) + (scaled - usual)
         return np.where(self.half_range > 0, scaled, values)
+
+    @property
+    def reads_blanks(self) -> Bools:
+        return ~np.isnan(self.blank)
 
     def _standardized(self, unit: Floats) -> Floats:
         if len(bent := np.flatnonzero(self.knee)):
@@ -80,16 +94,29 @@ class Numbers(Transformer):
 
 @dataclass(frozen=True, eq=False)
 class Categories(Transformer):
-    codes: Floats  # a row of coordinates for each category; NaN for one that no row had
+    """One column of categories, or several of 0 and 1 that exclude each other."""
+
+    codes: Floats  # coordinates for each category and last for a blank; NaN if no row had it
 
     def transform(self, values: Floats) -> Floats:
-        part = self.codes[np.nan_to_num(values[:, 0]).astype(np.intp)]
-        return np.where(np.isnan(values), np.nan, part)
+        found = values[:, 0] if self._is_plain else dummy_codes(values)
+        return self.codes[np.nan_to_num(found, nan=-1).astype(np.intp)]
+
+    @property
+    def _is_plain(self) -> bool:
+        return len(self.headers) == 1 and self.headers[0].is_category
+
+    @property
+    def reads_blanks(self) -> Bools:
+        return np.full(len(self.headers), not np.isnan(self.codes[-1]).any())
 
     @property
     def axis_names(self) -> list[str]:
         name, categories, *_ = self.headers[0]
-        return [f"{name} = {(categories or ())[i]}" for i in np.nan_to_num(self.codes).argmax(0)]
+        names = [*(header.name for header in self.headers), f"{name} = 0", f"{name} = ?"]
+        if self._is_plain:
+            names = [f"{name} = {category}" for category in (*(categories or ()), "?")]
+        return [names[i] for i in np.nan_to_num(self.codes).argmax(axis=0)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -48,7 +48,7 @@ class Dataset:
     @classmethod
     def of(cls, table: Table, prepared: Prepared) -> Self:
         found = prepared.description
-        table = with_numbers(table, found.sheet, found.read_as_numbers)
+        table = with_numbers(table, found.mended, found.read_as_numbers)
         return cls(table, prepared.rows, prepared.points, prepared.plan.options, prepared)
 
     @classmethod
@@ -85,8 +85,12 @@ class Dataset:
     @cached_property
     def used(self) -> Domain:
         """The columns that became coordinates, in the table's order."""
-        names = {header.name for header in self.preparation.headers} if self.preparation else ()
-        return Domain([v for v in self.table.domain.attributes if v.name in names])
+        names = {header.source for header in self.preparation.headers} if self.preparation else ()
+        features, texts = (
+            [variable for variable in part if variable.name in names]
+            for part in (self.table.domain.attributes, self.table.domain.metas)
+        )
+        return Domain(features, metas=texts)
 
     @property
     def warnings(self) -> tuple[str, ...]:

@@ -22,7 +22,7 @@ from .labeler import Labeler
 from .recipe import Recipe
 from .sheets import header_of
 
-_NUMBERS = "low", "half_range", "least", "most", "origin", "knee", "mean", "deviation", "limit"
+_NUMBERS = "low", "half_range", "least", "most", "origin", "knee", "mean", "deviation"
 
 
 def second_labeler(old: dict[str, Any], means: dict[str, Any], identity: str, made: Any) -> Labeler:
@@ -34,8 +34,10 @@ def second_labeler(old: dict[str, Any], means: dict[str, Any], identity: str, ma
 
     found: list[Transformer] = []
     if count := len(old["numbers"]["low"]):
-        found.append(Numbers(*taken(count, count), *(old["numbers"][key] for key in _NUMBERS)))
-    found += [Categories(*taken(1, codes.shape[1]), codes) for codes in old["codes"]]
+        scales, limit = [old["numbers"][key] for key in _NUMBERS], old["numbers"]["limit"]
+        scales += [-limit, limit, np.full(count, np.nan)]
+        found.append(Numbers(*taken(count, count), *scales))
+    found += [Categories(*taken(1, codes.shape[1]), _with_blank(codes)) for codes in old["codes"]]
     found += [Circle(*taken(1, 2), period, radius) for period, radius in old["circles"]]
     if old["globe_radius"]:
         found.append(Globe(*taken(2, 3), old["globe_radius"]))
@@ -45,6 +47,10 @@ def second_labeler(old: dict[str, Any], means: dict[str, Any], identity: str, ma
     prototypes = Prototypes(means["places"], means["labels"], means["limits"], means["metric"])
     rows = RowLabeler(Preparation(tuple(found), counts, reduction), lambda: prototypes)
     return Labeler(old["domain"], rows, identity, made and Recipe(*made))
+
+
+def _with_blank(codes: Floats) -> Floats:
+    return np.vstack([codes, np.full(codes.shape[1], np.nan)])
 
 
 def second_edits(old: dict[str, Any]) -> EditedLabeler:
@@ -81,12 +87,15 @@ def _first_preparation(encoding: Any) -> Preparation:
         "none": (zeros, zeros, zeros + 1, 2 * (scale.low / 2 + scale.mean * scale.half_range)),
     }[scale.scaling]
     headers, endless = tuple(map(header_of, encoding.domain.attributes)), zeros + np.inf
-    parts = scale.low, half_range, -endless, endless, zeros, zeros, mean, deviation, endless
+    parts = scale.low, half_range, -endless, endless, zeros, zeros, mean, deviation
     categories = zip(headers[len(zeros) :], encoding.codes, strict=True)
     return Preparation(
         (
-            Numbers(headers[: len(zeros)], typical, *parts),
-            *(Categories((header,), codes[-1], codes[:-1]) for header, codes in categories),
+            Numbers(headers[: len(zeros)], typical, *parts, -endless, endless, zeros + np.nan),
+            *(
+                Categories((header,), codes[-1], _with_blank(codes[:-1]))
+                for header, codes in categories
+            ),
         )
     )
 

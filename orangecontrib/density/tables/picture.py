@@ -48,7 +48,8 @@ def picture_of(
     for globe in preparation.of_type(Globe) if preparation.reduction is None else ():
         latitude, longitude = (header.name for header in globe.headers)
         return _map(values[:, placed[latitude]], latitude, longitude, is_all=n_features == 2)
-    if n_features > 2 or any(len(each.typical) > 1 for each in preparation.of_type(Categories)):
+    is_one_hot = any(len(each.typical) > 1 for each in preparation.of_type(Categories))
+    if n_features > 2 or is_one_hot or any(header.choice for header in preparation.headers):
         positions, share = principal_components(points.values)
         caveat = (
             f"These two axes show {share:.0%} of the variance, "

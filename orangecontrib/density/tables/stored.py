@@ -29,10 +29,10 @@ LEAST_ROWS_STORED = 10
 #: Each record's class, and the stored names of its fields, in the order of the class. These names
 #: are the format, whatever the fields are called.
 _RECORDS: dict[str, tuple[Any, str]] = {
-    "header": (Header, "name categories has_date has_clock"),
+    "header": (Header, "name categories has_date has_clock is_ordered choice"),
     "numbers": (
         Numbers,
-        "headers typical low half_range least most origin knee mean deviation limit",
+        "headers typical low half_range least most origin knee mean deviation floor ceiling blank",
     ),
     "categories": (Categories, "headers typical codes"),
     "circle": (Circle, "headers typical period radius"),
