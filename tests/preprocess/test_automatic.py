@@ -45,7 +45,9 @@ def prepared(frame, *overrides, scaling="auto"):
 
 
 def coordinates(dataset):
-    return dataset.points.values[dataset.points.of_row]
+    """Return them by name, since the preparation orders them by content."""
+    order = np.argsort(dataset.preparation.axis_names)
+    return dataset.points.values[dataset.points.of_row][:, order]
 
 
 def used(dataset):
@@ -396,7 +398,7 @@ def test_a_position_of_zero_zero_is_named_and_far_places_squash_nothing(rng):
     frame.loc[:1, ["lat", "lon"]], frame.loc[2, "lat"] = 0, 4.07
     dataset = prepared(frame)
     assert "lat (rows 1 and 2)" in dataset.warnings[0]
-    assert coordinates(dataset)[3:, -3:].var(axis=0).sum() == pytest.approx(2, rel=0.1)
+    assert coordinates(dataset)[3:, :3].var(axis=0).sum() == pytest.approx(2, rel=0.1)
 
 
 def test_a_column_with_groups_stays_beside_a_position(rng):

@@ -103,8 +103,8 @@ def _weigh_by_association(features: list[Feature], description: Description) -> 
     levels = description.map(lambda f: levels_of(f.values, f.kind is Kind.CATEGORY), features)
     strengths = associations(np.column_stack(levels))
     among_levels = strengths * np.outer(has_levels, has_levels)
-    if np.count_nonzero(among_levels.any(axis=0)) <= has_groups.sum():
-        strengths -= among_levels  # a city and its region must not outvote as many numbers
+    if np.count_nonzero(among_levels.any(axis=0)) <= has_groups.sum() + has_groups.any():
+        strengths -= among_levels  # a city and its region must not outvote groups in the numbers
     spacing = len(description.sheet) ** (-1 / np.count_nonzero(~has_levels))
     for place in np.flatnonzero(has_levels | (has_position & ~has_groups)):
         feature, row = features[place], strengths[place]
