@@ -166,7 +166,10 @@ def other_rows(tables: dict[str, Table]) -> Iterator[list[str]]:
     scores.insert_data(0, source.clustering.table)
     yield row("Cluster Scores, 1M x 2", scores, scores.handleNewSignals)
 
-    auto, profiles = open_widget("AutoCluster"), open_widget("ClusterProfiles", tests_trust=False)
+    auto, profiles = (
+        open_widget("AutoCluster"),
+        open_widget("ClusterProfiles", tests_stability=False),
+    )
     timed(auto, lambda: connect(auto, tables["100k x 50"]))
     yield row(
         "Cluster Profiles, 100k x 50", profiles, lambda: connect(profiles, auto.clustering.table)

@@ -6,8 +6,8 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from orangecontrib.density import SNNDPC
 from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
+from orangecontrib.density.tables.profiles.result import ProfileResult
 from orangecontrib.density.tables.profiles.source import Source
-from orangecontrib.density.tables.profiles.study import Study
 from orangecontrib.density.tables.sheets import with_metas
 
 CORNERS = np.array([(0, 0), (20, 0), (0, 20), (20, 20)])
@@ -30,13 +30,13 @@ def with_labels(table, labels, name="Cluster", values=None):
     return with_metas(table, [column], np.where(labels < 0, np.nan, labels)[:, None])
 
 
-def study_of(table, *edits, new=None, column="Cluster"):
+def result_of(table, *edits, new=None, column="Cluster"):
     """Edits name their clusters by place, as a user does."""
-    study = Study.of(Source(table, table.domain[column]), [], new)
+    result = ProfileResult.of(Source(table, table.domain[column]), [], new)
     for kind, clusters, *names in edits:
-        edit = kind, [study.segments.marks[i] for i in clusters], names
-        study = Study.of(study.source, [*study.edits, edit], new, study)
-    return study
+        edit = kind, [result.segments.marks[i] for i in clusters], names
+        result = ProfileResult.of(result.source, [*result.edits, edit], new, result)
+    return result
 
 
 def names_in(table, name="Cluster"):

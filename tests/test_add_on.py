@@ -83,7 +83,7 @@ def test_an_example_runs(qapp, path):
 def test_core_and_algorithms_import_neither_qt_nor_orange():
     script = """
 import importlib, pkgutil, sys
-for layer in ("core", "algorithms"):
+for layer in ("core", "algorithms", "profiles"):
     package = importlib.import_module(f"orangecontrib.density.{layer}")
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         importlib.import_module(module.name)

@@ -19,12 +19,13 @@ from tests.widgets.driver import clusters_of
 
 STORED = Path(__file__).parent / "stored"
 PICKS = json.loads((STORED / "0.1.0" / "picks.json").read_text())
+RENAMED = {"tests_trust": "tests_stability"}
 
 
 def unmarked(settings):
     """Leave out the hashes of rows, which are converted, and tested by the rows they mean."""
     left_out = {"__version__", "picks", "picked_on", "edits", "selection"}
-    kept = {name: value for name, value in settings.items() if name not in left_out}
+    kept = {RENAMED.get(name, name): v for name, v in settings.items() if name not in left_out}
     return {name: unmarked(value) if name == "panel" else value for name, value in kept.items()}
 
 
@@ -47,7 +48,7 @@ def test_a_saved_selection_and_edits_apply_to_the_same_rows(qapp):
         settle(workflow)
         widgets = {node.title: workflow.widget_for_node(node) for node in workflow.nodes}
         assert np.flatnonzero(widgets["SNN-DPC"].panel.graph.groups).tolist() == list(range(30))
-        assert widgets["Cluster Profiles"].study.segments.names == ["Upper moon", "C2", "C3 + C4"]
+        assert widgets["Cluster Profiles"].current.segments.names == ["Upper moon", "C2", "C3 + C4"]
         source, graph = widgets["Sample Shapes"], widgets["Decision Graph"]
         centers, table = graph.clustering.centers.X, source.panel.table
         selected = widgets["SNN-DPC"].panel.tables()[1].X
@@ -55,13 +56,13 @@ def test_a_saved_selection_and_edits_apply_to_the_same_rows(qapp):
         settle(workflow)  # so they were converted
         assert np.allclose(graph.clustering.centers.X, centers)
         assert np.allclose(widgets["SNN-DPC"].panel.tables()[1].X[::-1], selected)
-        assert widgets["Cluster Profiles"].study.segments.names == ["Upper moon", "C2", "C3 + C4"]
+        assert widgets["Cluster Profiles"].current.segments.names == ["Upper moon", "C2", "C3 + C4"]
 
 
 def test_saved_renames_a_merge_and_a_split_give_the_same_segments(qapp):
     with opened(STORED / "0.2.0" / "edits.ows") as workflow:
         settle(workflow)
-        segments = workflow.widget_for_node(workflow.nodes[-1]).study.segments
+        segments = workflow.widget_for_node(workflow.nodes[-1]).current.segments
         assert segments.names == ["First", "Second + C3.1", "A part"]
         assert segments.members.sizes.tolist() == [186, 77, 37, 0]
 

@@ -25,6 +25,7 @@ METHODS = tuple(_MODULES)
 #: What else the package offers.
 _OTHERS = {
     "AutoPreprocessor": "preprocess.auto_preprocessor",
+    "ClusterProfiler": "profiles.cluster_profiler",
     "best_supported": "algorithms.selection",
 }
 _PUBLIC = {name: f"algorithms.{module}" for name, module in _MODULES.items()} | _OTHERS

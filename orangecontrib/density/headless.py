@@ -57,15 +57,15 @@ def _pickle_options(content: bytes) -> dict[str, object]:
     if _CANVAS_CHECKS_PICKLES:
         from orangecanvas.application.utils.trustedworkflows import TrustedWorkflowsManager
 
-        trust, policy = TrustedWorkflowsManager(), readwrite.PickleFallback
-        trusted = trust.workflow_file_hash(BytesIO(content)) in trust.trusted_hashes()
+        stability, policy = TrustedWorkflowsManager(), readwrite.PickleFallback
+        trusted = stability.workflow_file_hash(BytesIO(content)) in stability.trusted_hashes()
         return {"pickle_fallback": policy.UNRESTRICTED if trusted else policy.RESTRICTED}
     nodes = readwrite.parse_ows_stream(BytesIO(content)).nodes
     pickled = any(node.data and node.data.format == "pickle" for node in nodes)
     if pickled and content not in map(Path.read_bytes, EXAMPLES):
         raise UnusableWorkflow(
             "it holds settings that could run code, and this Orange cannot check them. "
-            "If you trust it, open it in a window"
+            "If you stability it, open it in a window"
         )
     return {}
 
@@ -121,9 +121,9 @@ def _print_results(workflow: WidgetsScheme) -> int:
         widget = workflow.widget_for_node(node)
         if isinstance(widget, ResultWidget) and widget.clustering:
             print(f"{node.title}: {widget.clustering.summary}")
-        elif isinstance(widget, OWClusterProfiles) and (study := widget.study):
-            print(f"{node.title}: {study.headline}")
-            for name, profile in zip(study.segments.names, study.profiles.clusters, strict=True):
+        elif isinstance(widget, OWClusterProfiles) and (result := widget.current):
+            print(f"{node.title}: {result.headline}")
+            for name, profile in zip(result.segments.names, result.profiles.clusters, strict=True):
                 print(f"  {name}: {profile.sentence}")
         elif isinstance(widget, OWClusterScores) and widget.current:
             print(f"{node.title}:\n{_aligned(widget.view.texts())}")

@@ -11,7 +11,7 @@ from orangecontrib.density.preprocess.options import FeatureOptions
 from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
 from tests.data import blobs
-from tests.segments import study_of
+from tests.segments import result_of
 from tests.widgets.driver import clusters_of
 
 ROWS = blobs([60, 50, 40])[0].round(3)
@@ -50,7 +50,7 @@ def test_new_rows_may_have_such_text_or_not(typed, trained_on, n_rows):
         for gap in ("", "n/a"):
             labels = clusters_of(typed(gap, n_rows).transform(domain))
             assert np.array_equal(labels, clusters_of(table)[:n_rows])
-    blank, text = (study_of(table, new=typed(gap, n_rows)).new_rows.table for gap in ("", "n/a"))
+    blank, text = (result_of(table, new=typed(gap, n_rows)).new_rows.table for gap in ("", "n/a"))
     assert np.array_equal(blank.get_column("Confidence"), text.get_column("Confidence"))
     assert text.domain["income"] == table.domain["income"]
 

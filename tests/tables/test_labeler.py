@@ -20,7 +20,7 @@ from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
 from orangecontrib.density.tables.labeler import Labeler
 from tests.data import blobs
-from tests.segments import study_of, with_labels
+from tests.segments import result_of, with_labels
 from tests.widgets.driver import clusters_of, table_of
 
 HEART, IRIS = Table("heart_disease"), Table("iris")
@@ -224,7 +224,7 @@ def test_predict_keeps_the_tables_units_after_relabel():
 def test_splitting_a_tiny_cluster_saves_nothing_of_its_rows():
     rows = np.vstack([ROWS, [[41.25, 9.5, 30.75], [43.5, 8.25, 31.5], [47.75, 7.5, 33.25]]])
     table = with_labels(table_of(rows), np.repeat([0, 1], [450, 3]))
-    edited = study_of(table, ("split", [1])).segments.table
+    edited = result_of(table, ("split", [1])).segments.table
     saved = np.concatenate([array.ravel() for array in contents(edited[:1])[0]])
     assert not np.isin([41.25, 43.5, 8.25, 30.75, 31.5], saved).any()
     assert reloaded(edited)["Cluster"].compute_value.steps[-1].splitter.rows is None

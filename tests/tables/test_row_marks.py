@@ -8,11 +8,11 @@ from scipy.sparse import csr_matrix
 
 from orangecontrib.density.tables.dataset import Dataset
 from orangecontrib.density.tables.picks import restored_picks, saved_picks
+from orangecontrib.density.tables.profiles.result import ProfileResult
 from orangecontrib.density.tables.profiles.source import Source
-from orangecontrib.density.tables.profiles.study import Study
 from orangecontrib.density.tables.row_marks import Recognizer, RowMarks
 from orangecontrib.density.tables.selection import restored_selection, saved_selection
-from tests.segments import names_in, study_of, with_labels
+from tests.segments import names_in, result_of, with_labels
 from tests.widgets.driver import table_of
 
 N = 600
@@ -54,11 +54,11 @@ CHANGES = pytest.mark.parametrize("change", ["rows", "a column more", "a column 
 @KINDS
 @CHANGES
 def test_names_follow_their_rows_also_into_a_somewhat_different_clustering(kind, change):
-    study = study_of(with_labels(table := made(kind), TRUTH), ("rename", [0, 1, 2], *"abc"))
+    result = result_of(with_labels(table := made(kind), TRUTH), ("rename", [0, 1, 2], *"abc"))
     table, rows = changed(table, change)
     labels = np.where(rows % 10 == 0, 0, TRUTH[rows])
     table = with_labels(table, 2 - labels)
-    found = Study.of(Source(table, table.domain["Cluster"]), study.edits, None)
+    found = ProfileResult.of(Source(table, table.domain["Cluster"]), result.edits, None)
     assert names_in(found.segments.table) == np.array([*"abc"])[labels].tolist()
 
 
@@ -80,17 +80,17 @@ def test_selections_and_picks_follow_their_rows(kind, change):
 @KINDS
 def test_nothing_lands_on_another_draw(kind):
     table, other = with_labels(made(kind), TRUTH), with_labels(made(kind, seed=5), TRUTH)
-    edits = study_of(table, ("rename", [0], "a"), ("set aside", [1])).edits
-    assert len(Study.of(Source(other, other.domain["Cluster"]), edits, None).waiting) == 2
+    edits = result_of(table, ("rename", [0], "a"), ("set aside", [1])).edits
+    assert len(ProfileResult.of(Source(other, other.domain["Cluster"]), edits, None).waiting) == 2
     saved = saved_picks(Dataset.from_table(table), np.array([0, 1]))
     assert restored_picks(Dataset.from_table(other), [], saved) is None
 
 
 def test_a_class_that_parts_equal_rows_keeps_its_names():
     titanic = Table("titanic")
-    edits = study_of(titanic, ("rename", [0, 1], "Lost", "Saved"), column="survived").edits
+    edits = result_of(titanic, ("rename", [0, 1], "Lost", "Saved"), column="survived").edits
     later = Remove(Remove.RemoveUnusedValues)(titanic[titanic.X[:, 0] != 1])
-    found = Study.of(Source(later, later.domain["survived"]), edits, None)
+    found = ProfileResult.of(Source(later, later.domain["survived"]), edits, None)
     assert found.segments.names == ["Lost", "Saved"]
 
 

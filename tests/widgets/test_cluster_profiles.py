@@ -15,7 +15,7 @@ from orangewidget.io import PngFormat, SvgFormat
 
 from orangecontrib.density import SNNDPC
 from orangecontrib.density.headless import opened, settle
-from orangecontrib.density.tables.profiles.trust import Resampling
+from orangecontrib.density.tables.profiles.resampling import Resampling
 from orangecontrib.density.tutorials import EXAMPLES, customers
 from orangecontrib.density.widgets.owautocluster import OWAutoCluster
 from orangecontrib.density.widgets.owclusterprofiles import OWClusterProfiles
@@ -196,7 +196,7 @@ def test_the_latest_clustering_is_the_default_and_any_column_can_be_chosen(drive
     assert len(driver.send(iris[:100]).output("Profiles")) == 2
 
 
-def test_trust_arrives_after_the_outputs(drive, qtbot):
+def test_stability_arrives_after_the_outputs(drive, qtbot):
     driver = drive(OWClusterProfiles).send(clustered(TABLE, SNNDPC(4)))
     assert driver.output() is not None
     qtbot.waitUntil(lambda: "Came Back" in driver.output("Profiles").domain, timeout=60_000)
@@ -269,7 +269,9 @@ ODD_TABLES = {
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("table", ODD_TABLES.values(), ids=ODD_TABLES)
 def test_odd_tables_are_shown_reported_and_edited(drive, table):
-    driver = drive(OWClusterProfiles, tests_trust=False).send(table).send(table, "New Data").show()
+    driver = (
+        drive(OWClusterProfiles, tests_stability=False).send(table).send(table, "New Data").show()
+    )
     for text in ("Suggest Names", "Split", "Set Aside"):
         press(driver, text)
         for tab in range(driver.widget.view.tabs.count()):
@@ -315,15 +317,19 @@ def test_the_lesson_goes_as_its_answers_say(qapp):
     with opened(next(path for path in EXAMPLES if "segments" in path.name)) as workflow:
         node = next(node for node in workflow.nodes if node.title == "Cluster Profiles")
         widget = workflow.widget_for_node(node)
-        widget.tests_trust = False
+        widget.tests_stability = False
         settle(workflow)
-        study, profiles = widget.study, widget.study.profiles
-        assert study.segments.members.sizes.tolist() == [340, 260, 180, 120, 0]
+        result, profiles = widget.current, widget.current.profiles
+        assert result.segments.members.sizes.tolist() == [340, 260, 180, 120, 0]
         names = [describer.name for describer in profiles.describers]
         assert (names[-1], profiles.contrasts[-1].importance) == ("Region", 0)
         assert [profiles.cell(names.index("Renewed"), i).text for i in (1, None)] == ["44%", "72%"]
         assert profiles.clusters[2].conditions.startswith("Age is at least")
         assert min(profiles.clusters[2].rule[1:3]) > 0.97
-        assert study.keys_of([row for row, _ in profiles.unusual[:3]]) == ["1412", "1703", "1058"]
-        assert study.new_rows.sizes[-1] == 5
-        assert study.new_rows.sizes[1] / 300 == pytest.approx(0.44, abs=0.01)
+        assert result.keys_of([row for row, _ in profiles.unusual[:3]]) == ["1412", "1703", "1058"]
+        assert result.new_rows.sizes[-1] == 5
+        assert result.new_rows.sizes[1] / 300 == pytest.approx(0.44, abs=0.01)
+
+
+def test_resampling_stays_off_where_an_older_workflow_turned_it_off(drive):
+    assert not drive(OWClusterProfiles, tests_trust=False, __version__=1).widget.tests_stability

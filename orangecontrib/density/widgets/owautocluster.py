@@ -11,9 +11,10 @@ from Orange.widgets.widget import Msg
 
 from ..algorithms.advice import POOR_SUPPORT
 from ..algorithms.auto_cluster import AutoCluster
+from ..core.labels import NOISE
+from ..profiles.differences import differences
 from ..tables.clustering import Clustering
 from ..tables.dataset import Dataset
-from ..tables.profiles.telling import telling_features
 from ..wording import listed
 from . import icon_path
 from .algorithm import AlgorithmWidget
@@ -46,7 +47,7 @@ class OWAutoCluster(AlgorithmWidget[AutoCluster]):
     needs_judge = False  # it has its own
 
     def add_controls(self) -> None:
-        self._telling: list[str] = []
+        self._important: list[str] = []
         self.choices = QTreeWidget(
             rootIsDecorated=False,
             horizontalScrollBarPolicy=Qt.ScrollBarAlwaysOff,
@@ -79,15 +80,15 @@ class OWAutoCluster(AlgorithmWidget[AutoCluster]):
 
     def job(self) -> Callable[[Dataset], tuple[Clustering, list[str]]]:
         cluster = super().job()
-        return lambda dataset: (found := cluster(dataset), telling_features(found))
+        return lambda dataset: (found := cluster(dataset), _important_columns(found))
 
     def show_result(self, result: Any) -> None:
-        clustering, self._telling = result
+        clustering, self._important = result
         self.show_clustering(clustering)
 
     def facts(self, clustering: Clustering[AutoCluster]) -> dict[str, str]:
-        differences = {"Set apart most by": listed(self._telling[:3])} if self._telling else {}
-        return differences | super().facts(clustering)
+        apart = {"Set apart most by": listed(self._important[:3])} if self._important else {}
+        return apart | super().facts(clustering)
 
     def _pick(self) -> None:
         """A listed clustering is known by its count, so picking one fixes that count."""
@@ -116,3 +117,9 @@ class OWAutoCluster(AlgorithmWidget[AutoCluster]):
                     item.setTextAlignment(column, Qt.AlignCenter)
                 if estimator and choice.n_clusters == estimator.n_clusters_:
                     self.choices.setCurrentItem(item)
+
+
+def _important_columns(clustering: Clustering) -> list[str]:
+    dataset = clustering.dataset
+    labels = dataset.spread(clustering.row_labels, NOISE)
+    return differences(dataset.prepared.description, labels).columns if dataset.prepared else []

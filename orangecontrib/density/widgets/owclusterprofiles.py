@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import QTimer
@@ -14,12 +15,12 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
 from ..core.arrays import Ints
+from ..profiles.stability import N_RESAMPLES, SHARE_DRAWN
 from ..tables.cluster_columns import categorical_columns, cluster_columns
 from ..tables.profiles.edits import MERGE, RENAME, SET_ASIDE, SPLIT, Edit, Mark, Waiting
 from ..tables.profiles.export import profiles_table
+from ..tables.profiles.result import ProfileResult
 from ..tables.profiles.source import Source
-from ..tables.profiles.study import Study
-from ..tables.profiles.trust import N_RESAMPLES, SHARE_DRAWN
 from ..wording import listed
 from . import icon_path
 from .background import BackgroundWidget
@@ -54,22 +55,27 @@ class OWClusterProfiles(BackgroundWidget):
         lost_selection = Msg("Not every cluster that you selected is in this input.")
         refused = Msg("{}")
         new_data = Msg("{}")
-        no_trust = Msg("The clusters could not be tested on resampled rows: {}")
+        no_stability = Msg("The clusters could not be tested on resampled rows: {}")
 
     column: str = Setting("", schema_only=True)  # empty for the table's latest clustering
     edits: dict[str, list[Edit]] = Setting({}, schema_only=True)  # by column
     selection: list[Mark] | None = Setting(None, schema_only=True)  # None for the first cluster
-    tests_trust: bool = Setting(True)
+    tests_stability: bool = Setting(True)
 
     graph_name = "view.grid"
-    settings_version = 1
+    settings_version = 2
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        if "tests_trust" in settings:
+            settings["tests_stability"] = settings.pop("tests_trust")
 
     def __init__(self) -> None:
         super().__init__()
         self.data: Table | None = None
         self.new_data: Table | None = None
         self.source: Source | None = None
-        self.study: Study | None = None
+        self.current: ProfileResult | None = None
         self._columns: list[DiscreteVariable] = []
         self._is_resampling = False
         self._attached: list[tuple[Edit, Edit]] = []  # each with what it was, for Undo
@@ -118,8 +124,10 @@ class OWClusterProfiles(BackgroundWidget):
             "It needs the whole output of one of this add-on's methods."
         )
         self.waiting = WaitingBox(self.controlArea, self._attach, self._discard_one)
-        box = gui.vBox(self.controlArea, "Trust")
-        gui.checkBox(box, self, "tests_trust", "Resample rows", callback=self._update, tooltip=tip)
+        box = gui.vBox(self.controlArea, "Stability")
+        gui.checkBox(
+            box, self, "tests_stability", "Resample rows", callback=self._update, tooltip=tip
+        )
         gui.rubber(self.controlArea)
 
     @Inputs.data
@@ -169,8 +177,8 @@ class OWClusterProfiles(BackgroundWidget):
         self._resample_soon.stop()
         self._is_resampling = False
         if self.source:
-            given = self.source, self._edits, self.new_data, self.study
-            self.run(partial(_study, *given, self.selection or []))
+            given = self.source, self._edits, self.new_data, self.current
+            self.run(partial(_result, *given, self.selection or []))
         else:
             self.cancel()
             self.Error.failed.clear()
@@ -180,7 +188,7 @@ class OWClusterProfiles(BackgroundWidget):
         self._enable_buttons()
 
     def show_status(self, text: str) -> None:
-        if self.study is None:
+        if self.current is None:
             self.view.headline.setText(text)
 
     def clear(self) -> None:
@@ -188,27 +196,27 @@ class OWClusterProfiles(BackgroundWidget):
         self.Warning.clear()
         self.show_status(_WAITING)
 
-    def show_result(self, study: Study | None) -> None:
-        if study is None:  # the resampling has ended
+    def show_result(self, result: ProfileResult | None) -> None:
+        if result is None:  # the resampling has ended
             self._end_resampling()
             return
         self.Warning.clear()
-        self.Warning.refused(study.refusal, shown=bool(study.refusal))
-        self._store(list(study.edits))
-        if titles := [each.title for each in study.waiting]:
+        self.Warning.refused(result.refusal, shown=bool(result.refusal))
+        self._store(list(result.edits))
+        if titles := [each.title for each in result.waiting]:
             self.Warning.waiting_edits(listed(titles, 3))
-        self.Warning.new_data(study.new_problem, shown=bool(study.new_problem))
-        untested = any(s.resampling and not s.resampling.is_done for s in study.segments.segments)
-        self._is_resampling = self.tests_trust and untested
-        self._show(study, self._selected_in(study))
+        self.Warning.new_data(result.new_problem, shown=bool(result.new_problem))
+        untested = any(s.resampling and not s.resampling.is_done for s in result.segments.segments)
+        self._is_resampling = self.tests_stability and untested
+        self._show(result, self._selected_in(result))
         if self._is_resampling:
             self._resample_soon.start()
 
-    def _selected_in(self, study: Study) -> list[int]:
+    def _selected_in(self, result: ProfileResult) -> list[int]:
         """An edit selects the clusters that it made. A new input leaves the saved selection be."""
-        segments, wanted = study.segments, self.selection
-        if self.study and self.study.segments.labels is not segments.labels:
-            before = self.study.segments
+        segments, wanted = result.segments, self.selection
+        if self.current and self.current.segments.labels is not segments.labels:
+            before = self.current.segments
             old = {(int(rows[0]), len(rows)) for rows in before.members.rows[:-1]}
             new = [(int(rows[0]), len(rows)) for rows in segments.members.rows[:-1]]
             shown = {int(before.members.rows[i][0]) for i in self.view.grid.clusters}
@@ -220,33 +228,33 @@ class OWClusterProfiles(BackgroundWidget):
             return [0]
         self.selection = list(map(segments.current, wanted))
         self.Warning.lost_selection(shown=None in map(segments.find, wanted))
-        return study.clusters_of(wanted)
+        return result.clusters_of(wanted)
 
     def on_exception(self, error: Exception) -> None:
         if self._is_resampling:
-            self.Warning.no_trust(error)
+            self.Warning.no_stability(error)
             self._end_resampling()
         else:
             super().on_exception(error)
 
     def _resample(self) -> None:
-        assert self.study
-        self.run(self.study.resample)
+        assert self.current
+        self.run(self.current.resample)
         self.setInvalidated(False)  # the outputs are ready, so the workflow need not wait
 
     def _end_resampling(self) -> None:
-        assert self.study
+        assert self.current
         self._is_resampling = False
         self.view.show_texts(is_resampling=False)
-        self.Outputs.profiles.send(profiles_table(self.study))
+        self.Outputs.profiles.send(profiles_table(self.current))
 
-    def _show(self, study: Study | None, clusters: list[int]) -> None:
-        self.study = study
-        self.view.show_study(study, clusters, self._is_resampling)
-        self.Outputs.data.send(study and study.segments.table)
-        self.Outputs.profiles.send(study and profiles_table(study))
-        self.Outputs.new_data.send(study and study.new_rows and study.new_rows.table)
-        self.waiting.show_edits(study.waiting if study else [])
+    def _show(self, result: ProfileResult | None, clusters: list[int]) -> None:
+        self.current = result
+        self.view.show_result(result, clusters, self._is_resampling)
+        self.Outputs.data.send(result and result.segments.table)
+        self.Outputs.profiles.send(result and profiles_table(result))
+        self.Outputs.new_data.send(result and result.new_rows and result.new_rows.table)
+        self.waiting.show_edits(result.waiting if result else [])
         self._send_clusters()
 
     def _pick_clusters(self) -> None:
@@ -255,59 +263,59 @@ class OWClusterProfiles(BackgroundWidget):
         self._send_clusters()
 
     def _shown_marks(self) -> list[Mark]:
-        marks = self.study.segments.marks if self.study else []
+        marks = self.current.segments.marks if self.current else []
         return [marks[i] for i in self.view.grid.clusters]
 
     def _send_clusters(self) -> None:
         rows = np.empty(0, dtype=np.intp)
-        if study := self.study:
-            rows = np.flatnonzero(np.isin(study.segments.labels, self.view.grid.clusters))
+        if result := self.current:
+            rows = np.flatnonzero(np.isin(result.segments.labels, self.view.grid.clusters))
         self._enable_buttons()
         self._send_rows(rows)
 
     def _send_rows(self, rows: Ints | list[int]) -> None:
-        selected = self.study.segments.table[rows] if self.study and len(rows) else None
+        selected = self.current.segments.table[rows] if self.current and len(rows) else None
         self.Outputs.selected_data.send(selected)
 
     def _enable_buttons(self) -> None:
-        study = self.study if self.task is None or self._is_resampling else None
-        count = len(self.view.grid.clusters) if study else 0
+        result = self.current if self.task is None or self._is_resampling else None
+        count = len(self.view.grid.clusters) if result else 0
         fits = {
             RENAME: count == 1,
             MERGE: count > 1,
             SPLIT: count == 1,
-            SET_ASIDE: bool(study and 0 < count < len(study.segments.names)),
+            SET_ASIDE: bool(result and 0 < count < len(result.segments.names)),
         }
-        self.waiting.allow(fits if study else {})
+        self.waiting.allow(fits if result else {})
         for text, is_enabled in {
             "Rename…": fits[RENAME],
-            "Suggest Names": study and self._unnamed(study),
+            "Suggest Names": result and self._unnamed(result),
             "Merge": fits[MERGE],
             "Split": fits[SPLIT],
             "Set Aside": fits[SET_ASIDE],
-            "Undo": study and study.applied,
+            "Undo": result and result.applied,
             "Discard All": self._edits,
         }.items():
             self.buttons[text].setEnabled(bool(is_enabled))
 
     @staticmethod
-    def _unnamed(study: Study) -> dict[int, str]:
-        pairs = enumerate(zip(study.segments.segments, study.suggestions, strict=True))
+    def _unnamed(result: ProfileResult) -> dict[int, str]:
+        pairs = enumerate(zip(result.segments.segments, result.suggestions, strict=True))
         return {i: name for i, (own, name) in pairs if not own.is_named and own.name != name}
 
     def _rename(self) -> None:
-        assert self.study
-        study, (cluster,) = self.study, self.view.grid.clusters
-        own = study.segments.segments[cluster]
-        offer = own.name if own.is_named else study.suggestions[cluster]
-        label = f"Name for these {study.size(cluster)}:".ljust(90)  # makes room for a long name
+        assert self.current
+        result, (cluster,) = self.current, self.view.grid.clusters
+        own = result.segments.segments[cluster]
+        offer = own.name if own.is_named else result.suggestions[cluster]
+        label = f"Name for these {result.size(cluster)}:".ljust(90)  # makes room for a long name
         name, accepted = QInputDialog.getText(self, "Rename", label, QLineEdit.Normal, offer)
         if accepted and (name := " ".join(name.split())) and name != own.name:
-            self._add((RENAME, [study.segments.marks[cluster]], [name]))
+            self._add((RENAME, [result.segments.marks[cluster]], [name]))
 
     def _name_all(self) -> None:
-        assert self.study
-        names, marks = self._unnamed(self.study), self.study.segments.marks
+        assert self.current
+        names, marks = self._unnamed(self.current), self.current.segments.marks
         self._add((RENAME, [marks[cluster] for cluster in names], list(names.values())))
 
     def _edit(self, kind: str) -> None:
@@ -318,8 +326,8 @@ class OWClusterProfiles(BackgroundWidget):
         self._update()
 
     def _undo(self) -> None:
-        assert self.study
-        last = self.study.applied[-1]
+        assert self.current
+        last = self.current.applied[-1]
         kind, marks, names = self._edits[last]
         was = [old for new, old in self._attached if new == (kind, marks[: len(new[1])], names)]
         self._store(self._edits[:last] + was[-1:] + self._edits[last + 1 :])
@@ -344,13 +352,17 @@ class OWClusterProfiles(BackgroundWidget):
             self.edits = {column: made for column, made in stored.items() if made}
 
     def send_report(self) -> None:
-        if self.study:
-            self.report_raw(page.report(self.study))
+        if self.current:
+            self.report_raw(page.report(self.current))
 
 
-def _study(
-    source: Source, edits: list[Edit], new: Table | None, last: Study | None, selection: list[Mark]
-) -> Study:
-    study = Study.of(source, edits, new, last)
-    study.clusters_of(selection)  # remembered, so that the GUI thread need not search
-    return study
+def _result(
+    source: Source,
+    edits: list[Edit],
+    new: Table | None,
+    last: ProfileResult | None,
+    selection: list[Mark],
+) -> ProfileResult:
+    result = ProfileResult.of(source, edits, new, last)
+    result.clusters_of(selection)  # remembered, so that the GUI thread need not search
+    return result

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ...core.labels import NOISE
-from ...core.profiles.contrasts import Membership
+from ...profiles.contrasts import Membership
 from ..row_marks import Recognizer, RowMarks, some_of
 
 _ROWS_IN_ALL, _ROWS_EACH = 1_000, (16, 64)

@@ -10,7 +10,7 @@ from ...core.arrays import Bools, Floats, Ints
 from ...core.labels import NOISE
 from ...core.limits import InputError
 from ...core.new_rows import agreement_nearby
-from ...core.profiles.contrasts import Membership, share_moves
+from ...profiles.contrasts import Membership, share_moves
 from ...wording import listed
 from ..labeler import Labeler
 from ..sheets import absent_columns, sheet_of, with_metas, with_numbers_of
@@ -41,15 +41,15 @@ class NewRows(NamedTuple):
                 "Each column must have the same name and type as in Data."
             )
         labels = segments.labeler.label(new)
-        confidence = np.full(len(new), np.nan)
+        votes = np.full(len(new), np.nan)
         if similar and not similar.absent_columns(new):
-            confidence = _confidence(similar, segments, new, labels)
+            votes = _neighbor_vote(similar, segments, new, labels)
         variable = segments.variable
         values = np.array([*map(variable.to_val, segments.names), np.nan])[labels]
         rest = _without(new, variable.name)
-        sure = ContinuousVariable(get_unique_names(rest.domain, "Confidence"), 2)
-        table = with_metas(rest, [variable, sure], np.column_stack([values, confidence]))
-        n_doubtful = np.count_nonzero((labels != NOISE) & (confidence < DOUBTFUL))
+        vote = ContinuousVariable(get_unique_names(rest.domain, "Neighbor Vote"), 2)
+        table = with_metas(rest, [variable, vote], np.column_stack([values, votes]))
+        n_doubtful = np.count_nonzero((labels != NOISE) & (votes < DOUBTFUL))
         members = Membership(labels, len(segments.names), sheet_of(new).row_copies(source.options))
         moves = share_moves(segments.members.masses, members.masses)
         return cls(table, members.sizes, members.shares, int(n_doubtful), *moves)
@@ -79,7 +79,7 @@ def _without(table: Table, name: str) -> Table:
     return table.transform(Domain(*([v for v in part if v.name != name] for part in parts)))
 
 
-def _confidence(similar: Labeler, segments: Segments, new: Table, labels: Ints) -> Floats:
+def _neighbor_vote(similar: Labeler, segments: Segments, new: Table, labels: Ints) -> Floats:
     table = segments.source.table
     rows = np.arange(len(table))
     if len(rows) > _ROWS_COMPARED:

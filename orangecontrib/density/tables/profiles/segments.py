@@ -20,8 +20,9 @@ from ...algorithms.auto_cluster import AutoCluster
 from ...core.arrays import Ints
 from ...core.labels import NOISE
 from ...core.limits import InputError
-from ...core.profiles.contrasts import Membership
 from ...preprocess.prepared import NoFeaturesError
+from ...profiles.contrasts import Membership
+from ...profiles.stability import Stability
 from ...wording import inert
 from ..cluster_columns import method_of
 from ..clustering import Clustering, fit_clustering, usual_colors
@@ -30,12 +31,10 @@ from ..edited_labeler import EditedLabeler, Relabeling
 from ..sheets import rebuilt
 from .cluster_marks import ClusterMark, Match, marked_rows, match
 from .edits import MERGE, RENAME, SET_ASIDE, SPLIT, Edit, Mark
+from .resampling import Resampling
 from .source import Source
-from .trust import Resampling, Trust
 
 patch_variable_colors()  # gives variables `colors`, also where no widget was imported
-
-MOST_CLUSTERS = 300
 
 
 class RefusedEdit(InputError):
@@ -54,7 +53,7 @@ class Segment(NamedTuple):
         return bool(self.typed)
 
 
-class Outcome(NamedTuple):
+class EditResult(NamedTuple):
     segments: "Segments"
     edit: Edit  # as it is to be saved
     unplaced: tuple[Edit, ...] = ()
@@ -74,7 +73,7 @@ class Segments:
     @classmethod
     def of(cls, source: Source) -> Self:
         """Start from the column's values that have rows."""
-        source.check(MOST_CLUSTERS)
+        source.check()
         column, recipe, resampling = source.column, source.recipe, None
         is_whole = recipe and recipe.n_rows == len(source.table) and source.has_its_features
         if recipe and is_whole and not isinstance(column.compute_value, EditedLabeler):
@@ -132,11 +131,11 @@ class Segments:
         cluster = self.find(mark) if isinstance(mark, int) else None
         return mark if cluster is None else self.marks[cluster]
 
-    def trust(self, cluster: int) -> Trust | None:
+    def stability(self, cluster: int) -> Stability | None:
         _, _, resampling, is_merged, _ = self.segments[cluster]
-        return resampling.trust(self.labels == cluster, is_merged) if resampling else None
+        return resampling.stability(self.labels == cluster, is_merged) if resampling else None
 
-    def edited(self, edit: Edit) -> Outcome:
+    def edited(self, edit: Edit) -> EditResult:
         kind, marks, names = edit
         edit = kind, (marks := list(map(self.current, marks))), names
         if kind == RENAME:
@@ -144,17 +143,17 @@ class Segments:
         matches = list(map(self._match, marks[:1] if kind == SPLIT else marks))
         clusters = sorted({home for home, _ in matches if home is not None})
         if kind == MERGE and len(clusters) == 1 and all(m.home is not None for m in matches):
-            return Outcome(self, edit)  # they are one cluster already
+            return EditResult(self, edit)  # they are one cluster already
         is_same = {home for home, is_same in matches if is_same}
         if any(home not in is_same for home, _ in matches):
-            return Outcome(self, edit, (edit,))
+            return EditResult(self, edit, (edit,))
         if kind != SPLIT:
-            return Outcome((self._merged if kind == MERGE else self._without)(clusters), edit)
+            return EditResult((self._merged if kind == MERGE else self._without)(clusters), edit)
         parent, after = clusters[0], self._split(clusters[0], marks[1:])
         parts = marks[1:] or after.marks[parent : parent + 1 + len(after.names) - len(self.names)]
-        return Outcome(after, (kind, [marks[0], *parts], names))
+        return EditResult(after, (kind, [marks[0], *parts], names))
 
-    def _renamed(self, edit: Edit) -> Outcome:
+    def _renamed(self, edit: Edit) -> EditResult:
         """Each name stands alone, and none replaces one that the analyst did not see there."""
         names, unplaced = dict[int, str](), list[Edit]()
         for mark, name in zip(*edit[1:], strict=True):
@@ -170,7 +169,7 @@ class Segments:
             taken.append(get_unique_names(taken, inert(name)))
             segments[cluster] = segments[cluster]._replace(name=taken[-1], typed=(name,))
         after = replace(self, segments=tuple(segments), changes=(*self.changes, RENAME))
-        return Outcome(after if names else self, edit, tuple(unplaced))
+        return EditResult(after if names else self, edit, tuple(unplaced))
 
     def _merged(self, clusters: list[int]) -> Self:
         parts, first = [self.segments[cluster] for cluster in sorted(clusters)], min(clusters)
@@ -197,7 +196,7 @@ class Segments:
             raise RefusedEdit(f"{name} has no features on which to split it.") from error
         found = fit_clustering(dataset, AutoCluster())
         assert found.labeler and found.labeler.recipe
-        # A forced cut tends to fall in the same place, so only unforced returns earn trust.
+        # Resample without a fixed count: a forced cut would fall in the same place every time.
         resampling = Resampling(features, rows, found.labeler.recipe)
         if len(found.names) == 1:  # the analyst asks for parts, so take the best that there are
             counts = [each.n_clusters for each in found.estimator.alternatives_[1:]]

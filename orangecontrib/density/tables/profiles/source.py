@@ -1,6 +1,8 @@
 """The input of Cluster Profiles: a table, and the column that holds its clusters."""
 
+from collections.abc import Collection
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from Orange.data import DiscreteVariable, Domain, Table, Variable
@@ -10,13 +12,21 @@ from ...core.labels import NOISE
 from ...core.limits import InputError
 from ...preprocess.keys import is_key_name
 from ...preprocess.options import DEFAULTS, WEIGHT, FeatureOptions
-from ...preprocess.sheet import row_keys
-from ..cluster_columns import cluster_columns, labeler_of, read_labels
+from ...preprocess.sheet import Sheet, row_keys
+from ...profiles.describers import Describers, Roles
+from ...profiles.profiles import MOST_CLUSTERS
+from ..cluster_columns import (
+    by_products,
+    cluster_columns,
+    clustered_on,
+    labeler_of,
+    method_of,
+    read_labels,
+)
 from ..dataset import Dataset
 from ..labeler import Labeler
 from ..row_marks import Columns, Recognizer
 from ..sheets import sheet_of, with_features
-from .describers import Describers
 
 
 class Source:
@@ -38,7 +48,17 @@ class Source:
 
     @cached_property
     def describers(self) -> Describers:
-        return Describers(self.table, self.column, self.options, self.weights)
+        domain, column = self.table.domain, self.column
+        variables = (*domain.variables, *domain.metas)
+        used = {v.name for v in compress(variables, clustered_on(variables, column, domain))}
+        roles = Roles(
+            used if self.is_clustering else None,
+            outcomes=[variable.name for variable in domain.class_vars],
+            unwanted={variable.name for variable in (column, *by_products(domain))},
+            # Only of these is it certain which columns they used.
+            keeps_keys=bool(self.labeler) or method_of(column, domain).startswith("k-Means"),
+        )
+        return Describers(sheets_of(self.table, roles.unwanted), self.options, roles)
 
     @cached_property
     def key_column(self) -> Variable | None:
@@ -46,7 +66,7 @@ class Source:
         domain = self.table.domain
         keys = [v for v in (*domain.metas, *domain.attributes) if is_key_name(v.name)]
         names = [variable for variable in domain.metas if variable.is_string]
-        return next((v for v in keys + names if v not in self.describers), None)
+        return next((v for v in keys + names if v.name not in self.describers), None)
 
     @cached_property
     def recognizer(self) -> Recognizer:
@@ -98,12 +118,19 @@ class Source:
             return None
         return Labeler.of(dataset, self.labels[dataset.point_rows])
 
-    def check(self, most_clusters: int) -> None:
+    def check(self) -> None:
         count = len(np.unique(self.labels[self.labels != NOISE]))
         if not count:
             raise InputError(f"No row has a value in {self.column.name}. Choose another column.")
-        if count > most_clusters:
+        if count > MOST_CLUSTERS:
             raise InputError(
-                f"{self.column.name} has {count:,} values, and at most {most_clusters:,} can be "
+                f"{self.column.name} has {count:,} values, and at most {MOST_CLUSTERS:,} can be "
                 "described. Choose another column, or make fewer clusters."
             )
+
+
+def sheets_of(table: Table, unwanted: Collection[str]) -> list[Sheet]:
+    """Return the features with the free text, and then the class and the other metas."""
+    columns = (*table.domain.class_vars, *table.domain.metas)
+    others = [v for v in columns if v.is_primitive() and v.name not in unwanted]
+    return [sheet_of(table), sheet_of(table.transform(Domain(others)))]

@@ -6,8 +6,8 @@ from AnyQt.QtCore import QRectF, Qt
 from AnyQt.QtGui import QColor, QPainter, QPaintEvent
 from AnyQt.QtWidgets import QWidget
 
-from ...tables.profiles.bars import Bars
-from ...tables.profiles.phrases import percent
+from ...profiles.phrases import percent
+from .bars import Bars
 from .style import MUTED
 
 _GAP = 8

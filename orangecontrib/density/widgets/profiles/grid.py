@@ -15,8 +15,8 @@ from AnyQt.QtCore import (
 from AnyQt.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QResizeEvent
 from AnyQt.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
 
-from ...tables.profiles.phrases import percent
-from ...tables.profiles.study import Study
+from ...profiles.phrases import percent
+from ...tables.profiles.result import ProfileResult
 from ..controls import plain_tooltip
 from .style import MUTED, shade_color, wrapping_parts
 
@@ -26,38 +26,40 @@ _NARROWEST, _WIDEST, _WIDEST_NAMES = 11, 36, 30  # in characters
 
 
 class _Model(QAbstractTableModel):
-    def __init__(self, study: Study | None) -> None:
+    def __init__(self, result: ProfileResult | None) -> None:
         super().__init__()
-        self.study = study
+        self.result = result
 
     def rowCount(self, _: Any = None) -> int:
-        return self.study.profiles.n_shown if self.study else 0
+        return self.result.profiles.n_shown if self.result else 0
 
     def columnCount(self, _: Any = None) -> int:
-        return len(self.study.segments.names) + 1 if self.study else 0
+        return len(self.result.segments.names) + 1 if self.result else 0
 
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
-        if not self.study or role not in (Qt.DisplayRole, Qt.BackgroundRole, Qt.ToolTipRole):
+        if not self.result or role not in (Qt.DisplayRole, Qt.BackgroundRole, Qt.ToolTipRole):
             return None
-        cell = self.study.profiles.cell(index.row(), _cluster_at(index.column()))
+        cell = self.result.profiles.cell(index.row(), _cluster_at(index.column()))
         if role == Qt.DisplayRole:
             return cell.text
         return plain_tooltip(cell.comparison) if role == Qt.ToolTipRole else shade_color(cell)
 
     def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
-        if not self.study or role not in (Qt.DisplayRole, Qt.ToolTipRole):
+        if not self.result or role not in (Qt.DisplayRole, Qt.ToolTipRole):
             return None
-        profiles = self.study.profiles
+        profiles = self.result.profiles
         if orientation == Qt.Vertical:
             removed = percent(profiles.contrasts[section].importance)
             lines = [
                 profiles.describers[section].name,
                 f"Knowing it removes {removed} of the uncertainty about a row's cluster.",
-                "" if profiles.is_used[section] else "It was not used to find the clusters.",
+                ""
+                if profiles.describers[section].is_used
+                else "It was not used to find the clusters.",
             ]
         elif section:
             lines = [
-                self.study.segments.names[section - 1],
+                self.result.segments.names[section - 1],
                 profiles.clusters[section - 1].sentence,
             ]
         else:
@@ -116,14 +118,18 @@ class _ClusterHeader(QHeaderView):
         self.setFixedHeight(names_height + self.fontMetrics().lineSpacing() + 2 * _PAD)
 
     def paintSection(self, painter: QPainter, area: QRect, section: int) -> None:
-        study, palette, line = self.model().study, self.palette(), self.fontMetrics().lineSpacing()
+        result, palette, line = (
+            self.model().result,
+            self.palette(),
+            self.fontMetrics().lineSpacing(),
+        )
         painter.fillRect(area, palette.base())
         is_selected = self.selectionModel().isColumnSelected(section, QModelIndex())
-        name, size, color = "All rows", f"{len(study.source.table):,}", MUTED
+        name, size, color = "All rows", f"{len(result.source.table):,}", MUTED
         if section:
-            name, rgb, *_ = study.segments.segments[section - 1]
-            count = study.segments.members.sizes[section - 1]
-            size, color = f"{count:,} · {percent(study.profiles.share(section - 1))}", QColor(*rgb)
+            name, rgb, *_ = result.segments.segments[section - 1]
+            count = result.segments.members.sizes[section - 1]
+            size, color = f"{count:,} · {percent(result.profiles.share(section - 1))}", QColor(*rgb)
         if is_selected:
             painter.fillRect(area.adjusted(1, 0, -1, 0), palette.highlight())
         painter.fillRect(area.left() + 1, area.bottom() - 4, area.width() - 2, 4, color)
@@ -136,11 +142,11 @@ class _ClusterHeader(QHeaderView):
 
 class _ColumnHeader(QHeaderView):
     def paintSection(self, painter: QPainter, area: QRect, section: int) -> None:
-        profiles, palette = self.model().study.profiles, self.palette()
+        profiles, palette = self.model().result.profiles, self.palette()
         describer, left = profiles.describers[section], Qt.AlignLeft | Qt.AlignVCenter
         painter.fillRect(area, palette.base())
         inner, half = area.adjusted(_PAD, 1, -_PAD, -1), area.height() // 2 - 1
-        font = _font(self.font(), italic=not profiles.is_used[section])
+        font = _font(self.font(), italic=not profiles.describers[section].is_used)
         upper, bar_width = inner.adjusted(0, 0, 0, -half), inner.width() // 4
         _write(painter, upper, describer.name, font, palette.text().color(), left)
         bar = QRect(inner.right() - bar_width, inner.bottom() - half // 2 - 2, bar_width, 5)
@@ -193,14 +199,14 @@ class Grid(QTableView):
         self.selectionModel().selectionChanged.connect(lambda: self._picked())
         self.selectionModel().currentChanged.connect(lambda: self._moved())
 
-    def show_study(self, study: Study | None, clusters: list[int]) -> None:
+    def show_result(self, result: ProfileResult | None, clusters: list[int]) -> None:
         """Select the clusters without telling of it."""
         self._model.beginResetModel()
-        self._model.study = study
+        self._model.result = result
         self._model.endResetModel()
-        if not study:
+        if not result:
             return
-        shown, metrics = study.profiles.describers[: study.profiles.n_shown], self.fontMetrics()
+        shown, metrics = result.profiles.describers[: result.profiles.n_shown], self.fontMetrics()
         widths = [metrics.horizontalAdvance(describer.name) for describer in shown]
         least, most = (n * metrics.averageCharWidth() for n in (2 * _NARROWEST, _WIDEST_NAMES))
         self.verticalHeader().setFixedWidth(min(max([least, *widths]), most) + 3 * _PAD)
@@ -234,6 +240,6 @@ class Grid(QTableView):
         unit = self.fontMetrics().averageCharWidth()
         even = self.viewport().width() // max(1, self._model.columnCount())
         width = min(max(even, _NARROWEST * unit), _WIDEST * unit)
-        study = self._model.study
-        self.horizontalHeader().fit(study.segments.names if study else [], width)
+        result = self._model.result
+        self.horizontalHeader().fit(result.segments.names if result else [], width)
         self.updateGeometries()

@@ -5,11 +5,11 @@ from html import escape
 
 import numpy as np
 
+from ...profiles.phrases import percent
+from ...profiles.profiles import Cell
+from ...profiles.stability import N_RESAMPLES
 from ...tables.profiles.new_data import DOUBTFUL
-from ...tables.profiles.phrases import percent
-from ...tables.profiles.profiles import Cell
-from ...tables.profiles.study import Study
-from ...tables.profiles.trust import N_RESAMPLES
+from ...tables.profiles.result import ProfileResult
 from ...wording import counted
 from ..keyboard import CTRL
 from .style import MUTED, shade_color, wrapping_parts
@@ -55,20 +55,20 @@ def _breakable(name: str) -> str:
     return "<wbr>".join(map(escape, wrapping_parts(name))).replace(" <wbr>", " ")
 
 
-def _name(study: Study, cluster: int) -> str:
-    name, color, *_ = study.segments.segments[cluster]
+def _name(result: ProfileResult, cluster: int) -> str:
+    name, color, *_ = result.segments.segments[cluster]
     return f'<span style="color: rgb{color}">■</span>&nbsp;<b>{_breakable(name)}</b>'
 
 
-def card(study: Study, cluster: int | None, is_resampling: bool) -> str:
+def card(result: ProfileResult, cluster: int | None, is_resampling: bool) -> str:
     """All that is said of one cluster."""
     if cluster is None:
-        return _paragraph(escape(study.origin)) + _paragraph(
+        return _paragraph(escape(result.origin)) + _paragraph(
             _muted(f"Click a cluster to read about it. Hold {CTRL} or Shift to pick several.")
         )
-    _, sentence, conditions, rule = study.profiles.clusters[cluster]
+    _, sentence, conditions, rule = result.profiles.clusters[cluster]
     lines = [
-        f"{_name(study, cluster)} &nbsp;{_muted(escape(study.size(cluster)))}",
+        f"{_name(result, cluster)} &nbsp;{_muted(escape(result.size(cluster)))}",
         escape(sentence),
     ]
     if rule:
@@ -79,37 +79,37 @@ def card(study: Study, cluster: int | None, is_resampling: bool) -> str:
         lines.append(f"<b>Rule:</b> {escape(conditions)}.<br>{_muted(escape(fit))}")
     else:
         lines.append(f"<b>Rule:</b> {_NO_RULE}")
-    if trust := study.segments.trust(cluster):
-        runs = f"{trust.n_returns} of {N_RESAMPLES} runs on resampled rows"
-        lines.append(f"<b>Trust:</b> {trust.verdict}. It came back in {runs}.")
-    elif is_resampling and study.segments.segments[cluster].resampling:
-        lines.append(f"<b>Trust:</b> {_muted('clustering resampled rows…')}")
+    if stability := result.segments.stability(cluster):
+        runs = f"{stability.n_returns} of {N_RESAMPLES} runs on resampled rows"
+        lines.append(f"<b>Stability:</b> {stability.verdict}. It came back in {runs}.")
+    elif is_resampling and result.segments.segments[cluster].resampling:
+        lines.append(f"<b>Stability:</b> {_muted('clustering resampled rows…')}")
     return "".join(map(_paragraph, lines))
 
 
-def in_words(study: Study, clusters: Iterable[int]) -> str:
-    trusts = {cluster: study.segments.trust(cluster) for cluster in clusters}
+def in_words(result: ProfileResult, clusters: Iterable[int]) -> str:
+    stabilities = {cluster: result.segments.stability(cluster) for cluster in clusters}
     titles = {"Cluster": "22%", "Who is in it": "", "Rule": "29%", "Covers": "5%", "Right": "5%"}
-    titles |= {"Trust": "7%"} if any(trusts.values()) else {}
+    titles |= {"Stability": "7%"} if any(stabilities.values()) else {}
     rows = [[_cell(_muted(title), "", width=width) for title, width in titles.items()]]
-    for cluster, trust in trusts.items():
-        _, sentence, conditions, rule = study.profiles.clusters[cluster]
-        returns = f"{trust.n_returns}&nbsp;of&nbsp;{N_RESAMPLES}" if trust else "untested"
+    for cluster, stability in stabilities.items():
+        _, sentence, conditions, rule = result.profiles.clusters[cluster]
+        returns = f"{stability.n_returns}&nbsp;of&nbsp;{N_RESAMPLES}" if stability else "untested"
         texts = [
-            f"{_name(study, cluster)}<br>{_muted(escape(study.size(cluster)))}",
+            f"{_name(result, cluster)}<br>{_muted(escape(result.size(cluster)))}",
             escape(sentence),
             escape(conditions) or _NO_RULE,
             escape(percent(rule.coverage)) if rule else "",
             escape(percent(rule.precision)) if rule else "",
-            f"{trust.verdict}<br>{_muted(returns)}" if trust else _muted(returns),
+            f"{stability.verdict}<br>{_muted(returns)}" if stability else _muted(returns),
         ]
         rows.append(list(map(_cell, texts[: len(titles)])))
     notes = (
         "In brackets is the cluster's median, average or share. A rule <i>covers</i> that share "
         "of its cluster, and is <i>right</i> for that share of the rows that meet it."
     )
-    if "Trust" in titles:
-        notes += " <i>Trust</i> is how often the cluster came back on resampled rows."
+    if "Stability" in titles:
+        notes += " <i>Stability</i> is how often the cluster came back on resampled rows."
     return _table(rows) + _note(notes)
 
 
@@ -119,17 +119,17 @@ def _shaded(cell: Cell) -> str:
     return _cell(escape(cell.text), _RULED + fill, "center")
 
 
-def _grid(study: Study, clusters: list[int]) -> str:
+def _grid(result: ProfileResult, clusters: list[int]) -> str:
     """Few clusters stand side by side, as in the window. Many need a line each for their names."""
-    profiles, is_turned = study.profiles, len(clusters) > _FEW_CLUSTERS
+    profiles, is_turned = result.profiles, len(clusters) > _FEW_CLUSTERS
     count = sum(contrast.importance > 0 for contrast in profiles.contrasts) or 1
-    most, targets = _COLUMNS_TURNED if is_turned else _COLUMNS, study.source.table.domain.class_vars
+    most = _COLUMNS_TURNED if is_turned else _COLUMNS
     # The class is what the reader cares about, so it keeps its place however little it tells.
-    classes = [i for i, each in enumerate(profiles.describers) if each.variable in targets][:2]
+    classes = [i for i, each in enumerate(profiles.describers) if each.is_outcome][:2]
     shown = sorted(list(dict.fromkeys([*classes, *range(count)]))[:most])
-    across = ["All rows", *(_name(study, cluster) for cluster in clusters)]
+    across = ["All rows", *(_name(result, cluster) for cluster in clusters)]
     down = [
-        f"{_breakable(profiles.describers[i].name)}{'*' * (not profiles.is_used[i])} "
+        f"{_breakable(profiles.describers[i].name)}{'*' * (not profiles.describers[i].is_used)} "
         + _muted(escape(profiles.describers[i].measure))
         for i in shown
     ]
@@ -142,88 +142,88 @@ def _grid(study: Study, clusters: list[int]) -> str:
     note = "Orange is above all rows, and blue is below."
     if any(cell.names_category for line in cells for cell in line):
         note += " Green is a category that is more common than in all rows."
-    if not profiles.is_used[shown].all():
+    if not all(profiles.describers[i].is_used for i in shown):
         note += " * Not used to find the clusters."
     return _table(rows) + _note(note)
 
 
-def _sizes_bar(study: Study) -> str:
-    colors = [*(f"rgb{segment.color}" for segment in study.segments.segments), MUTED.name()]
+def _sizes_bar(result: ProfileResult) -> str:
+    colors = [*(f"rgb{segment.color}" for segment in result.segments.segments), MUTED.name()]
     pieces = (
         f'<div style="flex: {size}; height: 10px; background: {color}"></div>'
-        for size, color in zip(100 * study.segments.members.shares, colors, strict=True)
+        for size, color in zip(100 * result.segments.members.shares, colors, strict=True)
     )
     return f'<div style="display: flex; margin: 8px 0">{"".join(pieces)}</div>'
 
 
-def _new_summary(study: Study) -> str:
-    assert study.new_rows
-    sizes, n_doubtful = study.new_rows.sizes, study.new_rows.n_doubtful
+def _new_summary(result: ProfileResult) -> str:
+    assert result.new_rows
+    sizes, n_doubtful = result.new_rows.sizes, result.new_rows.n_doubtful
     total = int(sizes.sum())
     text = f"Every new row got a cluster ({total:,} in all)"
     if sizes[-1]:
         misfits = f"{sizes[-1]:,} of {counted(total, 'new row')} ({percent(sizes[-1] / total)})"
         text = f"{misfits} fit{'s' * int(sizes[-1] == 1)} no cluster"
-    doubts = f"; {n_doubtful:,} got one with a confidence under {DOUBTFUL:.0%}"
+    doubts = f"; {n_doubtful:,} got one with a neighbor vote under {DOUBTFUL:.0%}"
     return f"{text}{doubts * bool(n_doubtful)}."
 
 
-def _move(study: Study, cluster: int) -> str:
-    assert study.new_rows
-    points = 100 * study.new_rows.moves[cluster]
+def _move(result: ProfileResult, cluster: int) -> str:
+    assert result.new_rows
+    points = 100 * result.new_rows.moves[cluster]
     text = f"{points:+.1f} points".replace("-", "−") if abs(points) >= 0.05 else "none"
-    return f"<b>{text}</b>" if study.new_rows.is_real[cluster] else _muted(text)
+    return f"<b>{text}</b>" if result.new_rows.is_real[cluster] else _muted(text)
 
 
-def new_rows(study: Study) -> str:
+def new_rows(result: ProfileResult) -> str:
     """How the share of each cluster moved."""
-    if not study.new_rows:
+    if not result.new_rows:
         waiting = "Connect a table to New Data to give its rows these clusters."
-        return _paragraph(escape(study.new_problem or waiting))
+        return _paragraph(escape(result.new_problem or waiting))
     titles = ["Share before", "Share of new rows", "New rows", "Change"]
     rows = [[_cell(_muted("Cluster"), ""), *(_cell(_muted(t), "", "right") for t in titles)]]
-    sizes = study.new_rows.sizes
+    sizes = result.new_rows.sizes
     for cluster, size in enumerate(sizes):
-        shares = study.profiles.share(cluster), study.new_rows.shares[cluster]
-        texts = [*(f"{share:.1%}" for share in shares), f"{size:,}", _move(study, cluster)]
-        name = _name(study, cluster) if cluster < len(sizes) - 1 else "In no cluster"
+        shares = result.profiles.share(cluster), result.new_rows.shares[cluster]
+        texts = [*(f"{share:.1%}" for share in shares), f"{size:,}", _move(result, cluster)]
+        name = _name(result, cluster) if cluster < len(sizes) - 1 else "In no cluster"
         rows.append([_cell(name), *(_cell(text, align="right") for text in texts)])
     note = "A change in bold is larger than chance would explain."
-    return _paragraph(escape(_new_summary(study))) + _table(rows, "80%") + _note(note)
+    return _paragraph(escape(_new_summary(result))) + _table(rows, "80%") + _note(note)
 
 
-def _new_rows_briefly(study: Study) -> str:
-    assert study.new_rows
-    before, after = study.segments.members.shares, study.new_rows.shares
-    real_moves = np.abs(study.new_rows.moves * study.new_rows.is_real)[:-1]
+def _new_rows_briefly(result: ProfileResult) -> str:
+    assert result.new_rows
+    before, after = result.segments.members.shares, result.new_rows.shares
+    real_moves = np.abs(result.new_rows.moves * result.new_rows.is_real)[:-1]
     moves = [
-        f"{_name(study, i)} went from {before[i]:.1%} to {after[i]:.1%}."
+        f"{_name(result, i)} went from {before[i]:.1%} to {after[i]:.1%}."
         for i in np.argsort(-real_moves, kind="stable")[:_MOVES]
         if real_moves[i]
     ]
     moved = " ".join(moves) or "No cluster's share moved more than chance would explain."
-    return _paragraph(f"{escape(_new_summary(study))} {moved}")
+    return _paragraph(f"{escape(_new_summary(result))} {moved}")
 
 
-def report(study: Study) -> str:
-    sizes, unusual = study.segments.members.sizes[:-1], study.profiles.unusual[:_UNUSUAL]
+def report(result: ProfileResult) -> str:
+    sizes, unusual = result.segments.members.sizes[:-1], result.profiles.unusual[:_UNUSUAL]
     clusters = sorted(np.argsort(-sizes, kind="stable")[:_CLUSTERS].tolist())
-    parts = [_paragraph(f"<b>{escape(study.headline)}</b>", "font-size: 14px")]
-    source = f"Data: {study.source.table.name}."
+    parts = [_paragraph(f"<b>{escape(result.headline)}</b>", "font-size: 14px")]
+    source = f"Data: {result.source.table.name}."
     parts += [
-        _paragraph(escape(f"{source} {study.origin}")),
-        _sizes_bar(study),
-        in_words(study, clusters),
+        _paragraph(escape(f"{source} {result.origin}")),
+        _sizes_bar(result),
+        in_words(result, clusters),
     ]
     if n_more := len(sizes) - len(clusters):
         rows = counted(int(sizes.sum() - sizes[clusters].sum()), "row")
         parts.append(_paragraph(f"Not shown: {counted(n_more, 'smaller cluster')} with {rows}."))
-    if study.profiles.describers:
-        parts += [_heading("The most telling columns"), _grid(study, clusters)]
-    if study.new_rows:
-        parts += [_heading("New rows"), _new_rows_briefly(study)]
+    if result.profiles.describers:
+        parts += [_heading("The most important columns"), _grid(result, clusters)]
+    if result.new_rows:
+        parts += [_heading("New rows"), _new_rows_briefly(result)]
     if unusual:
-        names = study.row_names([row for row, _ in unusual])
+        names = result.row_names([row for row, _ in unusual])
         lines = [escape(f"{name}: {why}") for name, (_, why) in zip(names, unusual, strict=True)]
         parts += [_heading("The most unusual rows"), _paragraph("<br>".join(lines))]
     # Browsers print no shading unless told to.

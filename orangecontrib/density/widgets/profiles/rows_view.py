@@ -1,4 +1,4 @@
-"""A list of single rows of the data, with their most telling values."""
+"""A list of single rows of the data, with their most important values."""
 
 from collections.abc import Callable, Sequence
 
@@ -7,7 +7,7 @@ from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QTableWidget, QTableWidgetItem
 
 from ...core.labels import NOISE
-from ...tables.profiles.study import Study
+from ...tables.profiles.result import ProfileResult
 from ..controls import plain_tooltip
 from .style import MUTED
 
@@ -34,11 +34,11 @@ class RowsView(QTableWidget):
         )
 
     def show_rows(
-        self, study: Study | None, rows: Sequence[int] = (), reasons: Sequence[str] = ()
+        self, result: ProfileResult | None, rows: Sequence[int] = (), reasons: Sequence[str] = ()
     ) -> None:
         with QSignalBlocker(self):
             self.setRowCount(0)
-        self.rows, columns = rows, _texts(study, rows, reasons) if study else []
+        self.rows, columns = rows, _texts(result, rows, reasons) if result else []
         self.setColumnCount(len(columns))
         self.setRowCount(len(rows))
         self.setHorizontalHeaderLabels([title for title, _ in columns])
@@ -46,26 +46,28 @@ class RowsView(QTableWidget):
             for place, text in enumerate(texts):
                 self.setItem(place, column, item := QTableWidgetItem(text))
                 item.setToolTip(plain_tooltip(text))
-        if study:
-            for place, label in enumerate(study.segments.labels[list(rows)]):
-                color = MUTED if label == NOISE else QColor(*study.segments.segments[label].color)
+        if result:
+            for place, label in enumerate(result.segments.labels[list(rows)]):
+                color = MUTED if label == NOISE else QColor(*result.segments.segments[label].color)
                 self.item(place, 0).setData(Qt.DecorationRole, color)
         self.resizeColumnsToContents()
         most = _WIDEST_NAME * self.fontMetrics().averageCharWidth()
         self.setColumnWidth(0, min(self.columnWidth(0), most))
 
 
-def _texts(study: Study, rows: Sequence[int], why: Sequence[str]) -> list[tuple[str, list[str]]]:
-    names, labels = [*study.segments.names, "None"], study.segments.labels
+def _texts(
+    result: ProfileResult, rows: Sequence[int], why: Sequence[str]
+) -> list[tuple[str, list[str]]]:
+    names, labels = [*result.segments.names, "None"], result.segments.labels
     columns = [
         ("Cluster", [names[labels[row]] for row in rows]),
         ("Row", [str(row + 1) for row in rows]),
     ]
-    if key_column := study.source.key_column:
-        columns.append((key_column.name, study.keys_of(rows)))
+    if key_column := result.source.key_column:
+        columns.append((key_column.name, result.keys_of(rows)))
     if why:
         columns.append(("Why", list(why)))
-    for describer in study.profiles.describers[:_COLUMNS]:
+    for describer in result.profiles.describers[:_COLUMNS]:
         values = describer.column.values[list(rows)]
         columns.append((describer.name, list(map(describer.exact, values))))
     return columns

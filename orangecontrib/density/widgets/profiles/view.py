@@ -15,10 +15,10 @@ from AnyQt.QtWidgets import (
     QWidget,
 )
 
-from ...tables.profiles.bars import bars_of
-from ...tables.profiles.study import Study
+from ...tables.profiles.result import ProfileResult
 from ..controls import plain_label
 from . import page
+from .bars import bars_of
 from .distribution import Distribution
 from .grid import Grid
 from .rows_view import RowsView
@@ -29,7 +29,7 @@ _LEGEND = (
     f'<span style="color: {ABOVE.name()}">■</span> Above all rows &nbsp; '
     f'<span style="color: {BELOW.name()}">■</span> Below &nbsp; '
     f'<span style="color: {COMMONER.name()}">■</span> A more common category &nbsp; '
-    f'<span style="color: {MUTED.name()}">▬</span> How telling the column is '
+    f'<span style="color: {MUTED.name()}">▬</span> Importance of the column '
     "&nbsp; <i>Italic:</i> not clustered on"
 )
 
@@ -49,7 +49,7 @@ class ProfilesView(QWidget):
         self, picked_clusters: Callable[[], None], picked_rows: Callable[[list[int]], None]
     ) -> None:
         super().__init__()
-        self._study: Study | None = None
+        self._result: ProfileResult | None = None
         self._is_resampling = False
         QVBoxLayout(self).setContentsMargins(0, 4, 0, 0)
         self.headline = plain_label(self)
@@ -87,40 +87,46 @@ class ProfilesView(QWidget):
         splitter.addWidget(details)
         return _stack(splitter, margin=4)
 
-    def show_study(self, study: Study | None, clusters: list[int], is_resampling: bool) -> None:
-        is_first, self._study = self._study is None, study
-        self.tabs.setEnabled(study is not None)
-        self.grid.show_study(study, clusters)
+    def show_result(
+        self, result: ProfileResult | None, clusters: list[int], is_resampling: bool
+    ) -> None:
+        is_first, self._result = self._result is None, result
+        self.tabs.setEnabled(result is not None)
+        self.grid.show_result(result, clusters)
         if is_first:  # the details get the room that a short grid leaves
             upper = min(self.grid.verticalHeader().length() + 90, _GRID_HEIGHT)
             self._splitter.setSizes([max(upper, _GRID_HEIGHT - 100), _GRID_HEIGHT + 180 - upper])
-        typical, unusual = (study.profiles.typical, study.profiles.unusual) if study else ([], [])
-        self.typical.show_rows(study, [row for rows in typical for row in rows])
-        self.unusual.show_rows(study, [row for row, _ in unusual], [why for _, why in unusual])
+        typical, unusual = (
+            (result.profiles.typical, result.profiles.unusual) if result else ([], [])
+        )
+        self.typical.show_rows(result, [row for rows in typical for row in rows])
+        self.unusual.show_rows(result, [row for row, _ in unusual], [why for _, why in unusual])
         note = "The most unusual first. Select rows to send them on as Selected Data."
         self._unusual_note.setText(note if unusual else "No row stands out from its cluster.")
-        self.headline.setText(study.headline if study else "")
-        self.new_rows.setHtml(page.new_rows(study) if study else "")
+        self.headline.setText(result.headline if result else "")
+        self.new_rows.setHtml(page.new_rows(result) if result else "")
         self.show_texts(is_resampling)
 
     def show_texts(self, is_resampling: bool) -> None:
-        """Write again all that mentions trust."""
-        self._is_resampling, study = is_resampling, self._study
+        """Write again all that mentions stability."""
+        self._is_resampling, result = is_resampling, self._result
         scrolled = self.words.verticalScrollBar().value()
-        self.words.setHtml(page.in_words(study, range(len(study.segments.names))) if study else "")
+        self.words.setHtml(
+            page.in_words(result, range(len(result.segments.names))) if result else ""
+        )
         self.words.verticalScrollBar().setValue(scrolled)
         self._show_cell()
 
     def _show_cell(self) -> None:
-        study, (index, cluster) = self._study, self.grid.current
-        self.card.setHtml(page.card(study, cluster, self._is_resampling) if study else "")
-        if not study or not study.profiles.describers:
-            self.caption.setText("No other column can describe the clusters." if study else "")
+        result, (index, cluster) = self._result, self.grid.current
+        self.card.setHtml(page.card(result, cluster, self._is_resampling) if result else "")
+        if not result or not result.profiles.describers:
+            self.caption.setText("No other column can describe the clusters." if result else "")
             self.distribution.show_bars(None)
             return
-        profiles, name, color = study.profiles, "All rows", MUTED
+        profiles, name, color = result.profiles, "All rows", MUTED
         if cluster is not None:
-            name, rgb, *_ = study.segments.segments[cluster]
+            name, rgb, *_ = result.segments.segments[cluster]
             color = QColor(*rgb)
         self.caption.setText(profiles.cell(index, cluster).comparison)
         self.distribution.show_bars(bars_of(profiles, index, cluster), name, color)

@@ -4,17 +4,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from Orange.data import DiscreteVariable
 
-from ...core.profiles.contrasts import Contrast, Membership, telling_order
-from ...core.profiles.rows import UnusualRow, typical_rows, unusual_rows
-from ...core.profiles.rules import Rule, find_rule
-from ...core.progress import tracked
-from ...wording import listed
-from ..cluster_columns import cluster_columns, clustered_on
+from ..core.progress import tracked
+from ..wording import counted, listed
+from .contrasts import Contrast, Membership, importance_order
 from .describers import Describers
-from .phrases import WELL_KNOWN, Trait, percent, rule_text, sentence, with_value
+from .phrases import WELL_KNOWN, Trait, percent, rule_text, sentence, suggested_names, with_value
+from .rows import UnusualRow, typical_rows, unusual_rows
+from .rules import Rule, find_rule
 
+MOST_CLUSTERS = 300
 _MOST_SHOWN = 200  # columns
 _TRAITS, _WORD_TRAITS = 4, 6
 _LEAST_STRENGTH = 0.15  # for words, which are rare, any beyond chance will do
@@ -24,7 +23,7 @@ _ROWS_COMPARED = 5_000
 _RULE_COLUMNS, _TYPICAL_COLUMNS = 12, 24
 _TYPICAL_ROWS, _UNUSUAL_ROWS = 5, 100
 _BULK = 0.95  # of the rows
-# Of the errors of guessing the largest cluster, the share that one column removes.
+# The clusters repeat a column if it predicts them this well (Goodman and Kruskal's lambda).
 _REPEATS, _LARGELY_REPEATS = 0.95, 0.8
 _LEAST_REPEATED = 0.5  # importance
 
@@ -44,31 +43,38 @@ class Profile(NamedTuple):
 
 
 class Profiles:
-    """`describers` and `contrasts` come with the most telling first."""
+    """`describers` and `contrasts` come with the most important first."""
 
-    def __init__(self, found: Describers, members: Membership, grouping: DiscreteVariable) -> None:
-        self.members, domain = members, found.table.domain
+    def __init__(self, found: Describers, members: Membership) -> None:
+        self.members, self.is_clustering = members, found.roles.used is not None
         describers = found.for_clusters(members)
         contrasts = [Contrast(describer.column, members, len(found)) for describer in describers]
-        order, n_telling = telling_order(contrasts)
+        order, n_important = importance_order(contrasts)
         self.describers = [describers[i] for i in order]
         self.contrasts = [contrasts[i] for i in order]
         self.n_shown = min(len(order), _MOST_SHOWN)
-        variables = [describer.variable for describer in self.describers]
-        self.is_clustering = grouping in cluster_columns(domain)
-        self.is_used = clustered_on(variables, grouping, domain) | (not self.is_clustering)
-        self.telling = [describer.name for describer in self.describers[:n_telling]]
+        self.important = [describer.name for describer in self.describers[:n_important]]
+
+    @property
+    def headline(self) -> str:
+        members = self.members
+        n_rows, n_noise = len(members.labels), int(members.sizes[-1])
+        rows = counted(n_rows, "row" if members.weights is None else "weighted row")
+        found = f"{counted(members.n_clusters, 'cluster')} in {rows}"
+        if n_noise:
+            found += f", with {n_noise:,} ({percent(members.shares[-1])}) in none"
+        return f"{found}. {self.verdict}".strip()
 
     @cached_property
     def verdict(self) -> str:
         """Say which columns set the clusters apart, and if one alone does."""
         if self.members.n_clusters < 2:
             return ""
-        if not (telling := self.telling):
+        if not (important := self.important):
             return "No single column sets them apart."
-        differences = f"They differ {'most ' * (len(telling) > 3)}in {listed(telling[:3])}."
+        differences = f"They differ {'most ' * (len(important) > 3)}in {listed(important[:3])}."
         sizes = self.members.masses[:-1]
-        for index, contrast in enumerate(self.contrasts[: len(telling)]):
+        for index, contrast in enumerate(self.contrasts[: len(important)]):
             column, n_right = contrast.column, contrast.counts[:-1].max(axis=0).sum()
             gain = (n_right - sizes.max()) / (sizes.sum() - sizes.max())
             alone = f"alone gives the cluster of {percent(n_right / sizes.sum())} of their rows."
@@ -76,19 +82,22 @@ class Profiles:
                 break
             has_levels = not column.is_numeric or column.few_values is not None
             is_copy = has_levels and np.count_nonzero(contrast.overall) <= 2 * len(sizes)
-            if is_copy and self.is_used[index] and self.is_clustering:
+            if is_copy and self.describers[index].is_used and self.is_clustering:
                 if gain >= _REPEATS:
-                    return f"They merely repeat {telling[index]}, which {alone}"
+                    return f"They merely repeat {important[index]}, which {alone}"
                 if gain >= _LARGELY_REPEATS:
-                    return f"{differences} They largely repeat {telling[index]}, which {alone}"
+                    return f"{differences} They largely repeat {important[index]}, which {alone}"
             elif gain >= _REPEATS:
-                return f"{differences * (len(telling) > 1)} {telling[index]} {alone}".strip()
+                return f"{differences * (len(important) > 1)} {important[index]} {alone}".strip()
         return differences
 
     @cached_property
     def clusters(self) -> list[Profile]:
         count = self.members.n_clusters
         return [self._profile(cluster) for cluster in tracked(range(count), count, 0.5)]
+
+    def suggested_names(self, present: list[str]) -> list[str]:
+        return suggested_names([each.traits for each in self.clusters], present)
 
     def _profile(self, cluster: int) -> Profile:
         strengths = np.array([c.salience[cluster] * c.known[cluster] for c in self.contrasts])
@@ -99,7 +108,7 @@ class Profiles:
             )
         traits = self._traits(ranked, cluster)
         # A rule should say how the cluster came about, and hold for rows without a class.
-        usable = ([i for i in ranked if self.is_used[i]] or ranked)[:_RULE_COLUMNS]
+        usable = ([i for i in ranked if self.describers[i].is_used] or ranked)[:_RULE_COLUMNS]
         describers = [self.describers[i] for i in usable]
         words = [place for place, describer in enumerate(describers) if describer.is_word]
         rule = find_rule([each.column for each in describers], self.members, cluster, words)

@@ -1,30 +1,15 @@
 """Cluster random parts of the rows again, and count how often each cluster comes back."""
 
-from typing import NamedTuple
-
 import numpy as np
 from Orange.data import Table
 
 from ...core.arrays import Bools, Ints
 from ...core.labels import NOISE
 from ...core.limits import InputError
-from ...core.profiles.recovery import comes_back
 from ...core.progress import portion
+from ...profiles.stability import MOST_DRAWN, N_RESAMPLES, SHARE_DRAWN, Stability, comes_back
 from ..dataset import Dataset
 from ..recipe import Recipe
-
-N_RESAMPLES = 10
-SHARE_DRAWN = 0.8
-MOST_DRAWN = 20_000
-_VERDICTS = (("Solid", 0.8), ("Fair", 0.5), ("Shaky", 0))
-
-
-class Trust(NamedTuple):
-    n_returns: int
-
-    @property
-    def verdict(self) -> str:
-        return next(word for word, least in _VERDICTS if self.n_returns >= least * N_RESAMPLES)
 
 
 class Resampling:
@@ -54,8 +39,8 @@ class Resampling:
         labels = self._recipe.estimator().fit_points(dataset.points).labels_
         return rows, dataset.spread(labels, NOISE)
 
-    def trust(self, inside: Bools, is_merged: bool) -> Trust | None:
+    def stability(self, inside: Bools, is_merged: bool) -> Stability | None:
         if not self.is_done:
             return None
         runs = self._runs.values()
-        return Trust(sum(comes_back(inside[rows], labels, is_merged) for rows, labels in runs))
+        return Stability(sum(comes_back(inside[rows], labels, is_merged) for rows, labels in runs))

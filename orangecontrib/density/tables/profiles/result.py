@@ -12,13 +12,13 @@ from ...core.limits import InputError
 from ...core.parallel import serial_blas
 from ...core.progress import portion
 from ...preprocess.keys import is_key_name
+from ...profiles.phrases import percent
+from ...profiles.profiles import Profiles
 from ...wording import counted, listed
 from ..cluster_columns import method_of
 from .edits import MERGE, SET_ASIDE, SPLIT, Edit, Mark, Waiting
 from .new_data import NewRows
-from .phrases import percent, suggested_names
-from .profiles import Profiles
-from .segments import Outcome, RefusedEdit, Segments
+from .segments import EditResult, RefusedEdit, Segments
 from .source import Source
 
 _LONGEST_KEY = 60  # characters; a text may stand in for a key
@@ -26,9 +26,9 @@ _CHANGES = {MERGE: "merge", SPLIT: "split", SET_ASIDE: "removal"}
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class ProfileResult:
     start: Segments  # before any edit
-    outcomes: tuple[Outcome, ...]  # of each edit
+    history: tuple[EditResult, ...]  # of each edit
     profiles: Profiles
     refusal: str  # why one more edit was dropped
     new: Table | None
@@ -40,47 +40,47 @@ class Study:
     def of(
         cls, source: Source, edits: Sequence[Edit], new: Table | None, previous: Self | None = None
     ) -> Self:
-        """Whatever still holds of a `previous` study is not done again."""
+        """Whatever still holds of a `previous` result is not done again."""
         previous = previous if previous and previous.source is source else None
         segments = start = previous.start if previous else Segments.of(source)
-        outcomes, refusal, done = list[Outcome](), "", previous.edits if previous else ()
+        history, refusal, done = list[EditResult](), "", previous.edits if previous else ()
         for count, edit in enumerate(edits, 1):
             try:
                 if previous and done[:count] == tuple(edits[:count]):
-                    outcomes.append(previous.outcomes[count - 1])
+                    history.append(previous.history[count - 1])
                 else:
                     with portion(0.2):
-                        outcomes.append(segments.edited(edit))
+                        history.append(segments.edited(edit))
             except RefusedEdit as error:
                 if previous and count == len(edits) and edit not in done:  # made just now
                     refusal = str(error)
                     break
-                outcomes.append(Outcome(segments, edit, (edit,)))
-            segments = outcomes[-1].segments
+                history.append(EditResult(segments, edit, (edit,)))
+            segments = history[-1].segments
         if previous and previous.segments.labels is segments.labels:
             profiles = previous.profiles
         else:
-            profiles = Profiles(source.describers, segments.members, source.column)
+            profiles = Profiles(source.describers, segments.members)
         # Computed now, so that the GUI thread need not.
         _ = profiles.verdict, profiles.clusters, profiles.typical, profiles.unusual
         _ = segments.table, segments.marks, source.key_column
-        study = cls(start, tuple(outcomes), profiles, refusal, new)
+        result = cls(start, tuple(history), profiles, refusal, new)
         try:
-            return study if new is None else replace(study, new_rows=NewRows.of(segments, new))
+            return result if new is None else replace(result, new_rows=NewRows.of(segments, new))
         except InputError as error:
-            return replace(study, new_problem=str(error))
+            return replace(result, new_problem=str(error))
 
     @property
     def segments(self) -> Segments:
-        return self.outcomes[-1].segments if self.outcomes else self.start
+        return self.history[-1].segments if self.history else self.start
 
     @property
     def edits(self) -> tuple[Edit, ...]:
-        return tuple(outcome.edit for outcome in self.outcomes)
+        return tuple(step.edit for step in self.history)
 
     @property
     def waiting(self) -> list[Waiting]:
-        return [Waiting(i, edit) for i, each in enumerate(self.outcomes) for edit in each.unplaced]
+        return [Waiting(i, edit) for i, each in enumerate(self.history) for edit in each.unplaced]
 
     def clusters_of(self, marks: Sequence[Mark]) -> list[int]:
         found = map(self.segments.find, marks)
@@ -93,22 +93,16 @@ class Study:
     @property
     def applied(self) -> list[int]:
         """The places of the edits that found their clusters."""
-        history = [self.start, *(outcome.segments for outcome in self.outcomes)]
-        return [i for i in range(len(self.outcomes)) if history[i + 1] is not history[i]]
+        stages = [self.start, *(step.segments for step in self.history)]
+        return [i for i in range(len(self.history)) if stages[i + 1] is not stages[i]]
 
     @cached_property
     def suggestions(self) -> list[str]:
-        return suggested_names([c.traits for c in self.profiles.clusters], self.segments.names)
+        return self.profiles.suggested_names(self.segments.names)
 
     @property
     def headline(self) -> str:
-        members = self.segments.members
-        n_rows, n_noise = len(members.labels), int(members.sizes[-1])
-        rows = counted(n_rows, "row" if members.weights is None else "weighted row")
-        found = f"{counted(members.n_clusters, 'cluster')} in {rows}"
-        if n_noise:
-            found += f", with {n_noise:,} ({percent(members.shares[-1])}) in none"
-        return f"{found}. {self.profiles.verdict}".strip()
+        return self.profiles.headline
 
     @property
     def origin(self) -> str:
@@ -121,7 +115,7 @@ class Study:
             text += f", then corrected by {listed(made)}"
         if source.weights is not None:
             text += ". Shares and figures count each row by its weight"
-        if count := sum(len(each.column.suspects) for each in self.profiles.describers):
+        if count := sum(len(each.column.outliers) for each in self.profiles.describers):
             text += f". The figures leave out {counted(count, 'value')} taken as mistyped or coded"
         return f"{text}."
 

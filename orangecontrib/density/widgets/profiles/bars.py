@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.profiles.contrasts import shares_of
-from .profiles import Profiles
+from ...profiles.contrasts import shares_of
+from ...profiles.profiles import Profiles
 
 _MOST_CATEGORIES = 8
 _RANGES = 18
@@ -24,7 +24,7 @@ def bars_of(profiles: Profiles, index: int, cluster: int | None) -> Bars:
     describer, counts = profiles.describers[index], profiles.contrasts[index].counts
     column = describer.column
     if column.is_numeric and column.few_values is None:
-        values = column.trusted
+        values = column.usable
         edges = _edges(values[:: 1 + len(values) // 50_000], column.is_whole)
         levels = np.where(np.isnan(values), -1, edges.searchsorted(values, "right"))
         counts = profiles.members.count(levels, len(edges) + 1)

@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Bools, Ints
-from ...core.profiles.contrasts import EXTREME, HIGH, LOW, MEDIUM, Contrast
-from ...core.profiles.rules import Condition, Rule
-from ...wording import counted, listed
-from .describers import Describer
+from ..core.arrays import Bools, Ints
+from ..wording import counted, listed
+from .contrasts import EXTREME, HIGH, LOW, MEDIUM, Contrast
+from .describer import BLANK, Describer
+from .rules import Condition, Rule
 
 _MOST_ROWS = 0.8
 _NAMING = 0.65  # of a cluster's rows must have what it is named after
 WELL_KNOWN = 0.9  # of the rows; a figure of fewer says so even where room is short
 _IN_TIME = {LOW: "early", MEDIUM: "mid-period", HIGH: "late", EXTREME: "early or late"}
-_ANSWERS = {"yes": "with", "true": "with", "no": "no", "false": "no"}
+_ANSWERS = {"yes": "with", "true": "with", "no": "no", "false": "no", BLANK: "no"}
+_FLAGS = {"1": "with", "0": "no", BLANK: "no"}
 _SAYS_NOTHING = re.compile(r"(?i)none|other|low|medium|high|.|[\W\d]+")
 
 
@@ -85,7 +86,8 @@ class Trait(NamedTuple):
             return name
         if self.is_one_value:
             value = describer.exact(self.value)
-            if word := _ANSWERS.get(value.lower()):
+            is_flag = describer.marked is not None and describer.exact(describer.marked) == "1"
+            if word := (_FLAGS if is_flag else _ANSWERS).get(value.lower()):
                 return f"{word} {name}"
             return f"{name} {value}" if _SAYS_NOTHING.fullmatch(value) else value
         if describer.compass:
@@ -94,7 +96,7 @@ class Trait(NamedTuple):
         if describer.column.period:  # nothing on a circle is high or low
             return f"{name} around {describer.rounded(self.typical)}"
         side = self.contrast.side(self.cluster)
-        return f"{_IN_TIME[side] if describer.variable.is_time else side} {name}"
+        return f"{_IN_TIME[side] if describer.header.is_time else side} {name}"
 
     @property
     def phrase(self) -> str:
@@ -120,8 +122,8 @@ class Trait(NamedTuple):
 
 def _opened(text: str, first: Trait) -> str:
     """Capitalize our own first word, but never the user's."""
-    variable = first.describer.variable
-    is_users = text.startswith(variable.name) or first.label in getattr(variable, "values", ())
+    header = first.describer.header
+    is_users = text.startswith(header.name) or first.label in (header.categories or ())
     return text if is_users else text[:1].upper() + text[1:]
 
 
@@ -175,13 +177,15 @@ def _condition_text(condition: Condition, describer: Describer) -> str:
     if not column.is_numeric:
         other = "known and not " if np.isnan(column.values).any() else "not "
         return f"{name} is {other * condition.negated}{describer.quoted(low)}"
-    if column.few_values is not None and not len(column.suspects):
+    if column.few_values is not None and not len(column.outliers):
         values = column.few_values[condition.first : condition.last + 1]
         if len(values) <= 2:
-            return f"{name} is {' or '.join(map(describer.exact, values))}"
-    if np.isfinite(high - low) and column.is_whole and not describer.variable.is_time:
+            return f"{name} is {' or '.join(map(describer.quoted, values))}"
+        if describer.header.is_ordered:
+            return f"{name} is {' to '.join(map(describer.quoted, values[[0, -1]]))}"
+    if np.isfinite(high - low) and column.is_whole and not describer.header.is_time:
         return f"{name} is {' to '.join(dict.fromkeys(map(describer.exact, (low, high - 1))))}"
-    least, under = ("from", "before") if describer.variable.is_time else ("at least", "under")
+    least, under = ("from", "before") if describer.header.is_time else ("at least", "under")
     limits = [
         f"{word} {describer.exact(limit)}"
         for word, limit in ((least, low), (under, high))

@@ -13,17 +13,17 @@ from scipy.sparse import csr_matrix
 
 from benchmarks import labelled
 from orangecontrib.density import SNNDPC, estimators
-from orangecontrib.density.core.profiles.contrasts import Membership
 from orangecontrib.density.preprocess.options import FeatureOptions, Override
-from orangecontrib.density.tables.clustering import Clustering, fit_clustering
+from orangecontrib.density.profiles.contrasts import Membership
+from orangecontrib.density.profiles.differences import differences
+from orangecontrib.density.profiles.phrases import percent
+from orangecontrib.density.profiles.profiles import Profiles
+from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
-from orangecontrib.density.tables.profiles.bars import bars_of
 from orangecontrib.density.tables.profiles.export import profiles_table
-from orangecontrib.density.tables.profiles.phrases import percent
-from orangecontrib.density.tables.profiles.profiles import Profiles
 from orangecontrib.density.tables.profiles.source import Source
-from orangecontrib.density.tables.profiles.telling import telling_features
-from tests.segments import clustered, corners, study_of, with_labels
+from orangecontrib.density.widgets.profiles.bars import bars_of
+from tests.segments import clustered, corners, result_of, with_labels
 
 
 def planted(seed=0, n_rows=900, shift=4.0):
@@ -47,16 +47,16 @@ def planted(seed=0, n_rows=900, shift=4.0):
     return frame, labels
 
 
-def study_of_frame(frame, labels):
-    return study_of(with_labels(table_from_frame(frame), labels))
+def result_of_frame(frame, labels):
+    return result_of(with_labels(table_from_frame(frame), labels))
 
 
 def test_planted_differences_come_first_and_unrelated_columns_are_never_named():
-    study = study_of_frame(*planted())
-    profiles = study.profiles
-    assert study.headline == "3 clusters in 900 rows. They differ in income, plan and visits."
+    result = result_of_frame(*planted())
+    profiles = result.profiles
+    assert result.headline == "3 clusters in 900 rows. They differ in income, plan and visits."
     assert [c.importance for c in profiles.contrasts[3:]] == [0, 0, 0]
-    assert [name.split(",")[0] for name in study.suggestions] == [
+    assert [name.split(",")[0] for name in result.suggestions] == [
         "High income",
         "Low visits",
         "Family",
@@ -94,15 +94,15 @@ def test_every_stated_figure_is_true(seed, n_rows, shift):
     frame["income"] += 30_000 * (labels == 0) + 20_000 * (labels == 2) * (seed % 2)
     frame["kids"] += (labels == 1) * (seed % 3)
     labels[::17], frame.loc[3, "income"] = -1, 9_999_999
-    study = study_of_frame(frame, labels)
-    assert study.profiles.clusters[0].rule
-    for cluster, (_, _, text, rule) in enumerate(study.profiles.clusters):
+    result = result_of_frame(frame, labels)
+    assert result.profiles.clusters[0].rule
+    for cluster, (_, _, text, rule) in enumerate(result.profiles.clusters):
         if rule:
             met, inside = meets(frame, text), labels == cluster
             assert len(rule.conditions) <= 3
             assert rule.coverage == pytest.approx(met[inside].mean())
             assert rule.precision == pytest.approx(inside[met].mean())
-    table, groups = profiles_table(study), frame[labels >= 0].groupby(labels[labels >= 0])
+    table, groups = profiles_table(result), frame[labels >= 0].groupby(labels[labels >= 0])
     assert table.get_column("Rows").tolist() == groups.size().tolist()
     assert table.get_column("visits (median)") == pytest.approx(groups["visits"].median())
     assert table.get_column("kids (average)") == pytest.approx(groups["kids"].mean())
@@ -112,7 +112,7 @@ def test_every_stated_figure_is_true(seed, n_rows, shift):
 
 def test_bars_count_the_rows_between_their_labels():
     frame, labels = planted()
-    profiles = study_of_frame(frame, labels).profiles
+    profiles = result_of_frame(frame, labels).profiles
     own, rest, texts = bars_of(profiles, 0, 1)
     edges = [-np.inf, *(float(text.replace(",", "")) for text in texts), np.inf]
     for shares, rows in ((own, labels == 1), (rest, labels != 1)):
@@ -128,32 +128,30 @@ def test_only_all_is_a_hundred_percent(share, text):
 
 
 def test_the_class_and_metas_describe_but_make_no_rule():
-    study = study_of(clustered(Table("iris"), estimators()[2](3)))
-    used = dict(
-        zip((d.name for d in study.profiles.describers), study.profiles.is_used, strict=True)
-    )
+    result = result_of(clustered(Table("iris"), estimators()[2](3)))
+    used = {each.name: each.is_used for each in result.profiles.describers}
     assert used == {variable.name: variable.is_continuous for variable in Table("iris").domain}
-    assert any('iris is always "Iris-setosa"' in each.sentence for each in study.profiles.clusters)
-    assert not any("iris" in each.conditions for each in study.profiles.clusters)
+    assert any('iris is always "Iris-setosa"' in each.sentence for each in result.profiles.clusters)
+    assert not any("iris" in each.conditions for each in result.profiles.clusters)
 
 
 @pytest.mark.parametrize("kind", estimators(), ids=lambda kind: kind.__name__)
 def test_no_methods_own_columns_describe_and_each_can_be_resampled(kind):
-    study = study_of(clustered(corners([40] * 4)[0], kind()))
-    assert sorted(describer.name for describer in study.profiles.describers) == ["x", "y"]
-    assert type(study.source.recipe.estimator().fit(corners()[0].X)) is kind
+    result = result_of(clustered(corners([40] * 4)[0], kind()))
+    assert sorted(describer.name for describer in result.profiles.describers) == ["x", "y"]
+    assert type(result.source.recipe.estimator().fit(corners()[0].X)) is kind
 
 
 def test_clusters_that_repeat_a_column_are_called_so():
     frame, _ = planted()
-    study = study_of_frame(frame, frame["region"].cat.codes.to_numpy())
-    assert "They merely repeat region, which alone gives the cluster of 100%" in study.headline
+    result = result_of_frame(frame, frame["region"].cat.codes.to_numpy())
+    assert "They merely repeat region, which alone gives the cluster of 100%" in result.headline
     blurred = np.where(np.arange(900) % 10, frame["region"].cat.codes, 0)
-    assert "They largely repeat region" in study_of_frame(frame, blurred).headline
-    unrelated = study_of_frame(frame.drop(columns="Customer ID"), np.arange(900) % 2)
+    assert "They largely repeat region" in result_of_frame(frame, blurred).headline
+    unrelated = result_of_frame(frame.drop(columns="Customer ID"), np.arange(900) % 2)
     assert unrelated.headline.endswith("No single column sets them apart.")
     frame["region"] = pd.Categorical([f"r{row % 30}" for row in range(900)])
-    assert "repeat" not in study_of_frame(frame, np.arange(900) % 30 // 10).headline
+    assert "repeat" not in result_of_frame(frame, np.arange(900) % 30 // 10).headline
 
 
 @pytest.mark.parametrize("is_sparse", [True, False])
@@ -164,8 +162,8 @@ def test_texts_are_described_by_their_top_words(is_sparse):
         counts[labels == topic, 10 * topic : 10 * topic + 6] += random.poisson(0.8, (100, 6))
     domain = Domain([ContinuousVariable(f"word{i}") for i in range(1_000)])
     table = Table.from_numpy(domain, csr_matrix(counts) if is_sparse else counts)
-    study = study_of(with_labels(table, labels), ("rename", [0], "Sports"))
-    for topic, profile in enumerate(study.profiles.clusters):
+    result = result_of(with_labels(table, labels), ("rename", [0], "Sports"))
+    for topic, profile in enumerate(result.profiles.clusters):
         said = {
             int(word): text for word, text in re.findall(r"word(\d+) \((.*?)\)", profile.sentence)
         }
@@ -175,28 +173,28 @@ def test_texts_are_described_by_their_top_words(is_sparse):
         met = counts[:, asked].any(axis=1)
         assert len(set(asked) & set(words)) == 3
         assert profile.rule[1:3] == (met[labels == topic].mean(), (labels == topic)[met].mean())
-    assert study.segments.table.is_sparse() == is_sparse
+    assert result.segments.table.is_sparse() == is_sparse
 
 
 def test_a_code_that_a_cluster_shares_is_named_and_not_called_high():
     frame, labels = planted()
     frame["kids"] = np.where(labels == 0, 2, frame["kids"])
-    assert "kids is always 2" in study_of_frame(frame, labels).profiles.clusters[0].sentence
+    assert "kids is always 2" in result_of_frame(frame, labels).profiles.clusters[0].sentence
 
 
-def test_a_large_clustering_names_its_telling_features_from_a_sample():
+def test_a_large_clustering_names_its_important_columns_from_a_sample():
     frame, _ = planted(n_rows=51_000)
     dataset = Dataset.from_table(table_from_frame(frame[["noise", "visits"]]))
-    labels = (frame["visits"].to_numpy() > 9)[dataset.point_rows].astype(int)
-    clustering = Clustering(dataset, SNNDPC(), "", labels, ("a", "b"), None)
-    assert telling_features(clustering) == ["visits"]
+    labels = (frame["visits"].to_numpy() > 9).astype(int)
+    assert differences(dataset.prepared.description, labels) == (["visits"], "visits")
+    assert differences(dataset.prepared.description, 0 * labels) == ([], "")
 
 
 def test_dates_and_years_are_written_as_such():
     labels = np.arange(200) // 100
     joined = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(200) + 400 * labels, "D")
     frame = pd.DataFrame({"joined": joined, "born": 1950 + np.arange(200) % 19 + 30 * labels})
-    first = study_of_frame(frame, labels).profiles.clusters[0]
+    first = result_of_frame(frame, labels).profiles.clusters[0]
     assert re.fullmatch(
         r"Early joined \(2020-02-19.*\) and low born \(1958\.?5?\)\.", first.sentence
     )
@@ -208,9 +206,9 @@ def test_a_place_across_the_date_line_is_named_and_has_no_strays():
         -3, 3, (2, 900)
     )
     frame = pd.DataFrame({"Longitude": (east + 180) % 360 - 180, "Latitude": north})
-    study = study_of_frame(frame, labels)
-    assert study.suggestions == ["20°S, 179°E", "40°N, 100°W", "10°N, 30°E"]
-    assert study.profiles.unusual == []
+    result = result_of_frame(frame, labels)
+    assert result.suggestions == ["20°S, 179°E", "40°N, 100°W", "10°N, 30°E"]
+    assert result.profiles.unusual == []
 
 
 def test_the_roles_that_the_user_gave_hold_here_too():
@@ -220,7 +218,7 @@ def test_the_roles_that_the_user_gave_hold_here_too():
     options = FeatureOptions(overrides=(Override("hour", "wraps", 24), Override("spent", "as is")))
     found = fit_clustering(Dataset.from_table(table_from_frame(frame), options), SNNDPC(2))
     source = Source(found.table, found.table.domain["Cluster"])
-    profiles = Profiles(source.describers, Membership(labels, 2), source.column)
+    profiles = Profiles(source.describers, Membership(labels, 2))
     assert re.fullmatch(r"hour around (22\.[89]|23\.[012])\.", profiles.clusters[0].sentence)
     assert "mistyped" not in profiles.unusual[0][1]
 
@@ -230,7 +228,7 @@ def test_typos_lead_the_unusual_rows_but_a_common_code_does_not_flood_them():
     frame.loc[700, "income"], frame.loc[:99, "visits"] = 9_999_999, -999
     frame.loc[np.flatnonzero(labels == 1)[-1], "income"] = 95_000  # usual in another cluster
     reasons = [
-        why for _, why in study_of_frame(frame.drop(columns="noise"), labels).profiles.unusual
+        why for _, why in result_of_frame(frame.drop(columns="noise"), labels).profiles.unusual
     ]
     assert reasons[0].startswith("income is 9,999,999, which looks mistyped")
     assert reasons[1].startswith("income is 95,000 (in its cluster usually")
@@ -242,7 +240,7 @@ def test_the_marketing_tables_impossible_customers_are_among_the_top_twenty():
         pytest.skip("the public data sets are absent")
     table = Table(str(labelled.FOLDER / "business" / "marketing_campaign.csv"))
     wrong = (table.get_column("Income") == 666_666) | (table.get_column("Year_Birth") < 1901)
-    top = [row for row, _ in study_of(clustered(table, estimators()[0]())).profiles.unusual[:20]]
+    top = [row for row, _ in result_of(clustered(table, estimators()[0]())).profiles.unusual[:20]]
     assert wrong[top].sum() == wrong.sum() == 4
 
 
@@ -257,17 +255,17 @@ def test_a_weight_counts_as_so_many_copies(by_column):
             table.W = frame["n"].to_numpy(float)
     table = fit_clustering(Dataset.from_table(table, options), SNNDPC(3)).table
     labels, copied = table.get_column("Cluster").astype(int), frame.index.repeat(frame["n"])
-    study = study_of(table, new=table)
-    copies = study_of_frame(
+    result = result_of(table, new=table)
+    copies = result_of_frame(
         frame.loc[copied].drop(columns="n").reset_index(drop=True), labels[copied]
     )
-    own, expected = profiles_table(study), profiles_table(copies)
+    own, expected = profiles_table(result), profiles_table(copies)
     assert own.get_column("Rows").tolist() == np.bincount(labels).tolist()
     for column in expected.domain.attributes[1:]:
         assert own.get_column(column.name) == pytest.approx(expected.get_column(column))
     assert own.get_column("New Share") == pytest.approx(expected.get_column("Share"))
     assert own.metas.tolist() == expected.metas.tolist()
-    assert "900 weighted rows" in study.headline
+    assert "900 weighted rows" in result.headline
 
 
 def test_fractional_weights_and_a_cluster_without_any_keep_figures_true():
@@ -275,7 +273,7 @@ def test_fractional_weights_and_a_cluster_without_any_keep_figures_true():
     table = with_labels(table_from_frame(frame), labels)
     with table.unlocked_reference():
         table.W = np.random.default_rng(0).random(900) / 1000 * (labels != 1)
-    found = profiles_table(study_of(table))
+    found = profiles_table(result_of(table))
     assert found.get_column("Share") == pytest.approx(
         np.bincount(labels, table.W) / table.W.sum(), abs=1e-6
     )
@@ -291,25 +289,25 @@ def test_of_very_many_columns_the_planted_ones_are_named(is_sparse):
     rows[:, [7, 250, 399]] += 5 * np.eye(3, dtype=int)[labels]
     domain = Domain([ContinuousVariable(f"x{i}") for i in range(400)])
     dataset = Dataset.from_table(Table.from_numpy(domain, csr_matrix(rows) if is_sparse else rows))
-    clustering = Clustering(dataset, SNNDPC(), "", labels[dataset.point_rows], tuple("abc"), None)
-    assert sorted(telling_features(clustering)) == ["x250", "x399", "x7"]
+    found = differences(dataset.prepared.description, labels)
+    assert sorted(found.columns) == ["x250", "x399", "x7"]
 
 
 def test_a_methods_own_columns_never_describe_whatever_they_are_called(monkeypatch, tmp_path):
     monkeypatch.setattr(SNNDPC, "row_results", lambda fit: {"Novel": 1.5 * fit.labels_})
     clustered(corners()[0]).save(path := str(tmp_path / "saved.tab"))
-    assert sorted(each.name for each in study_of(Table(path)).profiles.describers) == ["x", "y"]
+    assert sorted(each.name for each in result_of(Table(path)).profiles.describers) == ["x", "y"]
 
 
 def test_a_share_of_few_known_values_says_so_and_names_nothing():
     labels, is_known = np.arange(300) // 100, np.arange(300) % 100 < 30
     reasons = pd.Categorical.from_codes(np.where(is_known, labels, -1), ["price", "moved", "help"])
-    study = study_of_frame(pd.DataFrame({"reason": reasons}), labels)
-    profiles, table = study.profiles, profiles_table(study)
+    result = result_of_frame(pd.DataFrame({"reason": reasons}), labels)
+    profiles, table = result.profiles, profiles_table(result)
     assert profiles.clusters[0].sentence == 'reason is "price" in 100% of the 30 rows with a value.'
     assert profiles.cell(0, 0).text == "price\n100% of 30"
     assert "100% of the 30 rows with a value are" in profiles.cell(0, 0).comparison
-    assert study.suggestions == ["C1", "C2", "C3"]
+    assert result.suggestions == ["C1", "C2", "C3"]
     assert table.get_column("reason (share known)").tolist() == [0.3] * 3
     assert table.get_column('reason (share of "price" where known)').tolist() == [1, 0, 0]
 
@@ -318,30 +316,57 @@ def test_no_cluster_is_named_after_a_minority_of_its_rows():
     labels, place = np.arange(400) // 200, np.arange(400) % 200
     codes = np.where(labels == 1, 3, np.digitize(place, [86, 146]))
     regions = pd.Categorical.from_codes(codes, ["Americas", "Asia", "Europe", "Africa"])
-    study = study_of_frame(pd.DataFrame({"region": regions}), labels)
-    assert '"Americas" (43%)' in study.profiles.clusters[0].sentence
-    assert study.suggestions == ["C1", "Africa"]
+    result = result_of_frame(pd.DataFrame({"region": regions}), labels)
+    assert '"Americas" (43%)' in result.profiles.clusters[0].sentence
+    assert result.suggestions == ["C1", "Africa"]
 
 
 def test_typical_rows_are_typical_in_the_other_columns_too():
     labels, values = np.arange(400) % 2, np.random.default_rng(0).normal(size=400)
     frame = pd.DataFrame({"plan": pd.Categorical.from_codes(labels, ["a", "b"]), "x": values})
-    assert np.abs(values[study_of_frame(frame, labels).profiles.typical]).max() < 0.3
+    assert np.abs(values[result_of_frame(frame, labels).profiles.typical]).max() < 0.3
 
 
 @pytest.mark.parametrize(("name", "first"), [("built", 1750), ("Year", 1100), ("YearBuilt", 1100)])
 def test_years_have_no_comma(name, first):
     years = first + np.random.default_rng(0).integers(200, size=200)
-    profiles = study_of_frame(pd.DataFrame({name: years}), (years > first + 99) * 1).profiles
+    profiles = result_of_frame(pd.DataFrame({name: years}), (years > first + 99) * 1).profiles
     assert not re.search(r"\d,\d", profiles.cell(0, 0).comparison + profiles.clusters[0].conditions)
 
 
 def test_no_text_becomes_a_formula_in_a_spreadsheet(tmp_path):
     frame, labels = planted()
     table = table_from_frame(frame.rename(columns={"income": "=SUM(A1)", "plan": "{=A1}"}))
-    study = study_of(with_labels(table, labels), ("rename", [0], "=1+1"), ("merge", [1, 2]))
-    for output in (profiles_table(study), study.segments.table[:, "Cluster"]):
+    result = result_of(with_labels(table, labels), ("rename", [0], "=1+1"), ("merge", [1, 2]))
+    for output in (profiles_table(result), result.segments.table[:, "Cluster"]):
         output.save(str(path := tmp_path / "saved.xlsx"))
         cells = [cell for row in load_workbook(path).active for cell in row]
         assert " =1+1" in [cell.value for cell in cells]
         assert not [cell.value for cell in cells if cell.data_type == "f"]
+
+
+@pytest.mark.parametrize("tick", ["yes", "x", 1])
+def test_a_column_of_yes_or_blank_shows_its_share_of_all_rows(tick):
+    labels = np.arange(300) // 100
+    ticks = pd.Series([tick] * 300).where(np.arange(300) % 100 < np.array([8, 8, 78])[labels])
+    frame = pd.DataFrame({"churned": ticks if tick == 1 else ticks.astype("category")})
+    result = result_of_frame(frame, labels)
+    assert [result.profiles.cell(0, i).text for i in range(3)] == ["8%", "8%", "78%"]
+    assert result.suggestions[0] == "No churned"
+
+
+def test_a_key_describes_if_it_was_clustered_on():
+    table = table_from_frame(planted()[0][["Customer ID", "visits"]])
+    for scaling, expected in (("range", ["Customer ID", "visits"]), ("auto", ["visits"])):
+        found = fit_clustering(Dataset.from_table(table, FeatureOptions(scaling)), SNNDPC(3))
+        assert sorted(d.name for d in result_of(found.table).profiles.describers) == expected
+
+
+def test_each_choice_of_a_list_describes():
+    labels, others = np.arange(200) % 2, np.arange(200) // 2 % 3
+    cells = np.array([["Excel", "Excel;SQL", "Excel;SQL;Git"], ["R;Git", "R;SQL", "R;SQL;Git"]])
+    frame = pd.DataFrame({"tools": pd.Categorical(cells[labels, others])})
+    assert (
+        'tools: Excel is always "yes"'
+        in result_of_frame(frame, labels).profiles.clusters[0].sentence
+    )

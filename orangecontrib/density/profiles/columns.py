@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..core.arrays import Floats, Ints
 
 UNKNOWN = -1
 _RANGES = 64
@@ -41,8 +41,8 @@ class Spread(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    values: Floats  # as in the table, suspect ones too
-    levels: Ints  # UNKNOWN for missing and suspect values
+    values: Floats  # as in the table, outliers too
+    levels: Ints  # UNKNOWN for missing values and outliers
     n_levels: int
     edges: Floats | None = None  # level i + 1 starts at edges[i]; None for categories
     few_values: Floats | None = None  # the number at each level, if there are only a few
@@ -54,15 +54,21 @@ class Column:
         return cls(values, np.nan_to_num(values, nan=UNKNOWN).astype(np.int32), count)
 
     @classmethod
+    def of_scale(cls, values: Floats, count: int, first: int = 0) -> Self:
+        """Ordered answers, coded as whole numbers from `first`."""
+        steps = np.arange(first, first + count, dtype=float)
+        return cls(values, cls.of_categories(values - first, count).levels, count, steps[1:], steps)
+
+    @classmethod
     def of_presence(cls, counts: Floats) -> Self:
         return cls.of_categories((np.nan_to_num(counts) != 0).astype(np.float32), 2)
 
     @classmethod
-    def of_numbers(cls, values: Floats, suspects: Ints | None = None, unit: float = 1) -> Self:
+    def of_numbers(cls, values: Floats, outliers: Ints | None = None, unit: float = 1) -> Self:
         """Edges are round numbers of `unit`."""
         known = ~np.isnan(values)
-        if suspects is not None:
-            known[suspects] = False
+        if outliers is not None:
+            known[outliers] = False
         ordered = np.sort(values[known])
         distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
         marks = distinct
@@ -80,12 +86,12 @@ class Column:
         return self.edges is not None
 
     @property
-    def trusted(self) -> Floats:
-        """The values, with suspect ones as missing."""
+    def usable(self) -> Floats:
+        """The values, with outliers as missing."""
         return np.where(self.levels == UNKNOWN, np.nan, self.values)
 
     @cached_property
-    def suspects(self) -> Ints:
+    def outliers(self) -> Ints:
         return np.flatnonzero((self.levels == UNKNOWN) & ~np.isnan(self.values))
 
     @cached_property
@@ -112,7 +118,7 @@ class Column:
 
     @cached_property
     def deviation(self) -> float:
-        offsets = self.offsets(self.trusted, self.spread.mean)
+        offsets = self.offsets(self.usable, self.spread.mean)
         scale = np.fmax.reduce(np.abs(offsets))  # against overflow
         return float(scale * np.nanstd(offsets / scale)) if scale > 0 else 0.0
 

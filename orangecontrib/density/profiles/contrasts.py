@@ -8,17 +8,17 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import chdtrc, xlogy
 
-from ..arrays import Bools, Floats, Ints
-from ..progress import tracked
+from ..core.arrays import Bools, Floats, Ints
+from ..core.progress import tracked
 from .columns import Column, Spread
 
-_CHANCE = 0.01  # that any of the columns passes for telling when none is
-_RANGES_TRIED = 200  # as many independent tries as the best of all ranges is worth
+_CHANCE = 0.01  # of a false finding in any column
+_RANGES_TRIED = 200  # picking the best of all ranges counts as this many tests
 _ONE_SIDED = 0.6  # of a difference must point one way for the values to be high or low
-_PAST_MIDDLE = 0.5  # the lean that it takes if the other rows lie on both sides
-_A_SIDE = 0.1  # of the rows
+# A cluster with a tenth of the other rows on each side is high or low only from this `lean`.
+_A_SIDE, _PAST_MIDDLE = 0.1, 0.5
 _ROWS_PER_CELL, _MOST_RANGES = 5, 24
-_BESIDE_MOST_TELLING = 0.2  # less is not worth a mention
+_BESIDE_MOST_IMPORTANT = 0.2  # of the highest importance; less is not worth a mention
 _WORDS_PER_CLUSTER, _WORDS_IN_ALL = (3, 20), 200
 LOW, MEDIUM, HIGH, EXTREME = "low", "medium", "high", "low or high"
 
@@ -126,7 +126,7 @@ class Contrast:
 
     @cached_property
     def lean(self) -> Floats:
-        """Per cluster, the chance that its row is above another row, less that it is below."""
+        """Per cluster, Cliff's delta: 1 if all its rows are above all others, -1 if below."""
         return (self.shares * (2 * self.rest.cumsum(axis=1) - self.rest - 1)).sum(axis=1)
 
     @cached_property
@@ -151,7 +151,7 @@ class Contrast:
 
     @cached_property
     def importance(self) -> float:
-        """The share of the doubt about a row's cluster that the column removes, beyond chance."""
+        """Mutual information with the clusters, less chance, as a share of their entropy."""
         counts = self.counts[:-1]
         if self.column.is_numeric:  # few rows cannot fill many ranges
             n_ranges = np.clip(counts.sum() // (_ROWS_PER_CELL * len(counts)), 3, _MOST_RANGES)
@@ -199,12 +199,12 @@ def most_apart(values: Floats, members: Membership, count: int) -> Ints:
         return np.sort(np.argsort(-between / np.square(centered).sum(axis=0))[:count])
 
 
-def telling_order(contrasts: Sequence[Contrast]) -> tuple[list[int], int]:
-    """Return their places, the most telling first, and how many set the clusters apart."""
+def importance_order(contrasts: Sequence[Contrast]) -> tuple[list[int], int]:
+    """Return their places, the most important first, and how many set the clusters apart."""
     merits = [
         (c.importance, c.strength[:-1].max()) for c in tracked(contrasts, len(contrasts), 0.5)
     ]
-    least = _BESIDE_MOST_TELLING * max(merits, default=(0, 0))[0]
+    least = _BESIDE_MOST_IMPORTANT * max(merits, default=(0, 0))[0]
     order = sorted(range(len(merits)), key=merits.__getitem__, reverse=True)
     return order, sum(importance > least for importance, _ in merits)
 

@@ -5,17 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..progress import tracked
+from ..core.arrays import Floats, Ints
+from ..core.progress import tracked
 from .columns import UNKNOWN
 from .contrasts import Contrast, Membership
 
-_UNTELLING = 0.25  # the weight of a column that sets no cluster apart
-_UNUSUAL = 2.0  # times the way from the median to the end of the usual range
-_USUAL_DEVIATIONS = 1.645  # that way in a normal distribution
-_LEAST_WAY = 0.5  # of the column's deviation, or a tight cluster would make any step a leap
+_UNIMPORTANT = 0.25  # the weight of a column that sets no cluster apart
+# A value's surprise is its distance from the median, with the 5% or 95% quantile at 1.
+_UNUSUAL = 2.0
+_USUAL_DEVIATIONS = 1.645  # that unit in a normal distribution
+_LEAST_UNIT = 0.5  # of the column's deviation, or all would be unusual around a tight cluster
 _LEAST_ROWS = 20  # a smaller cluster has no usual range of its own
-_MOST_TYPOS = 0.02  # of the rows; more suspects than that are a code for "unknown"
+_MOST_TYPOS = 0.02  # of the rows; more outliers than that are a code for "unknown"
 
 
 class UnusualRow(NamedTuple):
@@ -38,7 +39,7 @@ def typical_rows(contrasts: Sequence[Contrast], members: Membership, count: int)
             apart = (1 - contrast.shares) / 2
         known = contrast.known[:, None]
         apart = np.column_stack([apart * known + 1 - known, known])  # the last is for UNKNOWN
-        apart *= 1 if contrast.strength[:-1].any() else _UNTELLING
+        apart *= 1 if contrast.strength[:-1].any() else _UNIMPORTANT
         distances += apart[members.places, contrast.column.levels]
     return [rows[np.argsort(distances[rows], kind="stable")[:count]] for rows in members.rows[:-1]]
 
@@ -55,10 +56,10 @@ def unusual_rows(
         column = contrast.column
         measure = _distance_out if column.is_numeric else _rarity
         surprise = np.where(is_typo, 0, measure(contrast, members, among_all))
-        if len(column.suspects) > max(2, _MOST_TYPOS * len(worst)):
-            surprise[column.suspects] = 0
+        if len(column.outliers) > max(2, _MOST_TYPOS * len(worst)):
+            surprise[column.outliers] = 0
         else:
-            is_typo[column.suspects], worst[column.suspects] = True, -1
+            is_typo[column.outliers], worst[column.outliers] = True, -1
         is_worse = surprise > worst
         worst[is_worse], where[is_worse] = surprise[is_worse], index
     rows = np.flatnonzero((worst > _UNUSUAL) | is_typo)
@@ -69,7 +70,7 @@ def unusual_rows(
 def _distance_out(contrast: Contrast, members: Membership, among_all: np.ndarray) -> Floats:
     column = contrast.column
     low, median, high, _ = np.where(among_all[:, None], column.spread, contrast.spreads).T
-    least = _LEAST_WAY * column.deviation or np.inf
+    least = _LEAST_UNIT * column.deviation or np.inf
     below, above = (np.maximum(np.abs(column.offsets(end, median)), least) for end in (low, high))
     offsets = column.offsets(column.values, median[members.places])
     return np.fmax(np.fmax(offsets / above[members.places], -offsets / below[members.places]), 0)

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from sklearn.metrics import mutual_info_score
 
 from orangecontrib.density.core.new_rows import agreement_nearby
-from orangecontrib.density.core.profiles.columns import Column, roundest
-from orangecontrib.density.core.profiles.contrasts import Contrast, Membership, share_moves
-from orangecontrib.density.core.profiles.recovery import comes_back
-from orangecontrib.density.core.profiles.rows import typical_rows, unusual_rows
-from orangecontrib.density.core.profiles.rules import find_rule
+from orangecontrib.density.profiles.columns import Column, roundest
+from orangecontrib.density.profiles.contrasts import Contrast, Membership, share_moves
+from orangecontrib.density.profiles.rows import typical_rows, unusual_rows
+from orangecontrib.density.profiles.rules import find_rule
+from orangecontrib.density.profiles.stability import comes_back
 
 seeds = st.integers(0, 2**32 - 1)
 

@@ -1,0 +1,101 @@
+"""One column that describes clusters, and how its values are written."""
+
+import math
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..preprocess.kinds import Kind
+from ..preprocess.sheet import Header
+from .columns import Column
+
+BLANK = "(blank)"
+DAY = 86_400  # seconds
+_YES = {"yes", "true", "1", "1.0", "y"}
+_COMPASS = {Kind.LATITUDE: "NS", Kind.LONGITUDE: "EW"}
+_YEARS = 1500, 2200
+_YEAR_NAME = re.compile(r"(?i:(?<![a-z])(year|yr))(?![a-z])|Year(?![a-z])")
+
+
+@dataclass(frozen=True, eq=False)
+class Describer:
+    header: Header
+    column: Column
+    kind: Kind
+    is_used: bool = True  # to find the clusters
+    is_outcome: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.header.name
+
+    @property
+    def is_word(self) -> bool:
+        """Whether it holds counts, of which only presence matters."""
+        return self.kind is Kind.COUNT
+
+    @property
+    def compass(self) -> str:
+        """For a latitude or a longitude, the letters of its two directions."""
+        return _COMPASS.get(self.kind, "")
+
+    @cached_property
+    def marked(self) -> int | None:
+        """Of two categories, the one whose share is shown."""
+        if self.is_word:
+            return 1
+        if self.column.is_numeric or self.column.n_levels != 2:
+            return None
+        return int(self.exact(0).lower() not in _YES and self.exact(1) != BLANK)
+
+    @property
+    def measure(self) -> str:
+        """Say what the figures of this column are."""
+        if self.column.is_numeric:
+            return "average" if self.column.prefers_mean else "median"
+        if self.marked is None:
+            return "share"
+        return "share with it" if self.is_word else f"share of {self.quoted(self.marked)}"
+
+    def exact(self, value: float) -> str:
+        if np.isnan(value):
+            return "?"
+        if self.is_word:
+            return "present" if value else "absent"
+        if self.header.categories:
+            return self.header.categories[round(value)]
+        if self.header.is_time:
+            return time_text(self.header, value)
+        return f"{value + 0.0:{self._comma}.12g}"
+
+    @cached_property
+    def _comma(self) -> str:
+        """Years are written without one."""
+        low, _, high, _ = self.column.spread
+        is_named = bool(_YEAR_NAME.search(self.name)) and high < _YEARS[1]
+        return "" if is_named or _YEARS[0] < low <= high < _YEARS[1] else ","
+
+    def rounded(self, value: float) -> str:
+        """Keep as many decimals as tell the column's values apart."""
+        low, median, high, _ = self.column.spread
+        # Under a long tail, most values lie much closer together than the ends do.
+        width = min(abs(high - low), 10 * abs(median - low) or np.inf) or self.column.deviation
+        if not self.header.is_number or not 0 < width < np.inf:
+            return self.exact(value)
+        decimals = max(0, math.ceil(1.7 - math.log10(width)))
+        value = round(float(value), decimals) + 0.0
+        is_plain = self.column.is_whole and not self.column.prefers_mean
+        if is_plain or not 0 < decimals < 7:
+            return self.exact(value)
+        return f"{value:{self._comma}.{decimals}f}"
+
+    def quoted(self, value: float) -> str:
+        """Write a value within a sentence."""
+        return f'"{self.exact(value)}"' if self.header.is_category else self.exact(value)
+
+
+def time_text(header: Header, seconds: float) -> str:
+    day, _, clock = str(np.datetime64(round(np.clip(seconds, -1e15, 1e15)), "s")).partition("T")
+    return " ".join([day] * header.has_date + [clock] * header.has_clock)
