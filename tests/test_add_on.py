@@ -92,3 +92,10 @@ print(*{name.split(".")[0] for name in sys.modules})
     loaded = set(python("-c", script).stdout.split())
     assert "scipy" in loaded
     assert not loaded & {"Orange", "orangewidget", "AnyQt", "PyQt5", "PyQt6", "pyqtgraph"}
+
+
+def test_a_clustering_can_be_imported_without_any_widget():
+    script = "import sys, orangecontrib.density.tables.clustering; print(*sys.modules)"
+    loaded = python("-c", script).stdout.split()
+    assert "Orange.data" in loaded
+    assert not [name for name in loaded if "QtWidgets" in name or "density.widgets" in name]

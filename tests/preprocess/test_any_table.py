@@ -18,6 +18,7 @@ from orangecontrib.density.preprocess.options import (
 )
 from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
+from orangecontrib.density.widgets.projection import projection_of
 from tests.widgets.driver import clusters_of
 
 COLUMNS = {
@@ -73,7 +74,7 @@ def test_any_table_is_prepared_drawn_labelled_and_saved_in_any_order(case):
         assert "no usable features" in str(refusal) or "weights" in str(refusal)
         return
     assert np.isfinite(dataset.points.values).all()
-    assert np.isfinite(dataset.picture.positions).all()
+    assert np.isfinite(projection_of(dataset).positions).all()
     assert (
         len(dataset.preparation.axis_names)
         == dataset.points.as_rows(dataset.points.values).shape[1]

@@ -22,6 +22,7 @@ from orangecontrib.density.preprocess.options import FeatureOptions, Override
 from orangecontrib.density.preprocess.reduction import Reduction
 from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
+from orangecontrib.density.widgets.projection import projection_of
 from tests.data import blobs
 from tests.widgets.driver import clusters_of
 
@@ -82,7 +83,7 @@ def test_typos_and_codes_are_named_and_squash_nothing(rng, value, n_rows):
     assert_finds(dataset, rows=slice(n_rows, None))
     assert "a (row" in dataset.warnings[0]
     assert ("row 1)" if n_rows == 1 else "rows 1") in dataset.warnings[0]
-    assert dataset.picture.positions[:, 0].min() > 10
+    assert projection_of(dataset).positions[:, 0].min() > 10
     assert not prepared(frame, ("a", "as is")).warnings
 
 
@@ -190,14 +191,14 @@ def test_places_are_measured_on_the_globe(rng, names, towns):
     assert_finds(dataset)
     surface = haversine_distances(angles[:60])[np.triu_indices(60, 1)]
     assert spearmanr(pdist(coordinates(dataset)[:60]), surface)[0] > 0.999999
-    assert dataset.picture.titles == names[::-1]
+    assert projection_of(dataset).titles == names[::-1]
 
 
 def test_a_map_does_not_part_a_cluster_at_the_date_line(rng):
     east = (rng.normal(180, 1, 200) + 180) % 360 - 180
-    picture = prepared({"lat": rng.normal(60, 1, 200), "lon": east}).picture
-    assert np.ptp(picture.positions[:, 0]) < 10
-    assert picture.aspect == pytest.approx(0.5, abs=0.02)
+    projection = projection_of(prepared({"lat": rng.normal(60, 1, 200), "lon": east}))
+    assert np.ptp(projection.positions[:, 0]) < 10
+    assert projection.aspect == pytest.approx(0.5, abs=0.02)
 
 
 def test_declared_coordinates_in_meters_keep_their_proportions(rng):

@@ -11,7 +11,7 @@ from orangecontrib.density.tables.picks import restored_picks, saved_picks
 from orangecontrib.density.tables.profiles.result import ProfileResult
 from orangecontrib.density.tables.profiles.source import Source
 from orangecontrib.density.tables.row_marks import Recognizer, RowMarks
-from orangecontrib.density.tables.selection import restored_selection, saved_selection
+from orangecontrib.density.widgets.selection import restored_selection, saved_selection
 from tests.segments import names_in, result_of, with_labels
 from tests.widgets.driver import table_of
 

@@ -94,8 +94,8 @@ def test_a_method_without_steps_shows_its_result(drive):
 @pytest.mark.parametrize("name", ["DPC", "DensityLevels"])
 def test_the_circle_holds_just_the_neighbors(drive, name):
     plot = drive(OWClusterSteps).send(clustered(name)).widget.plot
-    offsets = (plot.positions - plot.spotlight.point) / plot.picture.units
-    radius = np.hypot(*((plot.spotlight.outline - plot.spotlight.point) / plot.picture.units).T)
+    offsets = (plot.positions - plot.spotlight.point) / plot.projection.units
+    radius = np.hypot(*((plot.spotlight.outline - plot.spotlight.point) / plot.projection.units).T)
     inside = (np.hypot(*offsets.T) < radius.mean() * (1 + 1e-7)) & offsets.any(axis=1)
     assert set(plot.focus.neighbors) == set(np.flatnonzero(inside))
 

@@ -13,7 +13,6 @@ from sklearn.manifold import trustworthiness
 
 from orangecontrib.density.core.points import Points
 from orangecontrib.density.core.shapes import make_shape
-from orangecontrib.density.tables import picture
 from orangecontrib.density.tables.clustering import usual_colors
 from orangecontrib.density.tables.dataset import Dataset
 from orangecontrib.density.widgets.owdecisiongraph import OWDecisionGraph
@@ -21,6 +20,7 @@ from orangecontrib.density.widgets.owdensitypeaks import OWDensityPeaks
 from orangecontrib.density.widgets.owsampleshapes import OWSampleShapes
 from orangecontrib.density.widgets.owsanbp import OWSANBP
 from orangecontrib.density.widgets.owsnndpc import OWSNNDPC
+from orangecontrib.density.widgets.projection import projection_of, tsne_projection
 from tests.data import blobs
 from tests.widgets.driver import clusters_of, table_of
 
@@ -238,20 +238,20 @@ def test_the_report_image_fits_the_page(ui):
 
 @pytest.mark.parametrize("n_rows", [1, 2, 4, 5, 300])
 def test_tsne_places_every_point_of_few_or_of_more_than_it_samples(monkeypatch, n_rows):
-    monkeypatch.setattr(picture, "_TSNE_POINTS", 60)
+    monkeypatch.setattr("orangecontrib.density.widgets.projection._TSNE_POINTS", 60)
     rows, truth = blobs([100, 100, 100], 5)
     points = Points.from_rows(rows[:n_rows])
-    placed = picture.tsne_picture(points).positions[points.of_row]
+    placed = tsne_projection(points).positions[points.of_row]
     assert np.isfinite(placed).all()
     nearest = (cdist(placed, placed) + 1e9 * np.eye(n_rows)).argmin(axis=1)
     assert np.array_equal(truth[nearest], truth[:n_rows])
 
 
 def test_different_rows_of_categories_do_not_hide_beneath_one_dot():
-    picture = Dataset.from_table(Table("titanic")).picture
-    assert len(np.unique(picture.positions.round(3), axis=0)) == 14
-    assert "spread a little" in picture.caveat
-    assert "spread" not in Dataset.from_table(Table("iris")).picture.caveat
+    projection = projection_of(Dataset.from_table(Table("titanic")))
+    assert len(np.unique(projection.positions.round(3), axis=0)) == 14
+    assert "spread a little" in projection.caveat
+    assert "spread" not in projection_of(Dataset.from_table(Table("iris"))).caveat
 
 
 def test_dots_get_a_size_and_labels_that_are_saved(drive):

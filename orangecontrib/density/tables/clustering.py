@@ -8,7 +8,6 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Table, Variable
 from Orange.data.util import get_unique_names
-from Orange.widgets.utils.colorpalettes import LimitedDiscretePalette
 
 from ..algorithms.advice import Advice
 from ..algorithms.base import DensityClusterer
@@ -54,11 +53,6 @@ class Clustering(Generic[Method]):
     def row_labels(self) -> Ints:
         """The label of each row in `dataset.rows`."""
         return self.labels[self.dataset.points.of_row]
-
-    def prepared(self) -> Self:
-        """Compute what a widget will show and send, so that its GUI thread need not."""
-        _ = self.dataset.picture, self.summary, self.table
-        return self
 
     @property
     def title(self) -> str:
@@ -185,6 +179,8 @@ def set_metric(estimator: DensityClusterer, dataset: Dataset) -> None:
 
 def usual_colors(n_values: int) -> np.ndarray:
     """Return the RGB rows that Orange gives to the values of a column."""
+    from Orange.widgets.utils.colorpalettes import LimitedDiscretePalette  # loads QtWidgets
+
     return LimitedDiscretePalette(max(1, n_values)).palette[:n_values]
 
 

@@ -1,4 +1,4 @@
-"""A widget's input, ready to cluster and to draw."""
+"""A widget's input, ready to cluster."""
 
 import hashlib
 from dataclasses import dataclass
@@ -20,7 +20,6 @@ from ..preprocess.prepared import NoFeaturesError, Prepared
 from ..preprocess.report import Report
 from ..preprocess.sheet import row_keys
 from ..wording import counted
-from .picture import Picture, picture_of
 from .sheets import sheet_of, with_numbers
 
 _DISTANCES = Report((), "Distances are used as given.", ())
@@ -106,10 +105,6 @@ class Dataset:
     def judge(self) -> Judge:
         with portion(0.4):
             return Judge.of(self.points)
-
-    @cached_property
-    def picture(self) -> Picture:
-        return picture_of(self.table, self.point_rows, self.points, self.preparation)
 
     @cached_property
     def point_rows(self) -> Ints:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
+from Orange.data import DiscreteVariable, Domain, Table
 
 from ..core.arrays import Bools, Ints
 from ..core.labels import NOISE
@@ -17,7 +17,7 @@ from ..core.scores.external_scores import Scores, external_scores
 from ..core.scores.internal_scores import SILHOUETTE_ROWS, cluster_counts, internal_scores
 from ..preprocess.options import DEFAULTS, FeatureOptions
 from ..preprocess.report import Report
-from ..wording import counted, inert
+from ..wording import counted
 from .cluster_columns import (
     categorical_columns,
     cluster_columns,
@@ -29,7 +29,6 @@ from .cluster_columns import (
     read_labels,
 )
 from .dataset import Dataset
-from .score_names import COMPARED, COUNTS, EXTERNAL, INTERNAL, ScoreName
 
 #: A reference is CLASS, NO_REFERENCE, or COLUMN followed by a column's name.
 CLASS, NO_REFERENCE, COLUMN = "class", "none", "column:"
@@ -173,29 +172,6 @@ def _spaces(columns: list[DiscreteVariable], wanted: FeatureOptions) -> list[Fea
     made = (recipe.options if recipe else first for recipe in recipes)
     # Of two choices for a column, the later one holds.
     return [replace(own, overrides=(*own.overrides, *wanted.overrides)) for own in made]
-
-
-def scores_shown(scored: Sequence[ScoredClustering]) -> tuple[ScoreName, ...]:
-    has_reference = any(entry.reference is not None for entry in scored)
-    compared = COMPARED if any(entry.left_out for entry in scored) else ()
-    return COUNTS + compared + (EXTERNAL if has_reference else ()) + INTERNAL
-
-
-def scores_table(scored: Sequence[ScoredClustering]) -> Table:
-    shown = scores_shown(scored)
-    domain = Domain(
-        [ContinuousVariable(score.title) for score in shown],
-        metas=[StringVariable(name) for name in ("Clustering", "Reference", "Space", "Notes")],
-    )
-    values = [[entry.values.get(score.key, np.nan) for score in shown] for entry in scored]
-    texts = [
-        [entry.name, getattr(entry.reference, "name", ""), entry.space, " ".join(entry.notes)]
-        for entry in scored
-    ]
-    texts = [list(map(inert, line)) for line in texts]
-    table = Table.from_numpy(domain, np.array(values), metas=np.array(texts, dtype=object))
-    table.name = "Cluster scores"
-    return table
 
 
 def _score(

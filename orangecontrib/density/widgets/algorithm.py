@@ -31,7 +31,7 @@ from .controls import (
     named_combo,
 )
 from .plots.cluster_plots import DecisionPlot, RankingPlot
-from .result import ResultWidget
+from .result import ResultWidget, prepared
 
 _METRICS = {"euclidean": "Euclidean", "manhattan": "Manhattan", "cosine": "Cosine"}
 
@@ -211,7 +211,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
             suggests_centers=self.suggest_centers and self.auto_n_clusters,
         )
         previous = self.clustering
-        return lambda dataset: cluster(dataset).colored_like(previous).prepared()
+        return lambda dataset: prepared(cluster(dataset).colored_like(previous))
 
     def facts(self, clustering: Clustering[Method]) -> dict[str, str]:
         if clustering.support is None:

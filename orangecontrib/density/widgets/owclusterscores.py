@@ -25,9 +25,7 @@ from ..tables.scoring import (
     Options,
     ScoredClustering,
     score_all,
-    scores_table,
 )
-from ..tables.selection import selected_tables
 from ..wording import listed
 from . import icon_path
 from .background import BackgroundWidget
@@ -37,7 +35,10 @@ from .plots.gallery import Gallery
 from .plots.heat_map import HeatMap
 from .plots.panel import PlotPanel
 from .plots.plot import Figure
+from .projection import projection_of
+from .score_names import scores_table
 from .score_view import ScoreView
+from .selection import selected_tables
 
 _NOISE_RULES = {"cluster": "As one cluster", "singletons": "Each row alone", "ignore": "Left out"}
 _AVERAGES = {"arithmetic": "Mean", "geometric": "Geometric", "max": "Maximum", "min": "Minimum"}
@@ -335,7 +336,7 @@ def _score_and_draw(
         if entry.report and (source := sources[entry.position]):
             same = (d for d in datasets.values() if np.array_equal(d.table.ids, entry.table.ids))
             datasets[entry.position] = next(same, None) or source.dataset(entry.features)
-            _ = datasets[entry.position].picture  # off the GUI thread
+            projection_of(datasets[entry.position])  # off the GUI thread
     return scored, datasets
 
 

@@ -18,7 +18,7 @@ from .controls import MAX_CLUSTERS, form_box, plain_label, spin
 from .outputs import PeakOutputs
 from .plots.cluster_plots import RankingPlot
 from .plots.threshold_plot import ThresholdPlot
-from .result import ResultWidget
+from .result import ResultWidget, prepared
 
 _HOW_TO = (
     "Centers lie at the upper right: crowded, and far from any denser point.\n\n"
@@ -170,7 +170,7 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
             centers = suggested_centers(fitted, dataset.judge) if picked is None else picked
             title = method + (SUGGESTED if picked is None else " by hand")
             found = clustering_of(dataset, with_centers(fitted, centers), title)
-            return found.colored_like(shown).prepared()
+            return prepared(found.colored_like(shown))
 
         self.run(work)
 

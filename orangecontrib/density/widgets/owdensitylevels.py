@@ -13,12 +13,14 @@ from Orange.widgets.widget import Output
 from ..algorithms.density_levels import DensityLevels
 from ..tables.clustering import Clustering, clustering_of, fit_clustering
 from ..tables.dataset import Dataset
-from ..tables.levels import Ruler, ranked_clusters, terrain_of
 from . import icon_path
 from .algorithm import AlgorithmWidget
 from .controls import MAX_NEIGHBORS, form_box, spin
+from .levels import Ruler, ranked_clusters, terrain_of
 from .outputs import ClusterOutputs
 from .plots.level_plots import LandscapePlot, TreePlot
+from .projection import projection_of
+from .result import prepared
 
 _DECIMALS = 4
 
@@ -115,7 +117,7 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
         def work(dataset: Dataset) -> tuple[Clustering, Table | None]:
             if radius is not None:
                 estimator.set_params(radius=Ruler.of(dataset).measured(radius))
-            clustering = fit_clustering(dataset, estimator, previous=previous).prepared()
+            clustering = prepared(fit_clustering(dataset, estimator, previous=previous))
             terrain(dataset, clustering.estimator.tree_)
             return clustering, ranked_clusters(clustering)
 
@@ -124,7 +126,7 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
     def show_result(self, result: Any) -> None:
         clustering, ranked = result
         self.controls.radius.setSuffix(Ruler.of(clustering.dataset).unit if clustering else "")
-        is_map = clustering and clustering.dataset.picture.is_map
+        is_map = clustering and projection_of(clustering.dataset).is_map
         self.cluster_plot.setPreferredWidth(800 if is_map else 470)
         self.show_clustering(clustering)
         self.Outputs.clusters.send(ranked)

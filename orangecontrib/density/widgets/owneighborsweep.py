@@ -20,6 +20,7 @@ from .algorithm import AlgorithmWidget
 from .controls import MAX_NEIGHBORS, AutoOrFixed, form_box, named_combo, spin
 from .outputs import DataOutputs
 from .plots.sweep_plot import AgreementPlot, CountSweepPlot
+from .result import prepared
 
 
 def sweepable() -> dict[str, type[DensityClusterer]]:
@@ -107,7 +108,7 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
             sweep = sweep_of(dataset)
             chosen.set_params(n_neighbors=size or sweep.recommended)
             clustering = chooser.cluster(dataset, chosen, method, False, judges_count)
-            return sweep, clustering.colored_like(previous).prepared()
+            return sweep, prepared(clustering.colored_like(previous))
 
         return work
 

@@ -18,6 +18,7 @@ from .outputs import RowOutputs
 from .plots.coloring import by_column
 from .plots.panel import PlotPanel
 from .plots.points_plot import PointsPlot
+from .projection import projection_of
 
 MAX_ROWS = 2_000_000
 
@@ -25,7 +26,7 @@ MAX_ROWS = 2_000_000
 def _generate(shape: str, n_rows: int, noise: float, seed: int) -> Dataset:
     table = sample_table(shape, *make_shape(shape, n_rows, noise, seed))
     dataset = Dataset.from_table(table, FeatureOptions("none"))
-    _ = dataset.picture  # off the GUI thread
+    projection_of(dataset)  # off the GUI thread
     return dataset
 
 
@@ -90,10 +91,10 @@ class OWSampleShapes(BackgroundWidget):
         self._send_rows()
 
     def _redraw(self) -> None:
-        picture, coloring = self.panel.graph.picture, self.panel.graph.coloring
-        if picture and coloring:
-            self.plot.show_picture(picture)
-            self.plot.show_points(picture.positions, coloring)
+        projection, coloring = self.panel.graph.projection, self.panel.graph.coloring
+        if projection and coloring:
+            self.plot.show_projection(projection)
+            self.plot.show_points(projection.positions, coloring)
         else:
             self.plot.clear_points()
 

@@ -15,6 +15,13 @@ from .outputs import ClusterOutputs
 from .plots.cluster_plots import ClusterPlot
 from .plots.panel import PlotPanel
 from .plots.plot import WINDOW_SIZE
+from .projection import projection_of
+
+
+def prepared(clustering: Clustering[Method]) -> Clustering[Method]:
+    """Compute what a widget will show and send, so that its GUI thread need not."""
+    _ = projection_of(clustering.dataset), clustering.summary, clustering.table
+    return clustering
 
 
 class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):

@@ -9,9 +9,9 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QStandardItem, QStandardItemModel
 from AnyQt.QtWidgets import QTableView
 
-from ..tables.score_names import EXTERNAL, ScoreName
-from ..tables.scoring import ScoredClustering, scores_shown
+from ..tables.scoring import ScoredClustering
 from .controls import plain_tooltip
+from .score_names import EXTERNAL, ScoreName, scores_shown
 
 _SORT_ROLE, _ENTRY_ROLE = Qt.UserRole + 1, Qt.UserRole + 2
 _FIRST = {"clusters", "noise", "compared", "ari", "support", "silhouette"}

@@ -10,6 +10,7 @@ from ...algorithms.density_peaks import DensityPeakClusterer
 from ...algorithms.merge_clusterer import MergeClusterer
 from ...core.arrays import Floats
 from ...tables.clustering import Clustering
+from ..projection import projection_of
 from .coloring import Coloring, by_cluster, by_shade, dot_colors
 from .cut_line import CutLine
 from .points_plot import PointsPlot
@@ -47,9 +48,9 @@ class ClusterPlot(PointsPlot):
             self._draw(clustering)
 
     def _draw(self, clustering: Clustering) -> None:
-        picture = self.link.picture or clustering.dataset.picture
-        self.show_picture(picture)
-        self._draw_at(picture.positions, clustering)
+        projection = self.link.projection or projection_of(clustering.dataset)
+        self.show_projection(projection)
+        self._draw_at(projection.positions, clustering)
 
     def _draw_at(self, positions: Floats, clustering: Clustering) -> None:
         coloring = self.link.coloring or by_cluster(clustering)

@@ -65,9 +65,9 @@ class FramePlot(ShowsFrames):
         """Draw the cuts of the features that are axes of the picture."""
         preparation, ends = clustering.dataset.preparation, [np.empty((0, 2))]
         for axis, cuts in enumerate(self.frame.cuts):
-            assert preparation is not None and self.picture is not None
+            assert preparation is not None and self.projection is not None
             feature = preparation.number_axes.get(axis)
-            for side, variable in enumerate(self.picture.variables):
+            for side, variable in enumerate(self.projection.variables):
                 if feature and variable is not None and feature.name == variable.name:
                     across = np.tile(self.dots.dataBounds(1 - side) or (0, 1), len(cuts))
                     lines = np.column_stack([feature.restore(cuts).repeat(2), across])

@@ -36,8 +36,8 @@ class Gallery:
             self.plots.append(self._spare.pop() if self._spare else self._new_plot())
         self._n_columns = 0
         self._arrange()
-        picture, dataset = self._panel.graph.picture, self._panel.dataset
-        if not (entries and picture and dataset):
+        projection, dataset = self._panel.graph.projection, self._panel.dataset
+        if not (entries and projection and dataset):
             return
 
         def coloring(entry: ScoredClustering, column: DiscreteVariable) -> Coloring:
@@ -47,9 +47,9 @@ class Gallery:
         best = max(entries, key=lambda entry: entry.values.get("support", 0))
         model = coloring(best, best.reference or best.column)
         for plot, entry in zip(self.plots, entries, strict=True):
-            plot.show_picture(picture)
+            plot.show_projection(projection)
             plot.set_titles("", "", entry.name)
-            plot.show_points(picture.positions, _matched(coloring(entry, entry.column), model))
+            plot.show_points(projection.positions, _matched(coloring(entry, entry.column), model))
 
     def _new_plot(self) -> PointsPlot:
         plot = PointsPlot()

@@ -13,7 +13,8 @@ from ...core.arrays import Floats, Ints
 from ...core.labels import NOISE
 from ...core.levels.level_tree import LevelTree
 from ...tables.clustering import Clustering
-from ...tables.levels import Terrain
+from ..levels import Terrain
+from ..projection import projection_of
 from .cluster_plots import ClusterPlot
 from .coloring import by_cluster
 from .cut_line import CutLine
@@ -65,7 +66,7 @@ class LandscapePlot(ClusterPlot):
     def show_clustering(self, clustering: Clustering[DensityLevels] | None) -> None:
         super().show_clustering(clustering)
         self.sea.terrain = None
-        if clustering and self.picture is clustering.dataset.picture:
+        if clustering and self.projection is projection_of(clustering.dataset):
             self.sea.terrain = self._terrain_of(clustering.dataset, clustering.estimator.tree_)
             self.sea.level = clustering.estimator.level_
         self.sea.update()

@@ -10,8 +10,8 @@ from Orange.widgets.utils.plot import PANNING
 
 from ...algorithms.steps import Focus
 from ...core.arrays import Ints
-from ...tables.picture import Picture
-from ...tables.selection import MOST_GROUPS
+from ..projection import Projection
+from ..selection import MOST_GROUPS
 from .coloring import Coloring
 
 
@@ -27,7 +27,7 @@ class Link(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.state = PANNING
-        self.picture: Picture | None = None
+        self.projection: Projection | None = None
         self.coloring: Coloring | None = None
         self.groups: Ints = np.empty(0, dtype=int)
         self.describe: Callable[[int], list[str]] = lambda _: []

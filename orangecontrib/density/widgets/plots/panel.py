@@ -18,9 +18,9 @@ from orangewidget.utils.combobox import ComboBoxSearch
 from ...algorithms.steps import Focus
 from ...tables.clustering import Clustering
 from ...tables.dataset import Dataset
-from ...tables.picture import Picture, column_picture, tsne_picture
-from ...tables.selection import is_older, restored_selection, saved_selection, selected_tables
 from ..background import BackgroundWidget, work_with_progress
+from ..projection import Projection, column_projection, projection_of, tsne_projection
+from ..selection import is_older, restored_selection, saved_selection, selected_tables
 from .coloring import Coloring, by_cluster, by_column
 from .legend import Legend
 from .link import Link
@@ -42,17 +42,17 @@ class _TSNE(QObject, ConcurrentMixin):
 
     def forget(self) -> None:
         self.cancel()
-        self.picture: Picture | None = None
+        self.projection: Projection | None = None
         self.status = ""
 
     def request(self, dataset: Dataset) -> None:
-        if not (self.picture or self.status):
+        if not (self.projection or self.status):
             self.status = "Working on t-SNE…"
-            self.start(work_with_progress, partial(tsne_picture, dataset.points))
+            self.start(work_with_progress, partial(tsne_projection, dataset.points))
             self.task.setParent(None)
 
-    def on_done(self, pictures: list[Picture]) -> None:
-        self.picture = pictures.pop()
+    def on_done(self, projections: list[Projection]) -> None:
+        self.projection = projections.pop()
         self._done()
 
     def on_exception(self, error: Exception) -> None:
@@ -63,7 +63,7 @@ class _TSNE(QObject, ConcurrentMixin):
 class PlotPanel(gui.OWComponent):
     """A widget declares `panel = SettingProvider(PlotPanel)`.
 
-    `redraw` must draw the plots again from `graph.picture` and `graph.coloring`.
+    `redraw` must draw the plots again from `graph.projection` and `graph.coloring`.
     """
 
     x_axis: str = Setting("", schema_only=True)
@@ -218,14 +218,14 @@ class PlotPanel(gui.OWComponent):
     def _refresh(self) -> None:
         link, dataset, note = self.graph, self.dataset, ""
         if dataset is None:
-            link.picture = link.coloring = None
+            link.projection = link.coloring = None
         else:
-            link.picture, link.coloring = self._picture(dataset), self._coloring
+            link.projection, link.coloring = self._projection(dataset), self._coloring
             if self._own_color and (variable := self._columns.get(self.color)) is not None:
                 values = self.table.get_column(variable)[dataset.point_rows]
                 link.coloring = by_column(variable, values, dataset.points.counts)
-            is_waiting = self.x_axis == TSNE and self._tsne.picture is None
-            note = self._tsne.status if is_waiting else link.picture.caveat
+            is_waiting = self.x_axis == TSNE and self._tsne.projection is None
+            note = self._tsne.status if is_waiting else link.projection.caveat
         self.legend.show_coloring(link.coloring, f"{note} {self._selection_note}".strip())
         has_labels = dataset and (self.label == ROW or self.label in self._labels)
         link.label_of = None
@@ -233,19 +233,19 @@ class PlotPanel(gui.OWComponent):
         link.label_of = cache(self._label_of) if has_labels else None
         link.restyled.emit()
 
-    def _picture(self, dataset: Dataset) -> Picture:
+    def _projection(self, dataset: Dataset) -> Projection:
         before, self._drawn = self._drawn, ()
         if self.x_axis == TSNE:
             self._tsne.request(dataset)
-            return self._tsne.picture or dataset.picture
+            return self._tsne.projection or projection_of(dataset)
         if self.x_axis not in self._columns:
-            return dataset.picture
+            return projection_of(dataset)
         vertical = self._columns.get(self.y_axis, next(iter(self._columns.values())))
         self._drawn = self._columns[self.x_axis], vertical
         # The same picture keeps the zoom. A method's own columns are new in every result.
-        if before and self.graph.picture and all(map(is_, before, self._drawn)):
-            return self.graph.picture
-        return column_picture(self.table, dataset.point_rows, *self._drawn)
+        if before and self.graph.projection and all(map(is_, before, self._drawn)):
+            return self.graph.projection
+        return column_projection(self.table, dataset.point_rows, *self._drawn)
 
     def _restore_selection(self) -> None:
         groups, self._selection_note = np.empty(0, dtype=int), ""

@@ -45,7 +45,7 @@ class Axis(AxisItem):
         """Name the ticks as the variable names its values: categories, dates or numbers."""
         self.variable = variable
         self.whole = variable is not None and variable.is_discrete
-        self.picture = None
+        self.projection = None
         self.update()
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:

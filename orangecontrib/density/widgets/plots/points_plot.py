@@ -11,8 +11,8 @@ from Orange.widgets.visualize.utils.plotutils import InteractiveViewBox
 
 from ...algorithms.steps import Focus
 from ...core.arrays import Bools, Floats, Ints
-from ...tables.picture import Picture
 from ..keyboard import ALT, CTRL
+from ..projection import Projection
 from .coloring import Coloring
 from .dots import Dots
 from .legend import MOST_ENTRIES, Legend
@@ -64,7 +64,7 @@ class PointsPlot(Plot):
         self.layout.addItem(self.key, 4, 0, 1, 2)
         self.positions: Floats = np.empty((0, 2))
         self.points: Ints | None = None
-        self.picture: Picture | None = None
+        self.projection: Projection | None = None
         self.link = Link()
         self.vb.sigRangeChanged.connect(self._label)
 
@@ -83,22 +83,22 @@ class PointsPlot(Plot):
     def _label(self) -> None:
         """Label the selected dots in view, or else an even sample of all in view."""
         dots, label_of = np.empty(0, dtype=int), self.link.label_of
-        if label_of and self.picture and self.has_labels:
+        if label_of and self.projection and self.has_labels:
             dots = self.dots.within(self.vb.viewRect())
             dots = dots[self.dots.groups[dots] > 0] if self.dots.groups.any() else dots
             dots = dots[:: 1 + len(dots) // _MOST_LABELS]
         names = [label_of(dot)[:20] for dot in dots.tolist()] if label_of else []
         self.labels.set_names(names, self.positions[dots])
 
-    def show_picture(self, picture: Picture) -> None:
-        """Set up the axes for `picture.positions`."""
-        if picture is not self.picture:
-            self.picture = picture
-            self.set_titles(*picture.titles)
-            for side, variable in zip(("bottom", "left"), picture.variables, strict=True):
-                self.getAxis(side).is_map = picture.is_map
+    def show_projection(self, projection: Projection) -> None:
+        """Set up the axes for `projection.positions`."""
+        if projection is not self.projection:
+            self.projection = projection
+            self.set_titles(*projection.titles)
+            for side, variable in zip(("bottom", "left"), projection.variables, strict=True):
+                self.getAxis(side).is_map = projection.is_map
                 self.getAxis(side).show_values_of(variable)
-            self.setAspectLocked(picture.aspect is not None, picture.aspect or 1)
+            self.setAspectLocked(projection.aspect is not None, projection.aspect or 1)
 
     def show_points(
         self,
@@ -121,7 +121,7 @@ class PointsPlot(Plot):
 
     def clear_points(self) -> None:
         self.show_points(np.empty((0, 2)), Coloring(np.empty(0, dtype=int)))
-        self.picture = None
+        self.projection = None
         self.setAspectLocked(False)
         self.setRange(xRange=(0, 1), yRange=(0, 1))
 
@@ -131,7 +131,7 @@ class PointsPlot(Plot):
     def _tag(self, coloring: Coloring) -> None:
         """If the legend has no room, name the largest groups at the member nearest their middle."""
         names, places = [], []
-        if self.picture and len(coloring.names) > MOST_ENTRIES:
+        if self.projection and len(coloring.names) > MOST_ENTRIES:
             step = 1 + len(self.positions) // _TAG_SAMPLE
             positions = self.positions[::step]
             labels = np.where(np.isnan(positions[:, 0]), -1, coloring.labels[::step])
@@ -196,8 +196,8 @@ class PointsPlot(Plot):
             return self.positions[dots]
 
         point, outline = placed([focus.point]), np.empty((0, 2))
-        if self.picture and self.picture.units is not None:
-            outline = point + focus.outline * self.picture.units
+        if self.projection and self.projection.units is not None:
+            outline = point + focus.outline * self.projection.units
         neighbors = focus.neighbors[:: 1 + len(focus.neighbors) // _MOST_SPOKES]
         links = focus.links[:_MOST_ARROWS]
         if focus.parent not in (None, focus.point):

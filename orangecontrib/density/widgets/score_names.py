@@ -1,6 +1,13 @@
 """What each score is called, what it means, and how it is written."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
+from Orange.data import ContinuousVariable, Domain, StringVariable, Table
+
+from ..tables.scoring import ScoredClustering
+from ..wording import inert
 
 
 @dataclass(frozen=True)
@@ -94,3 +101,26 @@ INTERNAL = (
         format=",.1f",
     ),
 )
+
+
+def scores_shown(scored: Sequence[ScoredClustering]) -> tuple[ScoreName, ...]:
+    has_reference = any(entry.reference is not None for entry in scored)
+    compared = COMPARED if any(entry.left_out for entry in scored) else ()
+    return COUNTS + compared + (EXTERNAL if has_reference else ()) + INTERNAL
+
+
+def scores_table(scored: Sequence[ScoredClustering]) -> Table:
+    shown = scores_shown(scored)
+    domain = Domain(
+        [ContinuousVariable(score.title) for score in shown],
+        metas=[StringVariable(name) for name in ("Clustering", "Reference", "Space", "Notes")],
+    )
+    values = [[entry.values.get(score.key, np.nan) for score in shown] for entry in scored]
+    texts = [
+        [entry.name, getattr(entry.reference, "name", ""), entry.space, " ".join(entry.notes)]
+        for entry in scored
+    ]
+    texts = [list(map(inert, line)) for line in texts]
+    table = Table.from_numpy(domain, np.array(values), metas=np.array(texts, dtype=object))
+    table.name = "Cluster scores"
+    return table

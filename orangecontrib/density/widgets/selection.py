@@ -10,11 +10,12 @@ from Orange.data.util import get_unique_names
 from sklearn.tree import DecisionTreeClassifier
 
 from ..core.arrays import Floats, Ints
-from .dataset import Dataset
-from .picks import older_data_key
-from .point_marks import marked_points, points_marked, recognizer_of, witnesses
-from .row_marks import RowMarks, some_of
-from .sheets import sheet_of, with_metas
+from ..tables.dataset import Dataset
+from ..tables.picks import older_data_key
+from ..tables.point_marks import marked_points, points_marked, recognizer_of, witnesses
+from ..tables.row_marks import RowMarks, some_of
+from ..tables.sheets import sheet_of, with_metas
+from .projection import projection_of
 
 MOST_GROUPS = 255
 _CELL_BITS = 10
@@ -107,7 +108,10 @@ def _outline(dataset: Dataset, groups: Ints) -> Ints:
 
 def _guessed(dataset: Dataset, groups: Ints, known: Ints, asked: Ints) -> Ints:
     """Selections are boxes in the picture or in two columns, and a tree finds such boxes."""
-    spaces = [dataset.picture.positions, *[dataset.points.values] * dataset.points.has_coordinates]
+    spaces = [
+        projection_of(dataset).positions,
+        *[dataset.points.values] * dataset.points.has_coordinates,
+    ]
 
     def places(points: Ints) -> Floats:
         return np.hstack([space[points] for space in spaces]).clip(-_FARTHEST, _FARTHEST)

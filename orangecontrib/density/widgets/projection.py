@@ -1,6 +1,7 @@
 """Where to draw the points of a dataset."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from Orange.data import Table, Variable
@@ -10,8 +11,8 @@ from ..core.distinct import rank_rows
 from ..core.points import Points
 from ..core.progress import checkpoint
 from ..core.projection import landmark_scaling, principal_components
-from ..preprocess.preparation import Preparation
 from ..preprocess.transformers import Categories, Globe
+from ..tables.dataset import Dataset
 
 _MOST_STRETCH = 3.0  # of a map near a pole
 _EXTREME_UNIT = 1e30  # a plot cannot keep the proportions of axes beyond this
@@ -23,7 +24,7 @@ _PERPLEXITY = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class Projection:
     """Where to draw each point, what the two axes show, and what the picture distorts."""
 
     positions: Floats  # NaN hides a point
@@ -35,14 +36,24 @@ class Picture:
     caveat: str = ""
 
 
-def picture_of(
-    table: Table, rows: Ints, points: Points, preparation: Preparation | None
-) -> Picture:
-    """Keep the distances between points as well as two axes can. `rows` has a row for each."""
+_of_dataset: WeakKeyDictionary[Dataset, Projection] = WeakKeyDictionary()
+
+
+def projection_of(dataset: Dataset) -> Projection:
+    """Keep the distances between points as well as two axes can. It is computed once."""
+    if dataset not in _of_dataset:
+        _of_dataset[dataset] = _truest(dataset)
+    return _of_dataset[dataset]
+
+
+def _truest(dataset: Dataset) -> Projection:
+    table, points, preparation = dataset.table, dataset.points, dataset.preparation
     if preparation is None:
         caveat = "The distances are flattened to two axes, so some look shorter than they are."
         titles = ("MDS axis 1", "MDS axis 2")
-        return Picture(landmark_scaling(points), titles, aspect=1, units=np.ones(2), caveat=caveat)
+        return Projection(
+            landmark_scaling(points), titles, aspect=1, units=np.ones(2), caveat=caveat
+        )
     values, n_features = points.as_rows(points.values), len(preparation.headers)
     placed = {each.headers[0].name: axes for each, axes in preparation.placed()}
     for globe in preparation.of_type(Globe) if preparation.reduction is None else ():
@@ -60,7 +71,7 @@ def picture_of(
             positions = positions + spread * np.ptp(positions) * is_covered[:, None]
             caveat += " Different rows on one spot are spread a little."
         titles = ("Principal component 1", "Principal component 2")
-        return Picture(positions, titles, aspect=1, units=np.ones(2), caveat=caveat)
+        return Projection(positions, titles, aspect=1, units=np.ones(2), caveat=caveat)
 
     names = {header.name for header in preparation.headers}
     features = tuple(variable for variable in table.domain.attributes if variable.name in names)
@@ -68,7 +79,7 @@ def picture_of(
 
     def column(side: int) -> Floats:
         """In the user's own unit; a missing value or an outlier is drawn where it was filled in."""
-        own = table.get_column(features[side])[rows]
+        own = table.get_column(features[side])[dataset.point_rows]
         known = np.isfinite(own)
         if features[side].name not in axes or points.is_angular:
             return np.where(known, own, (own[known] / known.sum()).sum())
@@ -78,17 +89,17 @@ def picture_of(
     if len(features) == 1:
         spread = np.random.default_rng(0).random(len(points))
         titles = (features[0].name, "Random spread")
-        return Picture(np.column_stack([column(0), spread]), titles, (features[0], None))
+        return Projection(np.column_stack([column(0), spread]), titles, (features[0], None))
     positions = np.column_stack([column(0), column(1)])
     titles = (features[0].name, features[1].name)
     units = np.array([axes[v.name][1].unit if v.name in axes else np.nan for v in features])
     is_even = np.all((units > 1 / _EXTREME_UNIT) & (units < _EXTREME_UNIT))
     if not is_even or points.is_angular or points.exponent:
         caveat = "Distances in this picture are not those that the method measures."
-        return Picture(positions, titles, features, caveat=caveat)
+        return Projection(positions, titles, features, caveat=caveat)
     aspect = float(units[1] / units[0])
     caveat = "The axes are scaled as the method sees them." * (not 0.95 < aspect < 1.05)
-    return Picture(positions, titles, features, aspect, units, caveat=caveat)
+    return Projection(positions, titles, features, aspect, units, caveat=caveat)
 
 
 def _share_a_place(positions: Floats) -> Bools:
@@ -97,14 +108,14 @@ def _share_a_place(positions: Floats) -> Bools:
     return np.bincount(places)[places] > 1
 
 
-def _map(places: Floats, latitude: str, longitude: str, is_all: bool) -> Picture:
+def _map(places: Floats, latitude: str, longitude: str, is_all: bool) -> Projection:
     x, y, z = places.T
     east, north = np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
     # Cut the globe where it is emptiest, so that the date line parts no cluster.
     ordered = np.sort(east)
     west_edge = ordered[np.diff(ordered, prepend=ordered[-1] - 360).argmax()]
     east = np.where(east < west_edge, east + 360, east)
-    return Picture(
+    return Projection(
         np.column_stack([east, north]),
         (longitude, latitude),
         aspect=max(float(np.cos(np.radians(np.median(north)))), 1 / _MOST_STRETCH),
@@ -113,7 +124,7 @@ def _map(places: Floats, latitude: str, longitude: str, is_all: bool) -> Picture
     )
 
 
-def column_picture(table: Table, rows: Ints, x: Variable, y: Variable) -> Picture:
+def column_projection(table: Table, rows: Ints, x: Variable, y: Variable) -> Projection:
     """Two columns as they are. Categories are jittered, and rows with a gap are hidden."""
     positions = np.column_stack([table.get_column(variable)[rows] for variable in (x, y)])
     jitter = np.random.default_rng(0).uniform(-_JITTER, _JITTER, positions.shape)
@@ -122,10 +133,10 @@ def column_picture(table: Table, rows: Ints, x: Variable, y: Variable) -> Pictur
     positions[hidden] = np.nan
     caveat = "Each axis fills the plot, so distances are not those that the method measures."
     caveat += " Rows with a missing value are not drawn." * bool(hidden.any())
-    return Picture(positions, (x.name, y.name), (x, y), caveat=caveat)
+    return Projection(positions, (x.name, y.name), (x, y), caveat=caveat)
 
 
-def tsne_picture(points: Points) -> Picture:
+def tsne_projection(points: Points) -> Projection:
     """Lay out a sample by t-SNE, and draw each other point beside its nearest sampled one."""
     from openTSNE import TSNE, affinity, nearest_neighbors  # kept out of Orange's start-up
 
@@ -146,4 +157,4 @@ def tsne_picture(points: Points) -> Picture:
         placed = placed[sample.searchsorted(points.nearest(everyone, among=sample).indices[:, 0])]
         placed += rng.normal(0, 0.005 * np.ptp(placed), placed.shape)
         caveat += f" It placed {len(sample):,} rows; the others lie beside their nearest."
-    return Picture(placed, ("t-SNE 1", "t-SNE 2"), aspect=1, caveat=caveat)
+    return Projection(placed, ("t-SNE 1", "t-SNE 2"), aspect=1, caveat=caveat)

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from orangecontrib.density.preprocess.options import FeatureOptions
 from orangecontrib.density.tables.dataset import Dataset
-from orangecontrib.density.tables.selection import restored_selection, saved_selection
+from orangecontrib.density.widgets.selection import restored_selection, saved_selection
 from tests.data import awkward_rows
 from tests.widgets.driver import table_of
 

@@ -14,9 +14,10 @@ from ..core.arrays import Floats
 from ..core.labels import NOISE
 from ..core.levels.level_tree import LevelTree
 from ..preprocess.transformers import EARTH_RADIUS, Globe, on_sphere
+from ..tables.clustering import Clustering
+from ..tables.dataset import Dataset
 from ..wording import inert
-from .clustering import Clustering
-from .dataset import Dataset
+from .projection import projection_of
 
 _GRID = 320
 _MARGIN = 0.15  # of the picture, on each side
@@ -111,25 +112,25 @@ class Terrain:
 
 def terrain_of(dataset: Dataset, tree: LevelTree) -> Terrain | None:
     """Return None if the picture has no even scale to measure by."""
-    picture, globe_radius = dataset.picture, Ruler.of(dataset).globe_radius
-    if (picture.units is None and not globe_radius) or dataset.points.is_angular:
+    projection, globe_radius = projection_of(dataset), Ruler.of(dataset).globe_radius
+    if (projection.units is None and not globe_radius) or dataset.points.is_angular:
         return None
 
     def placed(positions: Floats) -> Floats:
-        if picture.units is None:
+        if projection.units is None:
             return on_sphere(positions[:, 1].clip(-90, 90), positions[:, 0] % 360, globe_radius)
-        return positions / picture.units
+        return positions / projection.units
 
-    low, high = picture.positions.min(axis=0), picture.positions.max(axis=0)
+    low, high = projection.positions.min(axis=0), projection.positions.max(axis=0)
     margin = _MARGIN * (high - low)
-    if picture.units is not None:  # few rows lie far apart, so their land reaches far
-        margin = np.maximum(margin, tree.level_keeping(_LAND_SHOWN) * picture.units)
+    if projection.units is not None:  # few rows lie far apart, so their land reaches far
+        margin = np.maximum(margin, tree.level_keeping(_LAND_SHOWN) * projection.units)
     low, high = low - margin, high + margin
-    if picture.is_map:
+    if projection.is_map:
         low[1], high[1] = max(low[1], -90), min(high[1], 90)
     ticks = low + np.outer((np.arange(_GRID) + 0.5) / _GRID, high - low)
     grid = np.stack(np.meshgrid(*ticks.T), axis=-1).reshape(-1, 2)
-    search = KDTree(placed(picture.positions), balanced_tree=False)
+    search = KDTree(placed(projection.positions), balanced_tree=False)
     distances, near = search.query(placed(grid), range(1, min(_NEAR, search.n) + 1), eps=0.1)
     levels = np.maximum(2 * distances, tree.entries[near]).min(axis=1)
     return Terrain(np.ldexp(levels, dataset.points.exponent).reshape(_GRID, _GRID), low, high)
