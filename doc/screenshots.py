@@ -26,11 +26,11 @@ SHAPES = {
     "Auto Cluster": "Shapes in noise",
     "Density Peaks": "Unbalanced sizes",
     "SNN-DPC": "Bridged blobs",
-    "DPC-SNNACC": "Bridged blobs",
-    "DPC-SFSKNN": "Bridged blobs",
+    "DPC-SNNACC": "Moons",
+    "DPC-SFSKNN": "Ring around blobs",
     "CPDD-ID": "Spirals",
     "MC-MNN": "Many blobs",
-    "SANBP": "Ring around blobs",
+    "SANBP": "Touching blobs",
     "Cluster Scores": "Ring around blobs",
     "Sample Shapes": "Spirals",
 }
@@ -98,6 +98,7 @@ def main() -> None:
     with example("comparing") as workflow:
         shoot(workflow, "Cluster Scores", "Cluster Pictures")
         widgets_of(workflow)["Cluster Scores"].controls.show_pictures.click()
+        widgets_of(workflow)["Cluster Scores"].controls.all_scores.click()
         for name, shape in SHAPES.items():
             shapes = widgets_of(workflow)["Sample Shapes"].controls.shape
             shapes.setCurrentIndex(shapes.findText(shape, Qt.MatchStartsWith))
@@ -109,10 +110,11 @@ def main() -> None:
         link.select(np.flatnonzero(clustering.labels == 2))
         link.point_at(int(clustering.estimator.peaks_.ranking[1]))
         shoot(workflow, "Density Peaks", "Plots")
-    with example("neighbors") as workflow:
+    with example("choosing-the-neighbors") as workflow:
+        shoot(workflow, "Neighbor Sweep")
+    with example("the-knee") as workflow:
         widgets_of(workflow)["Cluster Steps"].step_list.setCurrentRow(1)
         shoot(workflow, "Cluster Steps")
-        shoot(workflow, "Neighbor Sweep")
     with example("what-density-is") as workflow:
         shoot(workflow, "Density Levels")
     with example("mixed-table") as workflow:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 from orangecontrib.density.core.shapes import SHAPES
 from orangecontrib.density.headless import opened, settle
@@ -31,6 +32,30 @@ class Student:
     def choose(self, shape):
         self.widgets["Sample Shapes"].controls.shape.setCurrentIndex(list(SHAPES).index(shape))
         settle(self.workflow)
+
+    def working(self, title, row=None):
+        """Go to a step of Cluster Steps, and click a row."""
+        steps = self.widgets["Cluster Steps"]
+        steps.step_list.setCurrentRow([step.title for step in steps.steps].index(title))
+        points = steps.clustering.dataset.points.of_row
+        steps.panel.graph.select(points[[row - 1] if row else []])
+        settle(self.workflow)
+        return " ".join(f"{steps.caption.text()} {steps.working.toPlainText()}".split())
+
+    def read(self, title, row, pattern):
+        return re.search(pattern, self.working(title, row)).groups()
+
+    def is_right(self, title):
+        known = ~np.isnan((result := self.result(title)).table.Y)
+        return adjusted_rand_score(result.table.Y[known], result.row_labels[known]) > 0.95
+
+    def follow_advice(self, title):
+        bar = self.widgets[title].advice_bar
+        advice = bar.label.text()
+        bar.button.click()
+        settle(self.workflow)
+        assert self.is_right(title)
+        return advice
 
     def result(self, title):
         return self.widgets[title].clustering
@@ -125,21 +150,6 @@ def choosing_the_neighbors(student):
     yield f"The ARI is {student.score('SNN-DPC'):.2f}."
 
 
-def merging_and_peeling(student):
-    def start(title):
-        result = student.result(title)
-        assert same_partition(result.row_labels, result.table.Y)
-        return result.estimator.tree_.n_leaves
-
-    yield f"CPDD-ID with {start('CPDD-ID')} and MC-MNN with {start('MC-MNN')};"
-    student.set("MC-MNN", n_neighbors=4)
-    yield f"starts with {start('MC-MNN')} sub-clusters"
-    assert student.count("SANBP") == 3
-    yield f"The automatic {student.result('SANBP').estimator.n_peels_} peels"
-    student.set("SANBP", n_peels=20)
-    yield f"After 20 its core has fallen apart, and there are {student.count('SANBP')} clusters"
-
-
 def comparing_the_methods(student):
     assert student.score("DPC") < 0.7
     assert min(map(student.score, ["CPDD-ID", "MC-MNN", "SANBP"])) > 0.9
@@ -151,6 +161,94 @@ def comparing_the_methods(student):
     others = [entry.values for entry in student.widgets["Cluster Scores"].scored[1:]]
     assert all(values["clusters"] > 1 and values["support"] < 0.5 for values in others)
     yield "their support is below 50%"
+
+
+def shared_neighbors_and_the_knee(student):
+    step = "Shared neighbors"
+    other, shared, formula = student.read(step, 20, r"20 and (\d+) share (\d).* = (\S+ / .*?) Sh")
+    ends = student.result("DPC-SNNACC").table.X[[19, int(other) - 1]]
+    across, up = abs(ends[0] - ends[1])
+    assert f"{np.hypot(across, up):.4g}" in student.working(step, 20)
+    yield f"Rows 20 and {other} share {shared} neighbors"
+    yield f"√({across:.2f}² + {up:.2f}²) = {np.hypot(across, up):.4g}. The similarity is {formula}."
+    (last,) = student.read("The knee", None, r"is number (\d+)\..*: sharp")
+    yield f"Bend number {last}, so there are {student.count('DPC-SNNACC')} centers"
+    student.set("DPC-SNNACC", n_neighbors=5)
+    assert ": not sharp" in student.working("The knee")
+    yield f"Only {student.count('DPC-SNNACC')} clusters are left"
+    student.set("DPC-SNNACC", n_neighbors=15)
+    student.choose("Many blobs")
+    yield f"finds all {student.count('DPC-SNNACC')} blobs"
+    student.choose("Moons")
+    assert "several density peaks" in student.follow_advice("DPC-SNNACC")
+
+
+def the_similarity_first_search(student):
+    (nearest,) = student.read("Neighbors", 11, r"first\. Row (\d+)")
+    first, shared = student.read("Search, 1 link", 11, r"To (\d+) Shared (\d)")
+    assert first != nearest
+    yield f"Row {nearest} is nearest, but the search goes to row {first}, which shares {shared} "
+    assert f"From 11 {first} {first} " in student.working("Search, 4 links", 11)
+    links, center = student.read("Search, to the end", 11, r"(\d+) links.* center (\d+)")
+    yield f"Two links leave row {first}."
+    yield f"After {links} links it meets center {center}."
+    student.choose("Ring around blobs")
+    student.set("DPC-SFSKNN", n_neighbors=10)
+    assert student.is_right("DPC-SFSKNN")
+    student.set("DPC-SFSKNN", n_neighbors=5)
+    assert not student.is_right("DPC-SFSKNN")
+    yield f"search of {student.result('DPC-SFSKNN').estimator.unreached_.sum()} rows finds no"
+
+
+def cuts_and_interaction(student):
+    found = student.read("Curves and cuts", None, r"Feature (.) (.) .* in all (\d+) (\d+)")
+    peaks = dict(zip(found[:2], found[2:], strict=True))
+    (boxes,) = student.read("Sub-clusters", None, r"gives (\d+)")
+    yield "There are {x} peaks along x and {y} along y".format(**peaks)
+    yield f"only {boxes} hold a point"
+    (formula,) = student.read("Merging to 3", 12, r"B\) = (.*?) Pairs")
+    yield f"The similarity is {formula}."
+    student.choose("Spirals")
+    student.set("CPDD-ID", n_neighbors=10)
+    assert student.is_right("CPDD-ID")
+    yield f"There are {student.result('CPDD-ID').estimator.tree_.n_leaves} boxes"
+    student.set("CPDD-ID", n_neighbors=40)
+    assert not student.is_right("CPDD-ID")
+
+
+def mutual_neighbors(student):
+    rounds = [f"Mutual neighbors, round {number}" for number in (1, 2, 3)]
+    alone = [student.read(title, 15, r"alone: (\d+).* still alone")[0] for title in rounds]
+    yield "Alone are {}, then {}, then {} points".format(*alone)
+    (k,) = student.read("Centers", 30, r"(\d) of \1\. So it is a center")
+    (n_mutual,) = student.read("Centers", 15, r"(\d) of \d\. A center needs")
+    yield f"All {k} neighbors of row 30 list it too. Of those of row 15, only {n_mutual} does"
+    student.choose("Moons")
+    pieces = student.result("MC-MNN").estimator.tree_.n_leaves
+    (formula,) = student.read("Merging to 14", None, r"size = (.*?) Points")
+    yield f"There are {pieces} sub-clusters"
+    yield f"The overlap is {formula}."
+    assert student.is_right("MC-MNN")
+    yield "from {} to {}.".format(*student.read("Where to stop", None, r"from (\S+) to (\S+)\. "))
+
+
+def natural_neighbors_and_peeling(student):
+    last, patience = student.read("The search ends", None, r"round (\d+).* for (\d+) rounds")
+    yield f"At round {last}: the number of points alone has not changed for {patience} rounds"
+    pattern = (
+        r"up to (\S+), so it is peeled\. Row (\d+) Distance (\S+) Its radius (\S+) Gives (\S+)"
+    )
+    limit, giver, distance, radius, gift = student.read("Peel 1", 15, pattern)
+    yield f"Only row {giver} gives it density: exp(−({distance} / {radius})²) = {gift}."
+    yield f"takes all up to {limit}."
+    student.choose("Touching blobs")
+    assert student.is_right("SANBP")
+    yield f"The automatic {student.result('SANBP').estimator.n_peels_} peels part all 7 blobs"
+    student.set("SANBP", n_peels=1)
+    yield f"there are {student.count('SANBP')} clusters"
+    student.widgets["SANBP"].peels.automatic.click()
+    student.choose("Moons")
+    assert "cores fall into pieces" in student.follow_advice("SANBP")
 
 
 def a_published_result(student):
@@ -178,27 +276,32 @@ WORK = [
     where_k_means_fails,
     reading_a_decision_graph,
     choosing_the_neighbors,
-    merging_and_peeling,
     comparing_the_methods,
+    shared_neighbors_and_the_knee,
+    the_similarity_first_search,
+    cuts_and_interaction,
+    mutual_neighbors,
+    natural_neighbors_and_peeling,
     a_published_result,
 ]
 
 
 @pytest.mark.parametrize(("number", "work"), list(enumerate(WORK, 1)))
 def test_every_figure_of_the_answers_is_what_a_student_gets(qapp, number, work):
-    with opened(next(path for path in EXAMPLES if f"lesson-{number}-" in path.name)) as workflow:
+    with opened(next(path for path in EXAMPLES if f"lesson-{number:02}-" in path.name)) as workflow:
         settle(workflow)
         check_example(workflow)
         phrases = list(work(Student(workflow)))
     section = ANSWERS.split("\n## ")[number]
-    text = " ".join(re.sub(r"^\d\. ", "", section, flags=re.MULTILINE).split())
+    text = " ".join(re.sub(r"^\d+\. ", "", section, flags=re.MULTILINE).split())
     assert not [phrase for phrase in phrases if phrase not in text]
     for phrase in phrases:
         text = text.replace(phrase, "")
     assert not re.findall(r"\d+", text), "a figure is not checked"
 
 
-def test_the_lessons_fill_ninety_minutes_and_have_an_answer_to_each_question():
-    assert sum(map(int, re.findall(r"\*(\d+) minutes", LESSONS))) == 90
-    numbered = re.compile(r"^(?:## \d\..*|\d\.)", re.MULTILINE)
+def test_the_lessons_fill_two_classes_and_have_an_answer_to_each_question():
+    minutes = list(map(int, re.findall(r"\*(\d+) minutes", LESSONS)))
+    assert sum(minutes[:6]) == sum(minutes[6:]) == 90
+    numbered = re.compile(r"^(?:## \d+\..*|\d\.)", re.MULTILINE)
     assert numbered.findall(LESSONS) == numbered.findall(ANSWERS)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from AnyQt.QtCore import Qt
-from Orange.data import Table
+from Orange.data import ContinuousVariable, Domain, Table
 
 from orangecontrib import density
 from orangecontrib.density.algorithms.steps import RED, figure
@@ -133,6 +133,14 @@ def test_the_method_s_own_charts_stand_beside_the_picture(drive, name, titles):
         seen |= {plot._titles[2] for plot in ui.wait().widget.charts.shown}
         ui.widget.go(1)
     assert seen == titles
+
+
+def test_a_feature_s_name_stays_text_in_the_working(drive):
+    names = ["<b>#3", "@0 & co"]
+    table = Table.from_numpy(Domain(list(map(ContinuousVariable, names))), TABLE.X)
+    widget = drive(OWClusterSteps).send(clustered("CPDDID", table)).widget
+    assert all(name in widget.working.toPlainText() for name in names)
+    assert [plot._titles[0] for plot in widget.charts.shown] == names
 
 
 def test_no_cell_lies_across_a_drawn_cut(drive):

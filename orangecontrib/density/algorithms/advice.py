@@ -24,7 +24,7 @@ _PEAK_REASONS = (
     "Each group has a center, but some rows follow their links into another group.",
 )
 _PEELING_REASONS = (
-    "Peeling wears thin or long groups through, so their cores fall into pieces.",
+    "Peeling cuts through thin or long groups, so their cores fall into pieces.",
     "The peeling stopped before the cores of touching groups came apart.",
 )
 #: By method: why it cuts a group into pieces, and why it joins groups.

@@ -64,7 +64,7 @@ class Frame:
 
 @dataclass(frozen=True, eq=False)
 class Working:
-    """One point's own figures at one step. In its words, "#7" stands for the row of point 7."""
+    """One point's own figures at one step. "#7" stands for point 7, and "@2" for coordinate 2."""
 
     focus: Focus
     text: str

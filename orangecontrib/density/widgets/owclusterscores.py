@@ -150,7 +150,7 @@ class OWClusterScores(BackgroundWidget):
         self.columns = ColumnsView(self, self._score)
         form.addRow(self.columns.button)
         gui.rubber(self.controlArea)
-        self.controlArea.setMinimumWidth(self.controlArea.sizeHint().width())
+        box.setMinimumWidth(self._more.sizeHint().width())  # the column does not widen later
         self._more.setVisible(self.all_scores)
 
     @Inputs.data
@@ -248,7 +248,7 @@ class OWClusterScores(BackgroundWidget):
     def _show(self, entry: ScoredClustering | None) -> None:
         self.current = entry
         if entry is None:
-            self.details.setText("Connect one or more clustered tables to score them.")
+            self.details.setText("Waiting for clustered tables. Connect some, or let them finish.")
             self.heat_map.show_counts(np.empty((0, 0), dtype=int), [], [])
         else:
             self.details.setText(_details(entry) if self.all_scores else _brief(entry))

@@ -85,6 +85,8 @@ class OWClusterSteps(BackgroundWidget):
         self.caption.setMinimumHeight(2 * self.caption.fontMetrics().lineSpacing())
         self.panel = PlotPanel(self, self.mainArea, self._redraw, self._selected, own_color="")
         self.figure, self.plot = self.panel.figure, FramePlot()
+        self.panel.graph.shows_lone_selection = False  # it has a ring, and nothing must fade
+        self.figure.setViewportUpdateMode(Figure.FullViewportUpdate)  # old charts leave traces
         self.charts = StepCharts(self.panel, self.plot)
         self.below = gui.hBox(self.mainArea, spacing=4)
         self.below.setFixedHeight(_WORKING_HEIGHT)
@@ -120,7 +122,8 @@ class OWClusterSteps(BackgroundWidget):
             if clustering.method != self.method:
                 self.method, self.position = clustering.method, 0
             self.clustering, self._retell = clustering, cache(clustering.estimator.steps)
-            self.panel.show_clustering(clustering)
+            # Pointing draws no lines here, which would mix with those of the working.
+            self.panel.show_rows(clustering.dataset, clustering.table, None, clustering.describe)
             self._send_rows()
 
     def clear(self) -> None:
@@ -183,8 +186,7 @@ class OWClusterSteps(BackgroundWidget):
         self.charts.show_step(clustering, step)
         self.below.setVisible(working is not None)
         if clustering and working:
-            rows, is_example = clustering.dataset.point_rows, self.point is None
-            named = self.working.show_working(working, rows, is_example)
+            named = self.working.show_working(working, clustering.dataset, self.point is None)
             self.close_up.show_working(clustering, working, frame, named)
         else:
             self.close_up.show_clustering(None)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-from AnyQt.QtCore import QSize
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting, SettingProvider
 
@@ -17,6 +16,7 @@ from .controls import form_box, named_combo, plain_label, spin
 from .outputs import RowOutputs
 from .plots.coloring import by_column
 from .plots.panel import PlotPanel
+from .plots.plot import WINDOW_SIZE
 from .plots.points_plot import PointsPlot
 from .projection import projection_of
 
@@ -68,10 +68,8 @@ class OWSampleShapes(BackgroundWidget):
         self.panel = PlotPanel(self, self.mainArea, self._redraw, self._send_rows, "Group")
         self.figure, self.plot = self.panel.figure, PointsPlot()
         self.panel.add(self.plot)
+        self.resize(*WINDOW_SIZE)
         self._regenerate()
-
-    def sizeHint(self) -> QSize:
-        return QSize(1000, 560)
 
     def _regenerate(self) -> None:
         self.controls.n_rows.setEnabled(SHAPES[self.shape].n_rows is None)

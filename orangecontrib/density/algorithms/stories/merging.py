@@ -83,7 +83,9 @@ class MergeStory(Generic[Method]):
                 before = count
         if last > 1:
             is_own = last == self.method.suggested_n_clusters_
-            reason = self.own_stop() if is_own else "The number of clusters was set to this."
+            reason = (
+                self.own_stop() if is_own else "This number was typed, or has the best support."
+            )
             caption = f"Merging stops at {last:,} groups, so these two stay apart. {reason}"
             yield self.merge_step("Where to stop", caption, last - 1)
         if self.attached.any():
@@ -296,7 +298,7 @@ class InteractionStory(MergeStory["CPDDID"]):
             f"In each feature, row #{point} takes the nearest peak, counted from the left. "
             "Points with the same peaks share a box.",
             {
-                "Feature": [str(number + 1) for number in range(len(curves))],
+                "Feature": [f"@{axis}" for axis in range(len(curves))],
                 "Its peak": [str(peak) for peak in peaks],
                 "Peaks in all": [str(len(curve.peaks)) for curve in curves],
             },

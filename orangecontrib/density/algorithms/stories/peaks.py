@@ -70,7 +70,7 @@ class PeakStory(Generic[Method]):
             "So the centers lie at the upper right of the decision graph."
         )
         if self.method.centers is not None:
-            caption = "These centers were picked in the decision graph, not by the method's rule."
+            caption = "These centers were picked by hand or suggested, not found by the method."
         frame, last = partial(self.labeled_by, 0), int(self.centers[-1])
         yield self.step("Centers", caption, frame, self.decision, example=lambda: last)
 

@@ -161,7 +161,7 @@ class KneeStory(SNNStory):
             f"bend. The points up to it are the centers, and there are at least 2: here {count}."
         )
         if len(self.centers) != count:
-            caption += f" You chose {len(self.centers)} instead."
+            caption += f" Your settings give {len(self.centers)} instead."
         chosen = self.peaks.ranking[:count]
         frame = partial(Frame, roles=blue, marked=chosen)
         yield self.step(

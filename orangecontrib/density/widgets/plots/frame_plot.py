@@ -35,13 +35,6 @@ class ShowsFrames(ClusterPlot):
         if not self.has_legend:
             self.key.show_coloring(None)
 
-    def _show_groups(self) -> None:
-        """One selected point has the spotlight, and must not make the step's picture fade."""
-        super()._show_groups()
-        if np.count_nonzero(self.dots.groups) == 1:
-            self.dots.set_groups(np.zeros_like(self.dots.groups))
-            self._label()
-
 
 class FramePlot(ShowsFrames):
     def __init__(self) -> None:

@@ -32,6 +32,7 @@ class Link(QObject):
         self.groups: Ints = np.empty(0, dtype=int)
         self.describe: Callable[[int], list[str]] = lambda _: []
         self.focus_on: Callable[[int], Focus] = Focus
+        self.shows_lone_selection = True
         self.dot_size = 0
         self.label_of: Callable[[int], str] | None = None
         self._point: int | None = None

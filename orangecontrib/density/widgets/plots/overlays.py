@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
-import pyqtgraph as pg
 from AnyQt.QtCore import QLineF, QPointF, QRectF, Qt
 from AnyQt.QtGui import QPainter, QPalette, QPen, QPolygonF, QTransform
 
@@ -17,9 +16,9 @@ _RING = 7
 _FAR = 1e5  # pixels; Qt draws badly beyond
 
 
-def _polygon(transform: QTransform, positions: Floats) -> QPolygonF:
+def _pixels(transform: QTransform, positions: Floats) -> list[QPointF]:
     known = positions[~np.isnan(positions).any(axis=1)]
-    return pg.functions.arrayToQPolygonF(*np.clip(in_pixels(transform, *known.T), -_FAR, _FAR))
+    return [QPointF(x, y) for x, y in np.clip(in_pixels(transform, *known.T), -_FAR, _FAR).T]
 
 
 class Spotlight(ViewItem):
@@ -42,11 +41,11 @@ class Spotlight(ViewItem):
         self.update()
 
     def draw(self, painter: QPainter, transform: QTransform, palette: QPalette) -> None:
-        text, outline = palette.color(QPalette.Text), _polygon(transform, self.outline)
-        for point in _polygon(transform, self.point):
+        text, outline = palette.color(QPalette.Text), QPolygonF(_pixels(transform, self.outline))
+        for point in _pixels(transform, self.point):
             painter.setPen(QPen(text, 1))
             painter.setOpacity(0.45 if len(self.neighbors) <= 15 else 0.2)
-            for neighbor in _polygon(transform, self.neighbors):
+            for neighbor in _pixels(transform, self.neighbors):
                 painter.drawLine(point, neighbor)
             painter.setOpacity(1)
             painter.setPen(QPen(text, 1.5))
@@ -54,7 +53,7 @@ class Spotlight(ViewItem):
             if not 0 < outline.boundingRect().width() < 6 * _RING:  # it would hide a small circle
                 painter.setPen(QPen(text, 2))
                 painter.drawEllipse(point, _RING, _RING)
-        ends = list(_polygon(transform, self.arrows))
+        ends = _pixels(transform, self.arrows)
         painter.setPen(
             QPen(ORANGE, 2.5 if len(ends) == 2 else 1.5 if len(ends) < 20 else 1, cap=Qt.RoundCap)
         )
@@ -82,7 +81,7 @@ class Tags(ViewItem):
 
     def draw(self, painter: QPainter, transform: QTransform, palette: QPalette) -> None:
         points, view = (
-            list(_polygon(transform, self.positions)),
+            _pixels(transform, self.positions),
             transform.mapRect(self.boundingRect()),
         )
         taken = [QRectF(point.x() - 3, point.y() - 3, 6, 6) for point in points]

@@ -25,7 +25,7 @@ from .coloring import Coloring, by_cluster, by_column
 from .legend import Legend
 from .link import Link
 from .plot import Figure, Plot
-from .points_plot import PointsPlot, add_drag_hint
+from .points_plot import MOST_LABELS, PointsPlot, add_drag_hint
 
 #: An axis or the color is automatic (""), or COLUMN followed by a column's name.
 TSNE, ROW, COLUMN = "t-sne", "row", "column:"
@@ -217,6 +217,7 @@ class PlotPanel(gui.OWComponent):
 
     def _refresh(self) -> None:
         link, dataset, note = self.graph, self.dataset, ""
+        has_labels = dataset and (self.label == ROW or self.label in self._labels)
         if dataset is None:
             link.projection = link.coloring = None
         else:
@@ -226,8 +227,9 @@ class PlotPanel(gui.OWComponent):
                 link.coloring = by_column(variable, values, dataset.points.counts)
             is_waiting = self.x_axis == TSNE and self._tsne.projection is None
             note = self._tsne.status if is_waiting else link.projection.caveat
+            if has_labels and len(dataset.points) > MOST_LABELS:
+                note += " Zoom in or select points to see their labels."
         self.legend.show_coloring(link.coloring, f"{note} {self._selection_note}".strip())
-        has_labels = dataset and (self.label == ROW or self.label in self._labels)
         link.label_of = None
         self._redraw()
         link.label_of = cache(self._label_of) if has_labels else None

@@ -21,7 +21,7 @@ from .overlays import Spotlight, Tags
 from .plot import Plot
 
 _MOST_TAGS = 60
-_MOST_LABELS = 110
+MOST_LABELS = 200
 _TAG_SAMPLE = 20_000
 _MOST_SPOKES = 200
 _MOST_ARROWS = 2_000
@@ -81,12 +81,12 @@ class PointsPlot(Plot):
         self._label()
 
     def _label(self) -> None:
-        """Label the selected dots in view, or else an even sample of all in view."""
+        """Label the selected dots in view, or else all in view, unless they are too many."""
         dots, label_of = np.empty(0, dtype=int), self.link.label_of
         if label_of and self.projection and self.has_labels:
             dots = self.dots.within(self.vb.viewRect())
             dots = dots[self.dots.groups[dots] > 0] if self.dots.groups.any() else dots
-            dots = dots[:: 1 + len(dots) // _MOST_LABELS]
+            dots = dots if len(dots) <= MOST_LABELS else dots[:0]
         names = [label_of(dot)[:20] for dot in dots.tolist()] if label_of else []
         self.labels.set_names(names, self.positions[dots])
 
@@ -167,6 +167,7 @@ class PointsPlot(Plot):
         if len(groups) and self.points is not None:
             groups = groups.take(self.points, mode="clip")  # the plot may be about to be redrawn
         fits = len(groups) == len(self.positions)
+        fits &= self.link.shows_lone_selection or np.count_nonzero(groups) > 1
         self.dots.set_groups(groups if fits else np.zeros(len(self.positions), dtype=int))
         self._label()
 

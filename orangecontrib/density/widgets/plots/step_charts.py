@@ -72,14 +72,22 @@ class StepCharts:
         self.decision.frame, self.decision.focus = self._picture.frame, Focus(point)
         plots = self._plots[step.chart if step else None]
         if clustering and plots is self.curves:
-            plots = plots[: clustering.dataset.points.values.shape[1]]
-            for column, plot in enumerate(plots):
+            columns = self._pictured_first(clustering)[: len(plots)]
+            plots = plots[: len(columns)]
+            for column, plot in zip(columns, plots, strict=True):
                 plot.column, plot.point = column, point
         if plots != self.shown:
             self._arrange(plots)
         for plot in plots:
             plot.mark = step.mark if step else 0
             plot.show_clustering(clustering)
+
+    def _pictured_first(self, clustering: Clustering) -> list[int]:
+        """Return the coordinates, starting with those that are axes of the picture."""
+        preparation, projection = clustering.dataset.preparation, self._picture.projection
+        assert preparation is not None and projection is not None
+        titles, names = list(projection.titles), preparation.axis_names
+        return sorted(range(len(names)), key=lambda axis: [*titles, names[axis]].index(names[axis]))
 
     def _arrange(self, plots: list[Any]) -> None:
         for plot in self.shown:

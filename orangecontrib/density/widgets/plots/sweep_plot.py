@@ -4,11 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 from AnyQt.QtCore import QPointF, Qt
+from AnyQt.QtGui import QColor
 
 from ...algorithms.sweep import Sweep
 from ...tables.clustering import Clustering
 from .cut_line import CutLine
-from .plot import BLUE, GRAY, GREEN, Plot
+from .plot import BLUE, GRAY, Plot
+
+_RED = QColor("#E0403A")  # in dashes, it stays apart from a blue curve beneath it
 
 
 class SweepPlot(Plot):
@@ -77,7 +80,7 @@ class AgreementPlot(SweepPlot):
 
     def _draw(self, sweep: Sweep) -> None:
         self.curve(sweep.sizes[1:], sweep.adjacent[1:], GRAY, width=1, name="with previous")
-        self.curve(sweep.sizes, sweep.support, BLUE, width=3, name="support")
+        self.curve(sweep.sizes, sweep.support, BLUE, name="support")
         if not np.isnan(sweep.scores).all():
-            self.curve(sweep.sizes, sweep.scores, GREEN, 3, style=Qt.DotLine, name="with class")
+            self.curve(sweep.sizes, sweep.scores, _RED, style=Qt.DashLine, name="with class")
         self.setYRange(min(0, np.nanmin([*sweep.scores, *sweep.adjacent, 0])), 1)
