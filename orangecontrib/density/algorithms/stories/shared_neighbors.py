@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from ..snn_dpc import SNNDPC  # noqa: F401
 
 _SEARCH_STAGES = (1, 4)  # links
+_MOST_LISTED = 100
 
 
 class SharingStory(PeakStory[Method]):
@@ -92,9 +93,12 @@ class SNNStory(SharingStory["SNNDPC"]):
     spreading_idea = "A cluster passes on to each neighbor that shares at least half of a list."
     squared = False
 
+    def mutual(self, point: int) -> Ints:
+        others = self.graph.indices[point, 1:]
+        return others[(self.graph.indices[others] == point).any(axis=1)]
+
     def sharing(self, point: int) -> Working:
-        heads = self.graph.indices
-        if not (mutual := [other for other in heads[point, 1:] if point in heads[other]]):
+        if not len(mutual := self.mutual(point)):
             text = f"No neighbor of row #{point} lists it too, so all its similarities are 0."
             return replace(self.neighbors(point), text=text)
         both, lengths = self.shared(point, mutual[-1])
@@ -103,8 +107,7 @@ class SNNStory(SharingStory["SNNDPC"]):
         return replace(self.pair(point, mutual[-1]), result=result)
 
     def density(self, point: int) -> Working:
-        heads = self.graph.indices
-        mutual = np.array([other for other in heads[point, 1:] if point in heads[other]], dtype=int)
+        mutual = self.mutual(point)
         pairs = [self.shared(point, other) for other in mutual]
         counts = np.array([len(both) for both, _ in pairs])
         sums = np.array([lengths.sum() for _, lengths in pairs])
@@ -259,9 +262,10 @@ class SearchStory(SharingStory["DPCSFSKNN"]):
             text += " so far."
         else:
             text += " and met no center. Its densest point follows a denser point instead."
+        listed = links[:_MOST_LISTED]
         table = {
-            "From": mentions(links[:, 0]),
-            "To": mentions(links[:, 1]),
-            "Shared": [str(len(self.shared(*link)[0])) for link in links[:1000]],
+            "From": mentions(listed[:, 0]),
+            "To": mentions(listed[:, 1]),
+            "Shared": [str(len(self.shared(*link)[0])) for link in listed],
         }
         return Working(Focus(point, links=links), text, table)

@@ -90,7 +90,9 @@ class CloseUp(FramePlot):
         self.tags.set_names(
             [f"{row + 1}" for row in clustering.dataset.point_rows[named]], positions[named]
         )
-        near = [*named, *working.around, *focus.neighbors, *focus.links.ravel()]
+        near = np.hstack(
+            [[focus.point, *named, *working.around], focus.neighbors, focus.links.ravel()]
+        )
         margin = (np.fmax.reduce(positions) - np.fmin.reduce(positions)) / len(positions) ** 0.7
         area = np.vstack([positions[near], self.spotlight.outline, point - margin, point + margin])
         if not np.isnan(point).any():

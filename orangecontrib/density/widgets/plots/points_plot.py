@@ -167,7 +167,7 @@ class PointsPlot(Plot):
         if len(groups) and self.points is not None:
             groups = groups.take(self.points, mode="clip")  # the plot may be about to be redrawn
         fits = len(groups) == len(self.positions)
-        fits &= self.link.shows_lone_selection or np.count_nonzero(groups) > 1
+        fits &= self.link.shows_lone_selection or int(np.count_nonzero(groups)) > 1
         self.dots.set_groups(groups if fits else np.zeros(len(self.positions), dtype=int))
         self._label()
 
