@@ -2,13 +2,15 @@
 
 import zlib
 from dataclasses import dataclass
+from pathlib import Path
 
+import joblib
 import numpy as np
 
 from orangecontrib.density.core.parallel import serial_blas
 from orangecontrib.density.core.points import Points
+from orangecontrib.density.core.scores.contingency import rand_of_shares
 from orangecontrib.density.judge.judge import Evidence, sample_to_judge
-from orangecontrib.density.judge.pool import adjusted_rand
 from orangecontrib.density.preprocess.options import FeatureOptions
 from orangecontrib.density.tables.dataset import Dataset
 
@@ -17,6 +19,15 @@ from .drawing import Scene, one_of
 from .scenes import KINDS
 
 _MATRIX_SHARE, _MATRIX_ROWS = 0.05, 2_000
+_DRAWING = {"cases", "drawing", "everyday", "scenes", "shapes", "tables"}
+_PROBES = [
+    ("doodle", 0),
+    ("amounts", 1),
+    ("segments", 0),
+    ("latent_classes", 1),
+    ("wide_measurements", 0),
+    ("with_empty_cells", 1),
+]
 
 
 @dataclass(frozen=True)
@@ -37,6 +48,23 @@ def generated_case(kind: str, number: int) -> Case:
     scene = {draw.__name__: draw for draw in KINDS}[kind](rng)
     scaling = one_of(rng, *["auto"] * 7, "range", "standard", "none")
     return case_of(scene, FeatureOptions(scaling), rng.random() < _MATRIX_SHARE)
+
+
+def fingerprint() -> np.ndarray:
+    """Sum up what the judge sees of a few scenes. Preparation, pool and measures move it."""
+    sums = []
+    for kind, number in _PROBES:
+        inputs = generated_case(kind, number).inputs
+        sums.append(sum(float(np.abs(values).mean()) for values in inputs.values()))
+    return np.round(sums, 3)
+
+
+def cached_case(cache: Path | None, mark: np.ndarray, kind: str, number: int) -> Case:
+    """The cache starts afresh with each fingerprint, and with each change of the scenes' code."""
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    drawing = [path.read_text("utf-8") for path in sources if path.stem in _DRAWING]
+    folder = cache and cache / joblib.hash((mark.tolist(), drawing))
+    return joblib.Memory(folder, verbose=0).cache(generated_case)(kind, number)
 
 
 def case_of(scene: Scene, options: FeatureOptions, as_matrix: bool = False) -> Case:
@@ -80,4 +108,5 @@ def _rightness(truth: np.ndarray, found: np.ndarray) -> np.ndarray:
 
 def _table_ari(table: np.ndarray) -> float:
     shares = table / table.sum()
-    return adjusted_rand(*(np.sum(part**2) for part in (shares, shares.sum(0), shares.sum(1))))
+    parts = shares, shares.sum(0), shares.sum(1)
+    return max(0.0, rand_of_shares(*(np.sum(part**2) for part in parts)))

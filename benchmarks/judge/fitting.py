@@ -6,7 +6,8 @@ from math import prod
 import numpy as np
 from scipy.special import expit, softmax
 
-from orangecontrib.density.judge.network import Network, is_shape
+from orangecontrib.density.judge.network import Network
+from orangecontrib.density.judge.pool import SHAPE_AXES
 
 from .cases import Case
 
@@ -21,6 +22,7 @@ NOISE_FLAW = 0.25  # for a cluster of noise, which the ARI leaves out
 NEAR_BEST = 0.03  # in worth
 #: The weight of each term of the loss.
 IMITATION, GAIN, TOLD_GAIN, CALIBRATION, STRUCTURE = 0.3, 2.0, 1.5, 0.5, 1.0
+PICK_GAIN, PICK_WIDTH = 1.0, 0.04  # the width is in support
 _DRAWN = np.random.default_rng(0).standard_normal(400_000, np.float32)
 
 
@@ -44,7 +46,7 @@ class Lesson:
     def jittered(self, rng: np.random.Generator) -> np.ndarray:
         """Real data is never quite like a scene, and a table's measures shift with its rows."""
         shift = _normal(rng, self.inputs.shape[1:])
-        if is_shape(self.case.inputs):
+        if self.case.inputs["axes"][0] < np.log(SHAPE_AXES + 0.5):
             return self.inputs + SHAPE_JITTER * shift
         return self.inputs + TABLE_JITTER * (shift + _normal(rng, self.inputs.shape))
 
@@ -59,6 +61,10 @@ class Lesson:
         # Put the chances on the nearly best clusterings, and raise the worth to be expected.
         slopes[:, 0] = IMITATION * (chances - self.near_best)
         slopes[:, 0] -= GAIN * chances * (worth - chances @ worth)
+        # The pick is the best supported clustering, so raise the worth of that too.
+        picks = _softmax(case.agreements @ chances / PICK_WIDTH)
+        pulls = case.agreements @ (picks * (worth - picks @ worth)) / PICK_WIDTH
+        slopes[:, 0] -= PICK_GAIN * chances * (pulls - chances @ pulls)
         if len(told := np.flatnonzero(case.counts == case.true_counts[0])):
             among = _softmax(logits[told, 0])
             slopes[told, 0] -= TOLD_GAIN * among * (worth[told] - among @ worth[told])
@@ -103,7 +109,7 @@ def _untrained(cases: list[Case], rng: np.random.Generator) -> Network:
     table = np.array([np.concatenate([case.inputs[name] for case in cases]) for name in names])
     first = rng.standard_normal((len(names) + 1, HIDDEN_UNITS), np.float32) / 20
     second = rng.standard_normal((HIDDEN_UNITS + 1, 3), np.float32) / 10
-    return Network(names, table.mean(axis=1), table.std(axis=1) + 1e-3, first, second)
+    return Network(names, table.mean(axis=1), table.std(axis=1) + 1e-3, first, second, np.empty(0))
 
 
 def _gradients(network: Network, batch: list[Lesson], rng: np.random.Generator) -> list[np.ndarray]:

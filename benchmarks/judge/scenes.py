@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from . import shapes, tables
+from . import everyday, shapes, tables
 from .drawing import Scene, between, one_of
 
 
@@ -31,6 +31,9 @@ KINDS: dict[Callable[[np.random.Generator], Scene], int] = {
     shapes.lifted: 1,
     shapes.islands: 2,
     shapes.globe: 1,
+    shapes.doodle: 3,
+    shapes.touching_grid: 3,
+    shapes.crossing_lines: 2,
     shapes.plain_shape: 7,
     tables.measurements: 20,
     tables.grades: 8,
@@ -55,5 +58,12 @@ KINDS: dict[Callable[[np.random.Generator], Scene], int] = {
     tables.tiers: 1,
     tables.amounts_with_zeros: 1,
     tables.plain_table: 10,
+    everyday.small_table: 12,
+    everyday.whole_numbers: 6,
+    everyday.experiment: 5,
+    everyday.independent_answers: 6,
+    everyday.latent_classes: 12,
+    everyday.with_oddities: 4,
+    everyday.flat_rate: 2,
     with_empty_cells: 6,
 }

@@ -363,3 +363,46 @@ def plain_shape(rng: Generator) -> Scene:
     if rng.random() < 0.1:
         rows = (rows / rows.std(axis=0) * between(rng, 1, 8)).round()
     return Scene.whole(rows)
+
+
+def doodle(rng: Generator) -> Scene:
+    """A small drawing: dabs of a few rows each, beside or within a stroke or two."""
+    width, size = between(rng, 0.015, 0.06), count_between(rng, 25, 110)
+    paths = [_polar(1, 2 * np.pi * _ALONG)] * (rng.random() < 0.6)
+    n_dabs, n_parts = rng.integers(1, 5), len(paths) + one_of(rng, 0, 1, 1, 2)
+    while len(paths) < n_parts + n_dabs:
+        scale = rng.uniform(0.25, 0.55) if len(paths) < n_parts else 0.01
+        path = _figure(rng, one_of(rng, "arc", "bar"))[0]
+        path = path / np.abs(path).max() * scale + rng.uniform(-1, 1, 2) * one_of(rng, 0.5, 0.7, 2)
+        gap = max(0.3, 7 * width, 18 / size)
+        if all(KDTree(other).query(path)[0].min() > gap for other in paths):
+            paths.append(path)
+    parts = [
+        _stroke(rng, path, width, int(size * _length(path) / 6) + 6, "even")
+        if place < n_parts
+        else path[0] + rng.normal(0, width, (count_between(rng, 6, 20), 2))
+        for place, path in enumerate(paths)
+    ]
+    return Scene.of(*stacked(parts))
+
+
+def touching_grid(rng: Generator) -> Scene:
+    """Five to twelve round groups in rows, whose edges meet."""
+    count, apart = rng.integers(5, 13), rng.uniform(3.4, 5.5)
+    labels = class_labels(rng, count * count_between(rng, 40, 400), count, 25)
+    row, column = np.divmod(np.arange(count), rng.integers(2, 5))
+    centers = np.column_stack([row, column + one_of(rng, 0, 0, 0.5) * (row % 2)])
+    centers = apart * (centers + rng.normal(0, one_of(rng, 0, 0.06), centers.shape))
+    return _dressed(rng, centers[labels] + rng.normal(size=(len(labels), 2)), labels, 0.1)
+
+
+def crossing_lines(rng: Generator) -> Scene:
+    """Thin straight lines that run through each other."""
+    count, turn = one_of(rng, 2, 2, 3, 4), rng.uniform(0, np.pi)
+    size, width = count_between(rng, 60, 600), between(rng, 0.008, 0.06)
+    parts = []
+    for angle in turn + np.pi * (np.arange(count) + rng.uniform(-0.25, 0.25, count)) / count:
+        along = one_of(rng, rng.uniform(-1, 1, size), rng.normal(0, 0.5, size))
+        middle = rng.normal(0, one_of(rng, 0, 0.25), 2)
+        parts.append(middle + _polar(along, np.full(size, angle)) + rng.normal(0, width, (size, 2)))
+    return _dressed(rng, *stacked(parts), 0.1)

@@ -31,7 +31,7 @@ def _labels(rng: Generator, count: int) -> np.ndarray:
     return class_labels(rng, max(count_between(rng, most / 12, most), 20 * count), count)
 
 
-def _centers(rng: Generator, count: int, n_factors: int, apart: float) -> np.ndarray:
+def centers_apart(rng: Generator, count: int, n_factors: int, apart: float) -> np.ndarray:
     """Return centers, often in families, whose nearest other is typically `apart` away."""
     centers = rng.normal(size=(count, n_factors))
     if count > 2 and rng.random() < 0.5:
@@ -51,7 +51,7 @@ def _in_batches(rng: Generator, rows: np.ndarray, size: int) -> np.ndarray:
 
 def _latent_classes(rng: Generator, labels: np.ndarray, n_factors: int, apart: float) -> np.ndarray:
     """Classes of unlike spread, bent, heavy-tailed, and with varieties of their own."""
-    centers = _centers(rng, labels.max() + 1, n_factors, apart)
+    centers = centers_apart(rng, labels.max() + 1, n_factors, apart)
     tail, bend = one_of(rng, 4, 8, 20, 100), one_of(rng, 0, 0.2, 0.5)
     unlike, oblong, alike = rng.uniform(0, 0.45), rng.uniform(0.1, 0.7), rng.random()
     varied, batched = one_of(rng, 0, 0.3, 0.8), one_of(rng, 0, 0, 0, count_between(rng, 2, 25))
@@ -186,7 +186,7 @@ def segments(rng: Generator) -> Scene:
     """Distinct kinds of customer, each with a usual choice in some categories, and exceptions."""
     count, n_columns = rng.integers(2, 7), count_between(rng, 2, 10)
     labels = class_labels(rng, count_between(rng, 200, 1500), count, 25)
-    centers = _centers(rng, count, n_columns, between(rng, 5, 16))
+    centers = centers_apart(rng, count, n_columns, between(rng, 5, 16))
     table = pd.DataFrame(centers[labels] + rng.normal(size=(len(labels), n_columns)))
     for position in range(rng.integers(1, 4)):
         choices = np.array(list("abcd"))[: rng.integers(2, 5)]
@@ -224,7 +224,7 @@ def manifolds(rng: Generator) -> Scene:
     """Each class varies along a few curved directions, like handwriting or a turning object."""
     count, n_factors = count_between(rng, 3, 24), count_between(rng, 8, 30)
     labels, n_ways = _labels(rng, count), count_between(rng, 1, 6)
-    latent = _centers(rng, count, n_factors, between(rng, 0.4, 1.8))[labels]
+    latent = centers_apart(rng, count, n_factors, between(rng, 0.4, 1.8))[labels]
     common, alike = rng.normal(size=(12, n_factors)), rng.uniform(0, 0.7)
     pace, n_styles = between(rng, 0.5, 1.5), one_of(rng, 0, 0, 3, 10)
     for label, size in enumerate(np.bincount(labels)):
@@ -244,7 +244,7 @@ def spheres(rng: Generator) -> Scene:
     """The textbook mixture: round groups, apart in all columns or in only one."""
     count, n_columns = _class_count(rng), count_between(rng, 4, 90)
     labels = _labels(rng, count)
-    centers = _centers(
+    centers = centers_apart(
         rng, count, n_columns, one_of(rng, between(rng, 2.5, 8), between(rng, 4, 40))
     )
     if rng.random() < 0.2:
@@ -294,7 +294,7 @@ def small_classes(rng: Generator) -> Scene:
         np.repeat(np.arange(count), sizes),
         count_between(rng, n_columns / 2, n_columns),
     )
-    centers = _centers(rng, count, n_factors, between(rng, 1, 2.5) * (3 + n_factors**0.5))
+    centers = centers_apart(rng, count, n_factors, between(rng, 1, 2.5) * (3 + n_factors**0.5))
     spreads = np.exp(rng.normal(size=count) * one_of(rng, 0, 0.2))[labels, None]
     rows = centers[labels] + rng.normal(size=(len(labels), n_factors)) * spreads
     return Scene.of(rows @ rotation(rng, n_columns)[:n_factors], labels)
@@ -386,7 +386,7 @@ def answers(rng: Generator) -> Scene:
     """A questionnaire with ratings, ticks or choices, answered by a few kinds of people."""
     count, n_columns = count_between(rng, 2, 7), count_between(rng, 5, 60)
     labels = class_labels(rng, max(count_between(rng, 80, 1500), 25 * count), count)
-    leanings = _centers(rng, count, n_columns, between(rng, 3, 8))[labels]
+    leanings = centers_apart(rng, count, n_columns, between(rng, 3, 8))[labels]
     leanings += rng.normal(size=leanings.shape) + rng.normal(size=(len(labels), 1)) * rng.uniform(
         0, 0.5
     )
@@ -413,7 +413,7 @@ def few_rows(rng: Generator) -> Scene:
     """A table small enough to type."""
     count, n_columns = one_of(rng, 1, 2, 2, 3, 3, 4), one_of(rng, 1, 2, 2, 2, 3, 5, 10)
     labels = class_labels(rng, count * count_between(rng, 3, 25), count, 3)
-    centers = _centers(rng, count + 1, n_columns, between(rng, 6, 16))
+    centers = centers_apart(rng, count + 1, n_columns, between(rng, 6, 16))
     return Scene.of(centers[labels] + rng.normal(size=(len(labels), n_columns)), labels)
 
 
@@ -423,7 +423,7 @@ def amounts(rng: Generator) -> Scene:
     labels = class_labels(rng, count_between(rng, 80, 1200), count, 15)
     shared = rng.normal(size=(len(labels), 1)) * one_of(rng, 0, rng.uniform(0.3, 2))
     logs = standardized(shared + rng.normal(size=(len(labels), n_columns)))
-    logs += _centers(rng, count + 1, n_columns, between(rng, 4, 8))[labels]
+    logs += centers_apart(rng, count + 1, n_columns, between(rng, 4, 8))[labels]
     return Scene.of(np.exp(standardized(logs) * rng.uniform(0.5, 1.6, n_columns)), labels)
 
 

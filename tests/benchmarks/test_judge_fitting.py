@@ -3,7 +3,7 @@ import pytest
 
 from benchmarks.judge import fitting
 from benchmarks.judge.__main__ import outcome
-from benchmarks.judge.cases import generated_case
+from benchmarks.judge.cases import fingerprint, generated_case
 from benchmarks.judge.scenes import KINDS
 from orangecontrib.density.judge.network import fitted_network
 
@@ -13,6 +13,11 @@ def test_a_scene_follows_from_its_seed_and_labels_every_row(draw):
     first, second = (draw(np.random.default_rng(1)) for _ in range(2))
     assert first.table.equals(second.table)
     assert {len(labels) for labels in first.labelings} == {len(first.table)}
+
+
+def test_the_shipped_judge_was_fitted_on_todays_preparation_pool_and_measures():
+    """If this fails, fit again: python -m benchmarks.judge"""
+    assert fingerprint() == pytest.approx(fitted_network().fingerprint, abs=0.005)
 
 
 def test_fitting_learns_to_pick_and_has_the_inputs_of_the_shipped_judge(monkeypatch):

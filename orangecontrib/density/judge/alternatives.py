@@ -1,63 +1,144 @@
 """From the judge's pool, the best clustering and a few others that differ from it in substance."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Ints
+from ..core.arrays import Bools, Ints
 from ..core.labels import roots
 from ..core.peaks.decision import falling_order
-from .judge import Evidence, Judge
-from .pool import Family, Pool
+from .judge import CLEAR_SUPPORT, POOR_SUPPORT, Evidence, Judge
+from .mixtures import MAX_CENTERS, cluster_sizes
 from .sample import Sample
 
 MAX_ALTERNATIVES = 5
+SEGMENT_COUNTS = range(3, 7)
+SEGMENT_SHARE = 0.05  # the least of any segment
+_SUBSTANCE = 0.02  # of the rows; a smaller cluster must be one of the best clustering's own
 _LEAST_SHARE = 0.25  # of the best support
 _RIVAL = 4.0  # in merit, which is a log of odds
 _ALIKE = 0.85  # an ARI: the same clusters but for details
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
-    labels: Ints  # per point of the whole table, from 0 up without gaps
+class Partition:
+    sampled: Ints  # per point of `sample`, from 0 up without gaps
     sample: Sample  # one that shows these clusters
+    is_segments: bool = False
+
+    @cached_property
+    def labels(self) -> Ints:
+        """Per point of the whole table."""
+        return self.sampled[self.sample.nearest]
 
     @property
     def n_clusters(self) -> int:
-        return int(self.labels.max()) + 1
+        return int(self.sampled.max()) + 1
+
+    def support(self, judge: Judge) -> float:
+        if judge.islands is None and self.sample is judge.sample:
+            return judge.sample_support(self.sampled)
+        return judge.support(self.labels)
 
 
-def shortlist(judge: Judge) -> list[tuple[Choice, float]]:
-    """Return clusterings with different counts, and their support, the best supported first."""
+def good_clusterings(judge: Judge, min_share: float | None = None) -> list[tuple[Partition, float]]:
+    """Return clusterings with different counts and their support, the best supported first."""
     sample, evidence = judge.sample, judge.evidence
     found = []
-    if judge.islands is not None:
-        found.append(Choice(judge.islands, Sample.of(judge.points, len(judge.points))))
-    if not evidence or evidence.belief.finds_one_group:
-        found.append(Choice(np.zeros_like(sample.nearest), sample))
-    if evidence:
-        listed = _segments(evidence.pool) if evidence.belief.finds_one_group else _varied(evidence)
-        found += [Choice(evidence.pool.labelings[at][sample.nearest], sample) for at in listed]
-    supported = [(choice, judge.support(choice.labels)) for choice in found[:MAX_ALTERNATIVES]]
+    if judge.islands is not None and not min_share:
+        found.append(Partition(judge.islands, Sample.of(judge.points, len(judge.points))))
+    listed = (
+        _varied(evidence, min_share) if evidence and not evidence.belief.finds_one_group else []
+    )
+    if evidence and listed:
+        found += [Partition(evidence.pool.labelings[at], sample) for at in listed]
+    else:
+        found.append(Partition(np.zeros(len(sample), dtype=np.intp), sample))
+    supported = [(each, each.support(judge)) for each in found[:MAX_ALTERNATIVES]]
     return sorted(supported, key=lambda entry: -entry[1])
 
 
-def _segments(pool: Pool) -> list[int]:
-    """Return k-means at rising counts. Without groups, its even and compact parts serve best."""
-    own = np.flatnonzero(pool.proposed_by[:, Family.K_MEANS])
-    return own[np.unique(pool.counts[own], return_index=True)[1]].tolist()
+def shortlist(judge: Judge, min_share: float | None) -> list[tuple[Partition, float]]:
+    """Return the good clusterings and, unless the best is clear, segments."""
+    supported = good_clusterings(judge, min_share)
+    best, support = supported[0]
+    if best.n_clusters > 1 and support >= CLEAR_SUPPORT:
+        return supported
+    offered = usual_segments(judge, min_share)[: 1 if best.n_clusters > 1 else None]
+    return supported + [(each, each.support(judge)) for each in offered]
 
 
-def _varied(evidence: Evidence) -> list[int]:
+def usual_segments(judge: Judge, min_share: float | None) -> list[Partition]:
+    """Return segments at each usual count that the rows allow, the most compact first."""
+    least = max(min_share or 0, SEGMENT_SHARE)
+    found = [segments(judge, count, least) for count in SEGMENT_COUNTS]
+    found = [
+        each
+        for each, count in zip(found, SEGMENT_COUNTS, strict=True)
+        if each.n_clusters == count
+        and cluster_sizes(each.sampled, judge.sample.shares).min() >= least
+    ]
+    if (evidence := judge.evidence) is None:
+        return []
+    return sorted(found, key=lambda each: -round(evidence.gauge.silhouette(each.sampled), 9))
+
+
+def segments(judge: Judge, count: int, min_share: float | None) -> Partition:
+    """Return compact parts. They are fewer than `count` only if no more can be so large."""
+    labels = np.zeros(len(judge.sample), dtype=np.intp)
+    if judge.evidence and count > 1:
+        least = min(SEGMENT_SHARE, 0.5 / count) if min_share is None else min_share
+        labels = judge.evidence.proposers.segmenter.cut(count, least + _margin(judge.sample, least))
+    return Partition(labels, judge.sample, is_segments=True)
+
+
+def _margin(sample: Sample, share: float) -> float:
+    """A share of the sample may be less of all rows."""
+    return 0 if sample.points is sample.whole else 4 * (share / len(sample)) ** 0.5
+
+
+def _has_substance(evidence: Evidence, min_share: float | None) -> Bools:
+    """Mark the clusterings in which no cluster is tiny, but for those that truly lie apart."""
+    pool, sample = evidence.pool, evidence.proposers.sample
+    best, n_rows = pool.labelings[evidence.supports.argmax()], sample.rows.sum()
+    best_sizes = cluster_sizes(best, pool.shares)
+    is_sure = not evidence.belief.finds_one_group and evidence.supports.max() >= POOR_SUPPORT
+
+    def has_substance(labels: Ints) -> bool:
+        sizes = cluster_sizes(labels, pool.shares)
+        if min_share is not None:
+            return bool(sizes.min() >= min_share + _margin(sample, min_share))
+        is_tiny = sizes < max(min(_SUBSTANCE, 0.25 / len(sizes)), 1.5 / n_rows)
+        if not is_tiny.any() or not is_sure:
+            return not is_tiny.any()
+        inside = np.flatnonzero(is_tiny[labels])
+        cells, where = np.unique([labels[inside], best[inside]], axis=1, return_inverse=True)
+        shared = np.bincount(where.ravel(), pool.shares[inside])
+        is_same = shared > _ALIKE * (sizes[cells[0]] + best_sizes[cells[1]] - shared)
+        return bool(np.count_nonzero(is_same) == np.count_nonzero(is_tiny))
+
+    return np.array(list(map(has_substance, pool.labelings)))
+
+
+def _varied(evidence: Evidence, min_share: float | None) -> list[int]:
     """Return the best of the pool, a coarser and a finer one, and then any close rivals.
 
     These go by their own merit: support would favor mere variants of the best.
     """
     agreements, counts = evidence.pool.agreements, evidence.pool.counts
-    merit, supports = evidence.belief.merit, evidence.supports
-    listed = [best := int(supports.argmax())]
-    ranked = dict.fromkeys(counts[falling_order(merit)].tolist())
-    others = np.array([evidence.best_with(k) for k in ranked if k != counts[best]], dtype=int)
+    merit, supports, allowed = (
+        evidence.belief.merit,
+        evidence.supports,
+        _has_substance(evidence, min_share),
+    )
+    if not allowed.any():
+        return []
+    listed = [best := int(np.where(allowed, supports, -1).argmax())]
+    ranked = dict.fromkeys(counts[allowed][falling_order(merit[allowed])].tolist())
+    others = np.array(
+        [evidence.best_with(k, allowed) for k in ranked if k != counts[best]], dtype=int
+    )
     others = others[supports[others] >= _LEAST_SHARE * supports[best]]
     rivals = merit >= merit.max() - _RIVAL
     for wanted in (counts < counts[best], counts > counts[best], *[rivals] * MAX_ALTERNATIVES):
@@ -66,14 +147,20 @@ def _varied(evidence: Evidence) -> list[int]:
     return listed
 
 
-def with_count(judge: Judge, count: int) -> Choice:
+def with_count(judge: Judge, count: int, min_share: float | None = None) -> Partition:
     """Return the best clustering with this count, which must not exceed the number of points."""
     sample = judge.sample
     if count == 1 or not judge.evidence:
-        return Choice(np.zeros_like(sample.nearest), sample)
+        return Partition(np.zeros(len(sample), dtype=np.intp), sample)
     evidence = judge.evidence.with_count(count)
-    if (best := evidence.best_with(count)) is not None:
-        return Choice(evidence.pool.labelings[best][sample.nearest], sample)
+    if (best := evidence.best_with(count, _has_substance(evidence, min_share))) is not None:
+        return Partition(evidence.pool.labelings[best], sample)
+    if count <= MAX_CENTERS:
+        even = segments(judge, count, min_share)
+        if even.n_clusters == count or min_share:
+            return Partition(even.sampled, sample)
+    if (best := evidence.best_with(count, evidence.pool.counts > 0)) is not None:
+        return Partition(evidence.pool.labelings[best], sample)
     # No proposer gets this far, so break the longest links on the way to the density peaks.
     peaks = evidence.proposers.basins.peaks
     parents, lengths = sample.chosen[sample.nearest], sample.distance.copy()
@@ -82,4 +169,5 @@ def with_count(judge: Judge, count: int) -> Choice:
     lengths[parents == np.arange(len(parents))] = np.inf
     broken = falling_order(lengths)[:count]
     parents[broken] = broken
-    return Choice(np.unique(roots(parents), return_inverse=True)[1], sample)
+    labels = np.unique(roots(parents), return_inverse=True)[1]
+    return Partition(labels, Sample.of(judge.points, len(judge.points)))

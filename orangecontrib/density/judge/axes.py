@@ -2,36 +2,33 @@
 
 import numpy as np
 from scipy.special import ndtri
-from sklearn.utils.extmath import randomized_svd
 
 from ..core.arrays import Floats
 from ..core.points import Points
+from ..core.projection import landmark_scaling, principal_directions
 
 _MAX_AXES = 40
 _MAX_COLUMNS = 100  # the most variable ones stand for a wider table
-_LANDMARKS = 300
+_NUDGE = 1e-7  # of the spread
 
 
 def coordinates(points: Points) -> Floats:
     """Return the points' columns, or for a distance matrix those of classical scaling."""
-    if points.has_coordinates:
-        return points.values
-    landmarks = points.values[:: 1 + len(points) // _LANDMARKS]
-    distances = points.metric.pairwise(points.values, landmarks)
-    products = (distances / (distances.max() or 1)) ** 2
-    products -= products.mean(axis=0)
-    products -= products.mean(axis=1, keepdims=True)
-    placed, strengths, _ = randomized_svd(products, _MAX_AXES, n_iter=2, random_state=0)
-    return (placed * np.sqrt(strengths))[:, strengths >= 1e-9 * strengths[0]]
+    return points.values if points.has_coordinates else landmark_scaling(points, n_axes=_MAX_AXES)
+
+
+def nudged(values: Floats) -> Floats:
+    """Part exact ties by seeded noise. Otherwise each kind of CPU's rounding would part them."""
+    noise = np.random.default_rng(0).random(values.shape) - 0.5
+    return values + _NUDGE * np.ptp(values, axis=0).max() * noise
 
 
 def principal_axes(columns: Floats, shares: Floats) -> Floats:
     """Return the points on their leading principal axes, with a total variance of 1."""
-    centered = columns - shares @ columns
-    weighted = centered * np.sqrt(shares)[:, None]
-    _, spreads, directions = randomized_svd(weighted, _MAX_AXES, n_iter=2, random_state=0)
-    used = directions[spreads >= 1e-6 * spreads[0]]
-    return centered @ used.T / (np.linalg.norm(spreads) or 1)
+    centered = nudged(columns - shares @ columns)
+    spreads, directions = principal_directions(centered * np.sqrt(shares)[:, None], _MAX_AXES)
+    used = np.flatnonzero(spreads[:_MAX_AXES] >= 100 * _NUDGE * spreads[0])
+    return centered @ directions[:, used] / (np.linalg.norm(spreads[used]) or 1)
 
 
 def most_variable(columns: Floats) -> Floats:

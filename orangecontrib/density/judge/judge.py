@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Bools, Floats, Ints
 from ..core.parallel import serial_blas
 from ..core.peaks.decision import falling_order
 from ..core.points import Points
@@ -23,7 +23,7 @@ from .sample import Sample, subset
 
 SAMPLE_SIZE = 10_000  # a group of 0.5% keeps 50 points
 _IN_MANY_COLUMNS = 0.4  # of that size, as each point then costs more
-CLEAR_SUPPORT = 0.8
+CLEAR_SUPPORT, POOR_SUPPORT = 0.8, 0.5
 _CLOSE_UP_ISLANDS = 40
 _POOL_SAY = 0.5  # at a given count, against the say of the clusterings with that count
 
@@ -45,7 +45,7 @@ class Evidence:
     @classmethod
     def of(cls, sample: Sample) -> Self:
         proposers = Proposers(sample)
-        gauge, proposals = Gauge(proposers), list(proposers.survey())
+        gauge, proposals = Gauge(proposers), proposers.survey()
         pool = Pool.of(proposals, sample.shares)
         return cls(proposers, gauge, proposals, pool, measure_each(gauge, pool.labelings))
 
@@ -69,12 +69,12 @@ class Evidence:
     def supports(self) -> Floats:
         return self.pool.agreements @ self.belief.credit
 
-    def best_with(self, count: int) -> int | None:
-        """Return the clustering with this count that is likely to be nearest the best such.
+    def best_with(self, count: int, allowed: Bools) -> int | None:
+        """Return the allowed clustering with this count that is likely to be nearest the best such.
 
         The whole pool has a say too, since other counts also tell which boundaries are real.
         """
-        rivals = np.flatnonzero(self.pool.counts == count)
+        rivals = np.flatnonzero((self.pool.counts == count) & allowed)
         if not len(rivals):
             return None
         chances = _POOL_SAY * self.belief.chances
@@ -106,12 +106,12 @@ class Judge:
 
     def support(self, point_labels: Ints) -> float:
         """Return the expected ARI with the true groups, from 0 to 1. Noise is one more cluster."""
-        support = self._sample_support(point_labels[self.sample.chosen])
+        support = self.sample_support(point_labels[self.sample.chosen])
         if self.islands is None:
             return support
         return support + self.island_support * max(agreement(point_labels + 1, self.islands), 0)
 
-    def _sample_support(self, labels: Ints) -> float:
+    def sample_support(self, labels: Ints) -> float:
         """The same for labels of `sample.points`, which cannot show the islands."""
         if not self.evidence:
             return 1.0

@@ -7,14 +7,17 @@ from ..core.arrays import Floats, Ints
 from ..core.progress import tracked
 from .axes import most_variable, normal_scores, principal_axes
 from .bottlenecks import flow
+from .latent import NO_CLASSES, NOTHING_TOLD
 from .mixtures import MAX_CENTERS, Gaussians, cluster_means, cluster_sizes, cluster_sums
-from .pool import FEW_POINTS, Family, Pool, Proposers
+from .pool import Family, Pool, Proposers
+from .sample import FEW_POINTS
 
 Measures = dict[str, float]
 
 _FAR = 48  # neighbors
 _DEEPEST = 5.0  # a deeper valley, as a log ratio, proves nothing more
 _LIKELIHOOD_AXES = 10
+_ENOUGH_ROWS = 30
 
 
 class Gauge:
@@ -25,7 +28,8 @@ class Gauge:
         self.shares = sample.shares
         self.landscape = sample.landscape
         self.near = near = sample.landscape.graph
-        self.tree = proposers.plain_tree
+        self.tree, self.classes = proposers.plain_tree, proposers.classes
+        self.class_likelihoods = [likelihood for _, likelihood in proposers.class_fits]
         self.heads = near.indices.astype(np.intp)
         self.far_heads = sample.neighbors(_FAR).indices[:, ::-6][:, :4].astype(np.intp)
         arcs = self.shares[:, None] * self.shares[self.heads]
@@ -57,6 +61,7 @@ class Gauge:
             "repeats": np.log(np.clip(self.sample.points.weights.mean(), 1, 20))
             * (len(self.sample) <= FEW_POINTS),
             **self._oddities(),
+            **(self.classes.of_data(self.class_likelihoods) if self.classes else NO_CLASSES),
         }
 
     def _oddities(self) -> Measures:
@@ -87,11 +92,16 @@ class Gauge:
             "gini": float(1 - sizes @ sizes),
             "balance": entr(sizes).sum() / np.log(len(sizes)),
             "smallest": np.log(sizes.min() * len(labels) + 1),
+            "fewest rows": np.log(min(sizes.min() * self.sample.rows.sum(), _ENOUGH_ROWS)),
             **self._cuts(labels, sizes),
             **self._gaps(labels, sizes),
             **self._centers(lumped),
             **self._likelihoods(lumped),
+            **(self.classes.of_clustering(lumped) if self.classes else NOTHING_TOLD),
         }
+
+    def silhouette(self, labels: Ints) -> float:
+        return float(self._centers(labels.astype(np.intp))["silhouette"])
 
     def _cuts(self, labels: Ints, sizes: Floats) -> Measures:
         """How much of the neighbor graph the boundaries cut, and how deep the valleys there are."""

@@ -78,8 +78,8 @@ class Ward:
     jumps: Floats  # for 2, 3, ... clusters: the log ratio of the last merge undone to the next
 
     @classmethod
-    def of(cls, values: Floats, weights: Floats) -> Self:
-        seeds = values[priority_sample(weights, _WARD_CELLS)[0]]
+    def of(cls, values: Floats, weights: Floats, n_cells: int = _WARD_CELLS) -> Self:
+        seeds = values[priority_sample(weights, n_cells)[0]]
         cells = np.unique(nearest_center(values, seeds), return_inverse=True)[1]
         tree, costs = _ward(cluster_means(cells, weights, values), cluster_sizes(cells, weights))
         # Among the first merges, costs jump by chance.

@@ -9,13 +9,9 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from ..core.arrays import Floats
-from .pool import SHAPE_AXES
 
 FITTED = Path(__file__).with_name("network.txt")
 _OUTPUTS = ("merit", "fidelity", "structure")
-# Merit is fitted to hedge, and taking the best supported hedges again. In few columns that is too
-# much: it splits plain blobs. In many it keeps results stable.
-_SHAPE_TRUST = 2
 _LIMIT = 4  # standard deviations; data unlike any scene is read as the most extreme of them
 _UNIT = 0.01  # weights are stored as whole multiples
 
@@ -28,11 +24,6 @@ def inputs(of_clusterings: dict[str, Floats], of_data: dict[str, float]) -> dict
     }
     size = len(of_clusterings["count"])
     return of_clusterings | relative | {name: np.full(size, at) for name, at in of_data.items()}
-
-
-def is_shape(named: dict[str, Floats]) -> bool:
-    """Whether these are the inputs of data with so few axes that a plot would show its groups."""
-    return bool(named["axes"][0] < np.log(SHAPE_AXES + 0.5))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +61,7 @@ class Network:
     spreads: Floats
     first: Floats  # (inputs + 1) x hidden units; the last row holds the biases
     second: Floats  # (hidden units + 1) x 3
+    fingerprint: Floats  # of what it was fitted on; see benchmarks/judge/cases.py
 
     def standardized(self, named: dict[str, Floats]) -> Floats:
         table = np.column_stack([named[name] for name in self.names])
@@ -82,14 +74,13 @@ class Network:
         return hidden @ self.second[:-1] + self.second[-1]
 
     def __call__(self, named: dict[str, Floats]) -> Belief:
-        merit, fidelity, structure = self.logits(self.hidden(self.standardized(named))).T
-        return Belief(merit * (_SHAPE_TRUST if is_shape(named) else 1), fidelity, structure)
+        return Belief(*self.logits(self.hidden(self.standardized(named))).T)
 
     def to_text(self) -> str:
-        """One line per input with its mean, spread and weights; the biases; one per output."""
+        """After the fingerprint, a line per input (mean, spread, weights), bias and output."""
         scales = [f"{m:.3g} {s:.3g} " for m, s in zip(self.means, self.spreads, strict=True)]
         names, starts = [*self.names, "bias", *_OUTPUTS], [*scales, *[""] * (1 + len(_OUTPUTS))]
-        return "".join(
+        return f"fingerprint: {' '.join(f'{n:.3f}' for n in self.fingerprint)}\n" + "".join(
             f"{name}: {start}{' '.join(str(round(weight / _UNIT)) for weight in weights)}\n"
             for name, start, weights in zip(
                 names, starts, [*self.first, *self.second.T], strict=True
@@ -100,10 +91,11 @@ class Network:
     def from_text(cls, text: str) -> Self:
         lines = dict(line.split(": ") for line in text.splitlines())
         numbers = {name: np.array(line.split(), dtype=float) for name, line in lines.items()}
+        mark = numbers.pop("fingerprint")
         second = np.column_stack([numbers.pop(name) for name in _OUTPUTS])
         biases, table = numbers.pop("bias"), np.array(list(numbers.values()))
         first = np.vstack([table[:, 2:], biases])
-        return cls(list(numbers), table[:, 0], table[:, 1], first * _UNIT, second * _UNIT)
+        return cls(list(numbers), table[:, 0], table[:, 1], first * _UNIT, second * _UNIT, mark)
 
 
 @cache

@@ -13,18 +13,23 @@ from ..core.arrays import Bools, Floats, Ints
 from ..core.parallel import parallel_map
 from ..core.peaks.decision import falling_order
 from ..core.progress import portion, tracked
+from ..core.scores.contingency import rand_of_shares
+from . import latent
+from .axes import most_variable, nudged
 from .bottlenecks import Basins, Bottlenecks
-from .mixtures import MAX_CENTERS, Gaussians, Ward, cluster_sizes
-from .sample import Sample, priority_sample
+from .mixtures import MAX_CENTERS, Gaussians, Ward, cluster_means, cluster_sizes, k_means
+from .sample import FEW_POINTS, Sample, priority_sample
+from .segments import Segmenter
 from .spanning import Linkage, SpanningTree
 from .spectral import diffusion_map
 
-FEW_POINTS = 40  # if that few rows are much repeated, each may be a cluster
+_CRUMB = 3  # rows; fewer are no cluster
 _FEW = 10  # clusters; every count up to here is tried
 _COUNTS = (*range(2, _FEW + 1), 12, 15, 20, 27)  # the trees' jumps suggest others
 _FEW_LINKAGES = 7  # of those counts; beyond, single linkage only chips off strays
 _SCALES = (6, 12, 24, 48)  # neighbors: from following thin curves to averaging over noise
 SHAPE_AXES = 3  # up to here, neighbors alone show the groups
+_CROSSING, _DIRECTION_CELLS = 4, 100
 _COMPARED_POINTS = 1_000
 _WORTH_THREADS = 2_000  # points
 
@@ -37,6 +42,7 @@ class Family(IntEnum):
     K_MEANS = 2
     GAUSSIAN = 3
     SPECTRAL = 4
+    LATENT = 5
 
 
 Proposal = tuple[Family, Ints]
@@ -78,9 +84,32 @@ class Proposers:
             diffused = Ward.of(diffusion_map(graph[:, :15]), sample.shares)
             self.trees.append((Family.SPECTRAL, diffused))
             self.gaussian_starts.append(diffused)
+        self.classes = latent.LatentClasses.of(sample)
 
-    def survey(self) -> Iterator[Proposal]:
-        """Yield clusterings at the usual counts, and at those where some tree has a jump."""
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        return Segmenter(self.sample)
+
+    @cached_property
+    def class_fits(self) -> list[tuple[Ints, float]]:
+        """The latent classes at each of their usual counts, and their log likelihoods."""
+        if (classes := self.classes) is None:
+            return []
+        counts = latent.COUNTS[: max(len(self.sample) // 3 - 1, 1)]
+        return [classes.fit(self.ward.cut(count)) for count in counts]
+
+    def survey(self) -> list[Proposal]:
+        """Return clusterings at the usual counts, and at those where some tree has a jump."""
+        found = list(self._survey())
+        return [each for each in found if not self._is_crumbs(each[1])] or found
+
+    def _is_crumbs(self, labels: Ints) -> bool:
+        """Whether half of the clusters are too small to be any. One cluster is no clustering."""
+        sizes = cluster_sizes(labels, self.sample.rows)
+        sizes = sizes[sizes > 0]
+        return bool(len(sizes) < 2 or 2 * np.count_nonzero(sizes < _CRUMB) >= len(sizes))
+
+    def _survey(self) -> Iterator[Proposal]:
         most = max(len(self.sample) // 3, 2)
         counts = [count for count in _COUNTS if count <= most]
 
@@ -96,6 +125,8 @@ class Proposers:
         if len(self.sample) < _WORTH_THREADS:
             parts = [chain(*parts)]
         yield from chain(*parallel_map(list, parts, 0.4))
+        for labels, _ in self.class_fits:
+            yield from self._from_classes(labels)
         if len(self.sample) <= FEW_POINTS:
             yield Family.LINKAGE, np.arange(len(self.sample))
 
@@ -103,6 +134,23 @@ class Proposers:
         """Yield each proposer's attempt at this count. Some may have fewer clusters."""
         yield from ((family, tree.cut(count)) for family, tree in self.trees)
         yield from self._compact(count)
+        if self.classes and count <= _FEW:
+            yield from self._from_classes(self.classes.fit(self.ward.cut(count))[0])
+
+    def _from_classes(self, labels: Ints) -> Iterator[Proposal]:
+        """Yield latent classes, and k-means from there, which sees more of numbers than bins."""
+        shares, columns = self.sample.shares, self._standardized
+        yield Family.LATENT, labels
+        yield (
+            Family.LATENT,
+            k_means(columns, shares, cluster_means(numbered(labels), shares, columns)),
+        )
+
+    @cached_property
+    def _standardized(self) -> Floats:
+        columns, shares = most_variable(self.sample.columns), self.sample.shares
+        centered = columns - shares @ columns
+        return nudged(centered / (np.sqrt(shares @ centered**2) + 1e-300))
 
     def _compact(self, count: int) -> Iterator[Proposal]:
         """Yield k-means, and mixtures started from it and from trees; fewer at high counts."""
@@ -110,10 +158,21 @@ class Proposers:
             return
         yield Family.K_MEANS, (means := self.ward.cut(count))
         yield Family.GAUSSIAN, (mixture := self.gaussians.refine(means, 0.5))
+        if count <= _CROSSING and self.sample.axes.shape[1] <= SHAPE_AXES:
+            yield Family.GAUSSIAN, self.gaussians.refine(self._directions.cut(count), 0.01)
         if count <= 8:
             yield Family.GAUSSIAN, self.gaussians.refine(mixture, 0.01)
         for tree in self.gaussian_starts[: None if count <= _FEW else 1]:
             yield Family.GAUSSIAN, self.gaussians.refine(tree.cut(count), 0.2)
+
+    @cached_property
+    def _directions(self) -> Ward:
+        """Joins points whose neighbors lie along the same direction, as in lines that cross."""
+        axes = self.sample.axes
+        steps = axes[self.sample.neighbors(_SCALES[2]).indices[:, ::-3]] - axes[:, None]
+        spread = np.einsum("ika,ikb->iab", steps, steps).reshape(len(axes), -1)
+        spread /= np.linalg.norm(spread, axis=1, keepdims=True) + 1e-300
+        return Ward.of(nudged(spread), self.sample.shares, _DIRECTION_CELLS)
 
 
 def _counts_at_jumps(jumps: Floats) -> list[int]:
@@ -185,16 +244,12 @@ class Pool:
     def agreements(self) -> Floats:
         """The adjusted Rand index of every two clusterings of the pool."""
         own = self.overlaps.diagonal()
-        return adjusted_rand(self.overlaps, own[:, None], own)
+        return rand_of_shares(self.overlaps, own[:, None], own).clip(0, 1)
 
     def agreement_with(self, labels: Ints) -> Floats:
         """Return the adjusted Rand index of `labels` with each clustering."""
         chosen, shares, _, _ = self._compared
         sizes = cluster_sizes(labels[chosen], shares)
-        return adjusted_rand(self.together(labels), sizes @ sizes, self.overlaps.diagonal())
-
-
-def adjusted_rand(both: Floats, first: Floats, second: Floats) -> Floats:
-    """From the shares of pairs kept together by both, the first and the second; at least 0."""
-    by_chance = first * second
-    return ((both - by_chance) / ((first + second) / 2 - by_chance + 1e-12)).clip(0, 1)
+        return rand_of_shares(self.together(labels), sizes @ sizes, self.overlaps.diagonal()).clip(
+            0, 1
+        )

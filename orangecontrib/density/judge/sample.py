@@ -12,6 +12,7 @@ from ..core.points import Points
 from .axes import coordinates, principal_axes
 from .landscape import Landscape
 
+FEW_POINTS = 40  # if that few rows are much repeated, each may be a cluster
 _DENSITY_NEIGHBORS = 16  # a density with a standard error of a quarter
 
 
@@ -76,6 +77,11 @@ class Sample:
     @cached_property
     def shares(self) -> Floats:
         return self.mass / self.mass.sum()
+
+    @cached_property
+    def rows(self) -> Floats:
+        """How many rows each point counts as. Only among few points does repeating all matter."""
+        return self.points.weights if len(self.whole) <= FEW_POINTS else self.mass
 
     def neighbors(self, k: int) -> Neighbors:
         """Return at most k. They must fit inside a cluster, and a small table may hold several."""

@@ -6,12 +6,13 @@ from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
+from scipy.sparse.csgraph import breadth_first_order
 
 from ..core.arrays import Floats, Ints
 from ..core.labels import roots
 from ..core.neighbors import Neighbors
 from ..core.peaks.decision import Peaks, falling_order
+from ..core.spanning.tree import without_cycles
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +37,7 @@ class SpanningTree:
         # Among equally long edges, a stray point should follow its nearest neighbor.
         lengths = np.maximum(steps, np.maximum(core[tails], core[heads])) + 1e-6 * steps
         lengths = (lengths / graph.distances.max()).clip(1e-100)
-        tree = minimum_spanning_tree(csr_array((lengths, (tails, heads)), (len(each),) * 2)).tocoo()
-        order = np.argsort(tree.data, kind="stable")
-        return cls(tree.row[order], tree.col[order], tree.data[order])
+        return cls(*without_cycles(each, tails, heads, lengths))
 
     @cached_property
     def runts(self) -> tuple[Floats, Floats]:

@@ -5,6 +5,7 @@ from scipy.linalg import qr
 
 from ..core.arrays import Floats
 from ..core.neighbors import Neighbors, arc_matrix
+from .axes import nudged
 
 _VECTORS = 28
 _EXTRA_DEGREE = 0.1  # of the mean; without it, the leading vectors single out stray groups
@@ -21,12 +22,12 @@ def diffusion_map(graph: Neighbors) -> Floats:
     arcs = arcs + arcs.T
     degrees = arcs.sum(axis=1)
     scale = (degrees + _EXTRA_DEGREE * degrees.mean()) ** -0.5
-    walk = (arcs * scale * scale[:, None]).tocsr().astype(np.float32)
-    vectors = np.random.default_rng(0).standard_normal((len(graph), _VECTORS), np.float32)
+    walk = (arcs * scale * scale[:, None]).tocsr()
+    vectors = np.random.default_rng(0).standard_normal((len(graph), _VECTORS))
     for _ in range(_PASSES):
         for _ in range(_STEPS):
             vectors = walk @ vectors + 0.2 * vectors  # the shift damps negative eigenvalues
         vectors = qr(vectors, mode="economic")[0]
-    values, rotation = np.linalg.eigh((vectors.T @ (walk @ vectors)).astype(float))
+    values, rotation = np.linalg.eigh(vectors.T @ (walk @ vectors))
     placed = vectors @ rotation * values.clip(0) ** _TIME
-    return placed / (np.linalg.norm(placed, axis=1, keepdims=True) + 1e-30)
+    return nudged(placed / (np.linalg.norm(placed, axis=1, keepdims=True) + 1e-6))

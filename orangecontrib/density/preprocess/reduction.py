@@ -4,20 +4,17 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import qr, svd
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 from sklearn.preprocessing import normalize
 
 from ..core.arrays import Floats
 from ..core.parallel import serial_blas
-from ..core.progress import tracked
+from ..core.projection import principal_directions
 from .sheet import Header
 
 _LEAST_AXES, _MOST_AXES = 5, 40
 _ROWS_PER_AXIS = 4  # on as many axes as there are rows, all rows would be about equally far apart
-_SPARE_AXES = 10
-_POWER_STEPS = 4
 _FEW_AXES = 3  # with no more that matter, rows of length 1 would pile up at the poles
 _DECIMALS = 7  # of coordinates near 1; hides what the order of the sums changes
 
@@ -53,7 +50,7 @@ class Reduction:
         n_rows, mean = rows.shape[0], rows.mean(axis=0)
         count = min(max(n_rows // _ROWS_PER_AXIS, _LEAST_AXES), _MOST_AXES)
         centered = _centered(rows, mean)
-        spreads, axes = _principal_axes(centered, count + _SPARE_AXES)
+        spreads, axes = principal_directions(centered, count)
         noise = spreads[count] if len(spreads) > count else 0
         if not len(kept := np.flatnonzero(spreads - noise > 1e-4 * spreads[0] + 1e-10)):
             return cls(np.zeros((len(mean), 1)), np.zeros(1), 0)
@@ -82,14 +79,3 @@ def _centered(rows: Floats | csr_array, mean: Floats) -> LinearOperator:
     parts = rows, np.ones((rows.shape[0], 1)), mean[None]
     whole, ones, means = (aslinearoperator(part.astype(np.float32)) for part in parts)
     return whole - ones @ means
-
-
-def _principal_axes(centered: LinearOperator, count: int) -> tuple[Floats, Floats]:
-    """Subspace iteration. scikit-learn's cannot center a sparse matrix, nor be cancelled."""
-    count = min(count, *centered.shape)
-    axes = np.random.default_rng(0).standard_normal((centered.shape[1], count), np.float32)
-    for _ in tracked(range(_POWER_STEPS), _POWER_STEPS, 0.2):
-        axes = centered.T @ qr(centered @ axes, mode="economic")[0]
-    axes, spreads, _ = svd(axes, full_matrices=False)
-    signs = np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(count)])
-    return spreads.astype(float), axes * signs

@@ -1,7 +1,7 @@
 """How many rows of each class fall in each cluster."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
@@ -28,10 +28,17 @@ def agreement(first: Ints, second: Ints) -> float:
     both, in_first, in_second = (
         sizes @ (sizes - 1) for sizes in (table.data, table.sum(axis=1), table.sum(axis=0))
     )
-    if both == (most := (in_first + in_second) / 2):
+    if both == in_first == in_second:
         return 1.0
-    by_chance = in_first * in_second / (len(first) * (len(first) - 1))
-    return float((both - by_chance) / (most - by_chance))
+    return float(
+        rand_of_shares(*np.divide([both, in_first, in_second], len(first) * (len(first) - 1)))
+    )
+
+
+def rand_of_shares(both: Any, first: Any, second: Any) -> Any:
+    """The same from the shares of pairs kept together by both, by the first and by the second."""
+    by_chance = first * second
+    return (both - by_chance) / np.maximum((first + second) / 2 - by_chance, 1e-15)
 
 
 def _lines(labels: Ints, limit: int) -> tuple[Ints, Ints]:

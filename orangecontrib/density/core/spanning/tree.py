@@ -44,7 +44,7 @@ def spanning_tree(points: Points, groups: Ints, radii: Floats, graph: Neighbors)
             points.widen(doubtful[settled[groups[doubtful]]], 4 * graph.k, exits.settle)
         found.append((*np.divmod(exits.ends[settled], 1 << 32), exits.levels[settled]))
         groups = join_groups(groups, groups[found[-1][0]], groups[found[-1][1]])
-    return _without_cycles(leaves, *map(np.concatenate, zip(*found, strict=True)))
+    return without_cycles(leaves, *map(np.concatenate, zip(*found, strict=True)))
 
 
 def _least_unlisted(radii: Floats, owners: Ints, farthest: Floats) -> Floats:
@@ -117,7 +117,7 @@ def _between_few(points: Points, groups: Ints, radii: Floats) -> Arcs:
     return lows, highs, found
 
 
-def _without_cycles(groups: Ints, lows: Ints, highs: Ints, levels: Floats) -> Arcs:
+def without_cycles(groups: Ints, lows: Ints, highs: Ints, levels: Floats) -> Arcs:
     """Kruskal's choice among the arcs. Two groups may have taken the same one."""
     order, n_groups = np.lexsort((highs, lows, levels)), groups.max() + 1
     ends = np.sort([groups[lows[order]], groups[highs[order]]], axis=0).astype(np.int32)
