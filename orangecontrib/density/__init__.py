@@ -24,6 +24,7 @@ _MODULES = {
 METHODS = tuple(_MODULES)
 #: What else the package offers.
 _OTHERS = {
+    "TableCluster": "algorithms.table_cluster",
     "AutoPreprocessor": "preprocess.auto_preprocessor",
     "ClusterProfiler": "profiles.cluster_profiler",
     "best_supported": "algorithms.selection",

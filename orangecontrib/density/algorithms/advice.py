@@ -9,12 +9,11 @@ from sklearn.base import clone
 
 from ..core.arrays import Ints
 from ..core.labels import NOISE
-from ..judge.alternatives import shortlist
-from ..judge.judge import Judge
+from ..judge.alternatives import good_clusterings
+from ..judge.judge import POOR_SUPPORT, Judge
 from ..wording import counted
 from .selection import Trial, affordable_fits, suggested_centers, with_centers
 
-POOR_SUPPORT = 0.5
 _MUCH_BETTER = 0.2  # more support
 _PEELS = (3, 1, 6)
 
@@ -61,7 +60,7 @@ class Advice:
 def advise(trial: Trial, judge: Judge) -> Advice | None:
     if trial.support > 1 - _MUCH_BETTER:
         return None
-    fitted, (best, support) = trial.estimator, shortlist(judge)[0]
+    fitted, (best, support) = trial.estimator, good_clusterings(judge)[0]
     is_poor = trial.support < POOR_SUPPORT
     if is_poor and judge.support(0 * fitted.point_labels_) >= POOR_SUPPORT:
         return Advice("The rows look like one group, which this method divides anyway.")

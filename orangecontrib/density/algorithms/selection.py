@@ -11,7 +11,7 @@ from ..core.arrays import Floats, Ints
 from ..core.limits import InputError
 from ..core.points import Points
 from ..core.progress import portion
-from ..judge.alternatives import shortlist
+from ..judge.alternatives import good_clusterings
 from ..judge.judge import Judge
 
 Fitted = TypeVar("Fitted", bound=Any)  # a DensityClusterer, which itself chooses through this
@@ -80,7 +80,7 @@ def affordable_fits(n_points: int) -> int:
 
 def suggested_centers(fitted: Any, judge: Judge) -> Ints:
     """Pick as the papers' reader would by eye: the best point in each likely group."""
-    ranking, groups = fitted.peaks_.ranking, shortlist(judge)[0][0].labels
+    ranking, groups = fitted.peaks_.ranking, good_clusterings(judge)[0][0].labels
     return ranking[np.unique(groups[ranking], return_index=True)[1]]
 
 

@@ -32,8 +32,11 @@ def levels_of(values: Floats, is_category: bool) -> Ints:
     return np.where(np.isnan(values), -1, edges.searchsorted(values)).astype(np.int16)
 
 
-def has_valley(values: Floats) -> bool:
-    """Whether the known values fall into groups, each with a twentieth of the rows."""
+def has_valley(values: Floats, sure: bool = False) -> bool:
+    """Whether the known values fall into groups, each with a twentieth of the rows.
+
+    To be `sure`, the valley must also be deeper than chance makes one among many columns.
+    """
     low, high = np.nanquantile(values, [0.01, 0.99])
     if not low / 2 < high / 2:
         return False
@@ -41,7 +44,11 @@ def has_valley(values: Floats) -> bool:
     density = density_curve(unit, np.ones(len(unit)), unit.std() / 5).density
     share = density.cumsum() / density.sum()
     peaks = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
-    return bool(((density < _VALLEY * peaks) & (share > 0.05) & (share < 0.95)).any())
+    is_low = density < _VALLEY * peaks
+    if sure:  # as counts of rows under the kernel
+        rows = len(unit) * np.sqrt(4 * np.pi) * unit.std() / 5 / (density.mean() * np.ptp(unit))
+        is_low &= np.sqrt(2 * rows * peaks) - np.sqrt(2 * rows * density) > _CHANCE_ERRORS
+    return bool((is_low & (share > 0.05) & (share < 0.95)).any())
 
 
 def associations(levels: Ints) -> Floats:

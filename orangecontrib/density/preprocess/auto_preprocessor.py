@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..core.arrays import Floats
 from ..core.gaps import donors_among, fill_from
 from .frames import FrameReader
-from .options import SCALINGS, FeatureOptions, overrides_of
+from .options import ALL, OUTCOME, SCALINGS, VIEWS, FeatureOptions, View, overrides_of
 from .prepared import Prepared
 
 
@@ -25,6 +25,8 @@ class AutoPreprocessor(FrameReader, TransformerMixin, BaseEstimator):
     ----------
     scaling : {"auto", "range", "standard", "none"}, default="auto"
         The last three trust every value and use every column.
+    view : {"all", "pattern", "groups", "differences", "outcome"}, default="all"
+        How to look at the table. "outcome" needs `y`, which no other view reads.
     columns : dict or None, default=None
         The roles of the Columns window by column name, such as {"age": "leave out"} or
         {"hour": ("wraps", 24)}.
@@ -39,17 +41,22 @@ class AutoPreprocessor(FrameReader, TransformerMixin, BaseEstimator):
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "scaling": [StrOptions(set(SCALINGS))],
+        "view": [StrOptions(set(VIEWS))],
         "columns": [Mapping, None],
     }
 
-    def __init__(self, scaling: str = "auto", *, columns: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, scaling: str = "auto", *, view: str = ALL, columns: Mapping[str, Any] | None = None
+    ) -> None:
         self.scaling = scaling
+        self.view = view
         self.columns = columns
 
-    def fit(self, X: Any, y: None = None) -> Self:
+    def fit(self, X: Any, y: Any = None) -> Self:
         self._validate_params()
-        sheet = self._training_sheet(X)
-        options = FeatureOptions(self.scaling, overrides=overrides_of(self.columns, sheet.names))
+        sheet = self._training_sheet(X, y if self.view == OUTCOME else None)
+        overrides = overrides_of(self.columns, sheet.names)
+        options = FeatureOptions(self.scaling, overrides=overrides, view=View(self.view))
         prepared = Prepared.of(sheet, options)
         self.preparation_, self.report_ = prepared.preparation, prepared.report.as_frame()
         coordinates = self.preparation_.transform(prepared.description.sheet)

@@ -1,5 +1,6 @@
 """Read a pandas DataFrame as Orange's File widget reads the same table from a file."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,8 +22,15 @@ _ISO_DATE = r"\d{4}-\d\d(-\d\d([ T]\d\d:\d\d.*)?)?"
 class FrameReader:
     """A mixin for estimators that take a DataFrame as it comes."""
 
-    def _training_sheet(self, data: Any) -> Sheet:
+    def _training_sheet(self, data: Any, target: Any = None) -> Sheet:
         sheet = sheet_of_frame(data)
+        if target is not None:
+            outcome = sheet_of_frame(
+                pd.Series(target).rename(getattr(target, "name", None) or "y").to_frame()
+            )
+            if len(outcome) != len(sheet):
+                raise InputError(f"There are {len(sheet):,} rows but {len(outcome):,} targets.")
+            sheet = replace(sheet, outcome=outcome if outcome.headers else None)
         self.n_features_in_ = len(sheet.names)
         if isinstance(data, pd.DataFrame):
             self.feature_names_in_ = np.array(data.columns.map(str), dtype=object)

@@ -7,7 +7,9 @@ import numpy as np
 from ..core.arrays import Bools, Floats
 
 # As the last word of a name. "Phone calls" and "key accounts" are measurements.
-_KEY_WORD = re.compile(r"(|g?u|[a-z]{4,})id|key|(zip|post)?code|zip|sku|phone|no|nr|num|number")
+_KEY_WORD = re.compile(
+    r"(|g?u|[a-z]{4,})id|(|[a-z]{5,})no|[a-z]*(code|number)|key|zip|sku|phone|nr|num"
+)
 # These may well rise by one from row to row.
 _STEPPING_WORDS = {"age", "year", "month", "week", "day", "hour", "time", "price"}
 _NEARLY_ALL = 0.9

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints
+from .dummies import dummy_codes
 from .sheet import Header
 
 _NO_VALUES, _NO_ROWS = np.empty(0), np.empty(0, dtype=np.intp)
@@ -58,3 +60,27 @@ class TypedColumn:
     @property
     def known(self) -> Floats:
         return self.values[~np.isnan(self.values)]
+
+
+@dataclass(eq=False)
+class Feature:
+    """What becomes coordinates: a column, or a block of dummies."""
+
+    columns: tuple[TypedColumn, ...]
+    kind: Kind  # as which it is treated
+    influence: float = 1.0
+    partner: str | None = None  # the column that it goes with most; "" if with none
+
+    @property
+    def column(self) -> TypedColumn:
+        return self.columns[0]
+
+    @cached_property
+    def values(self) -> Floats:
+        """With the blanks that mean something filled in, and extremes capped."""
+        values, blank, caps = self.column.values, self.column.blank, self.column.caps
+        values = values if np.isinf(caps).all() else values.clip(*caps)
+        values = values if np.isnan(blank) else np.where(np.isnan(values), blank, values)
+        if self.column.kind is not Kind.DUMMY:
+            return values
+        return dummy_codes(np.column_stack([values, *(each.values for each in self.columns[1:])]))

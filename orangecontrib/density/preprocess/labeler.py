@@ -68,7 +68,7 @@ class RowLabeler:
         if absent or not (kept := own.labels != NOISE).any():
             return labels
         limits = np.full(kept.sum(), np.inf)
-        endless = Prototypes(own.places[kept], own.labels[kept], limits, own.metric)
+        endless = Prototypes(own.places[kept], own.labels[kept], limits, own.metric, own.stretch)
         rows = self.preparation.transform(sheet)
         if (known := ~np.isnan(rows).all(axis=1)).any():
             labels[known] = endless.label(_filled(rows[known], endless, self.preparation))

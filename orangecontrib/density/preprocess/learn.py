@@ -5,15 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.projection import principal_directions
 from .categories import first_spellings
 from .description import MANY_COLUMNS
-from .kinds import Kind
-from .plan import Feature, Plan
+from .effects import effect_of
+from .kinds import Feature, Kind
+from .options import DIFFERENCES, OUTCOME, PATTERN
+from .plan import Plan
 from .preparation import Preparation
 from .reduction import Counts, Reduction
 from .scales import learn_numbers
 from .sheet import row_keys
-from .transformers import Categories, Circle, Globe, Transformer, on_sphere, rounded
+from .transformers import Categories, Circle, Globe, Mixed, Transformer, on_sphere, rounded
+from .views import LEAST_DIFFERENCE
 
 
 def learn(plan: Plan) -> tuple[Preparation, Floats]:
@@ -36,6 +40,10 @@ def learn(plan: Plan) -> tuple[Preparation, Floats]:
 
 
 def _transformers(plan: Plan) -> tuple[Transformer, ...]:
+    if plan.view.kind in (PATTERN, DIFFERENCES):
+        return (_mixed(plan),)
+    if plan.view.kind == OUTCOME and (outcome := plan.description.sheet.outcome) is not None:
+        return tuple(effect_of(feature, outcome, plan.views.rows) for feature in plan.features)
     # Two different categories are as far apart as the two ends of a numeric range, or as two
     # values of a standardized column typically are.
     gap = 2**0.5 if plan.description.automatic else 1.0
@@ -50,6 +58,23 @@ def _transformers(plan: Plan) -> tuple[Transformer, ...]:
     if position := plan.of_kind(Kind.LATITUDE, Kind.LONGITUDE):
         found.append(_globe(position, radius))
     return tuple(found)
+
+
+def _mixed(plan: Plan) -> Mixed:
+    """Differences are whitened: each direction in which the rows vary gets the same spread."""
+    numbers = learn_numbers(plan)
+    pattern = Mixed(numbers.headers, np.zeros(len(numbers.headers)), numbers, None)
+    if plan.view.kind == PATTERN:
+        return pattern
+    values = np.column_stack(
+        [feature.values[plan.views.rows] for feature in plan.of_kind(Kind.NUMBER)]
+    )
+    scaled = replace(pattern, rotation=np.eye(values.shape[1])).transform(values)
+    scaled = np.nan_to_num(scaled) / len(scaled) ** 0.5
+    spreads, axes = principal_directions(scaled - scaled.mean(axis=0), values.shape[1])
+    kept = spreads**2 >= min(LEAST_DIFFERENCE, spreads[0] ** 2)
+    rotation = (axes[:, kept] / spreads[kept].clip(1e-9)).astype(np.float32).astype(float)
+    return Mixed(numbers.headers, np.zeros(rotation.shape[1]), numbers, rotation)
 
 
 def _categories(feature: Feature, gap: float, one_hot: float) -> Categories:

@@ -26,6 +26,15 @@ ROLES = {
     WEIGHT: "Weight of the row",
 }
 CATEGORY_ROLES = (AUTOMATIC, AS_IS, ORDERED, LEAVE_OUT)
+ALL, PATTERN, GROUPS, DIFFERENCES = "all", "pattern", "groups", "differences"
+OUTCOME, WITHOUT = "outcome", "without"
+VIEWS = {
+    ALL: "All columns",
+    PATTERN: "Pattern, not level",
+    GROUPS: "Columns with groups",
+    DIFFERENCES: "Differences",
+    OUTCOME: "By the target",
+}
 
 
 class Override(NamedTuple):
@@ -36,11 +45,23 @@ class Override(NamedTuple):
     period: float = 360.0  # for WRAPS
 
 
+class View(NamedTuple):
+    """A way to look at a table."""
+
+    kind: str
+    #: Those that it takes, if they are settled; for WITHOUT, those that it leaves out.
+    columns: tuple[str, ...] = ()
+
+
+ALL_COLUMNS = View(ALL)
+
+
 @dataclass(frozen=True)
 class FeatureOptions:
     scaling: str = "auto"
     metric: str = "euclidean"
     overrides: tuple[Override, ...] = ()
+    view: View = ALL_COLUMNS
 
 
 DEFAULTS = FeatureOptions()

@@ -1,44 +1,19 @@
 """Which columns of a described table become coordinates, and how much each counts."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import compress
 
 import numpy as np
 
-from ..core.arrays import Floats
 from .association import associations, has_few_levels, has_valley, levels_of
 from .description import MANY_COLUMNS, Description
-from .dummies import dummy_codes
-from .kinds import Kind, TypedColumn
-from .options import AUTOMATIC, FeatureOptions
+from .kinds import Feature, Kind
+from .options import ALL, AUTOMATIC, DIFFERENCES, PATTERN, WITHOUT, FeatureOptions, View
+from .views import Views
 
 _FULL_ASSOCIATION = 0.8
 _LEAST_INFLUENCE = 0.1
 _HIDDEN_STEP = 1.0  # times the root of the rows per axis: a gap that hides among the other columns
 _BESIDE_COUNTS = 0.3  # the spread of all other columns beside counts, whose rows have length 1
-
-
-@dataclass(eq=False)
-class Feature:
-    columns: tuple[TypedColumn, ...]  # several for a block of dummies
-    kind: Kind  # as which it is treated
-    influence: float = 1.0
-    partner: str | None = None  # the column that it goes with most; "" if with none
-
-    @property
-    def column(self) -> TypedColumn:
-        return self.columns[0]
-
-    @cached_property
-    def values(self) -> Floats:
-        """With the blanks that mean something filled in, and extremes capped."""
-        values, blank, caps = self.column.values, self.column.blank, self.column.caps
-        values = values if np.isinf(caps).all() else values.clip(*caps)
-        values = values if np.isnan(blank) else np.where(np.isnan(values), blank, values)
-        if self.column.kind is not Kind.DUMMY:
-            return values
-        return dummy_codes(np.column_stack([values, *(each.values for each in self.columns[1:])]))
 
 
 class Plan:
@@ -53,11 +28,20 @@ class Plan:
         self.weighed = {column.name: feature for feature in features for column in feature.columns}
         if description.automatic:
             features = _in_order_of_content(features, description)
-        if description.of_kind(Kind.COUNT):
+        self.views, (kind, names) = Views(features, description), options.view
+        if kind not in (ALL, WITHOUT) and not (names and set(names) <= self.weighed.keys()):
+            names = self.views.columns_of(kind)
+        self.view = View(kind, names)
+        #: The columns that are no part of the view.
+        self.outside = set(names) if kind in (ALL, WITHOUT) else self.weighed.keys() - set(names)
+        for feature in features if self.outside else ():
+            feature.influence = float(feature.column.name not in self.outside)
+        features = [feature for feature in features if feature.influence]
+        if any(feature.kind is Kind.COUNT for feature in features):
             plain = [feature for feature in features if feature.kind is not Kind.COUNT]
             for feature in plain:
                 feature.influence = _BESIDE_COUNTS / len(plain) ** 0.5
-        elif description.automatic and len(features) < MANY_COLUMNS:
+        elif description.automatic and len(features) < MANY_COLUMNS and kind in (ALL, WITHOUT):
             _weigh_by_association(features, description)
         self.features = [feature for feature in features if feature.influence]
 
@@ -67,6 +51,8 @@ class Plan:
     @property
     def scale(self) -> str:
         """The scaling that the numbers get: a key of SCALINGS, or "common"."""
+        if self.view.kind in (PATTERN, DIFFERENCES) and not self.description.shares_unit:
+            return "standard"
         if not self.description.automatic:
             return self.options.scaling
         if self.description.shares_unit:
@@ -92,8 +78,10 @@ def _weigh_by_association(features: list[Feature], description: Description) -> 
     """Gaps between a few levels would decide the clusters, so they count only as far as they go
     with another column. Beside a position on the globe, so does a column without groups.
     """
-    has_position = bool(description.of_kind(Kind.LATITUDE))
-    has_levels = np.array([f.kind is Kind.CATEGORY or has_few_levels(f.values) for f in features])
+    has_position = any(feature.kind is Kind.LATITUDE for feature in features)
+    has_levels = np.array(
+        [f.kind is Kind.CATEGORY or has_few_levels(f.values) for f in features], bool
+    )
     if has_levels.all() or not (has_levels.any() or has_position):
         return
     has_groups = ~has_levels

@@ -1,6 +1,6 @@
 """Prepare a training table: the one way in for every widget, and for a DataFrame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -15,7 +15,7 @@ from .description import Description
 from .kinds import Kind
 from .learn import learn
 from .misread import layout_problem
-from .options import DEFAULTS, FeatureOptions
+from .options import DEFAULTS, FeatureOptions, View
 from .plan import Plan
 from .preparation import Preparation
 from .report import Report
@@ -47,14 +47,25 @@ class Prepared:
     @classmethod
     @serial_blas()
     def of(cls, sheet: Sheet, options: FeatureOptions = DEFAULTS) -> Self:
-        description = Description(sheet, options)
-        plan = Plan(description, options)
+        return cls._planned(Plan(Description(sheet, options), options))
+
+    @serial_blas()
+    def in_view(self, view: View, rows: Ints | None = None) -> "Prepared":
+        """Return the same table, or some of its rows, in another view."""
+        options = replace(self.plan.options, view=view)
+        if rows is not None:
+            return Prepared.of(self.description.mended[rows], options)
+        return self if view == self.plan.view else self._planned(Plan(self.description, options))
+
+    @classmethod
+    def _planned(cls, plan: Plan) -> Self:
+        description, options = plan.description, plan.options
         # What is left of a misread file would give clusters that mean nothing.
         problem = layout_problem(description.sheet) if not options.overrides else None
         if not plan.features or (problem and description.automatic):
             raise NoFeaturesError(Report.of(plan, None, {}), problem)
         preparation, coordinates = learn(plan)
-        is_clustered, n_gaps = ~np.isnan(coordinates).all(axis=1), np.zeros(len(sheet))
+        is_clustered, n_gaps = ~np.isnan(coordinates).all(axis=1), np.zeros(len(coordinates))
         n_missing = {}
         for feature in plan.features:
             if feature.kind is not Kind.COUNT:

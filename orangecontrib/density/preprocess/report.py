@@ -11,10 +11,10 @@ import pandas as pd
 from ..core.arrays import Ints
 from ..wording import counted, listed
 from .categories import look_alikes
-from .kinds import Kind, TypedColumn
+from .kinds import Feature, Kind, TypedColumn
 from .misread import numbers_in_texts
-from .options import AUTOMATIC, SCALINGS
-from .plan import Feature, Plan
+from .options import AUTOMATIC, DIFFERENCES, OUTCOME, PATTERN, SCALINGS
+from .plan import Plan
 from .preparation import Preparation
 from .sheet import Header
 from .transformers import Numbers
@@ -25,6 +25,11 @@ _TREATMENTS = {
     Kind.CATEGORY: "One-hot encoded",
     Kind.LATITUDE: "Latitude on the globe",
     Kind.LONGITUDE: "Longitude on the globe",
+}
+_IN_VIEW = {
+    PATTERN: "Compared with the row's level",
+    DIFFERENCES: "Compared with the related columns",
+    OUTCOME: "Counted by what it says of the target",
 }
 _REASONS = {
     Kind.KEY: "its name and whole numbers mark it as a key",
@@ -51,6 +56,7 @@ class Report:
     summary: str
     warnings: tuple[str, ...]
     n_totals: int = 0  # rows
+    brief: str = ""  # what must be said beside any result
 
     @classmethod
     def of(cls, plan: Plan, preparation: Preparation | None, n_missing: Mapping[str, int]) -> Self:
@@ -63,10 +69,11 @@ class Report:
             _column_report(column, plan, column.name in compressed, n_missing.get(column.name, 0))
             for column in plan.description.columns
         )
-        summary = ""
+        left_out = [column for column in _left_out(plan) if column.name not in plan.outside]
+        summary, brief = "", f"Not used: {_names(left_out)}." * bool(left_out)
         if preparation:
             summary = _summary(plan, preparation, len(compressed), sum(n_missing.values()))
-        return cls(columns, summary, _warnings(plan), int(plan.description.totals.sum()))
+        return cls(columns, summary, _warnings(plan), int(plan.description.totals.sum()), brief)
 
     def as_frame(self) -> pd.DataFrame:
         lines = [(each.header.name, each.treatment, each.reason) for each in self.columns]
@@ -85,7 +92,9 @@ def _column_report(
     if (kind := feature.kind if feature else column.kind) in _REASONS and not (feature and reasons):
         is_numbering = kind is Kind.KEY and len(np.unique(column.known)) == len(column.known)
         reasons.append("it numbers the rows" if is_numbering else _REASONS[kind])
-    if feature and feature.partner:
+    if column.name in plan.outside:
+        reasons = ["it is no part of this view"]
+    elif feature and feature.partner:
         reasons.append(
             f"it goes {'only partly ' * int(feature.influence < 1)}with {feature.partner}"
         )
@@ -107,7 +116,7 @@ def _column_report(
         reasons.append(f"{counted(n_missing, 'value')} missing")
     text, treatment = "; ".join(reasons), "Weight of the row" if kind is Kind.WEIGHT else "Left out"
     if feature and feature.influence:
-        treatment = _treatment(feature, plan.scale, is_compressed)
+        treatment = _IN_VIEW.get(plan.view.kind) or _treatment(feature, plan.scale, is_compressed)
     is_used = kind is Kind.WEIGHT or bool(feature and feature.influence)
     is_special = bool(text) and kind is not Kind.CONSTANT
     return ColumnReport(column.header, treatment, text[:1].upper() + text[1:], is_used, is_special)
@@ -144,16 +153,24 @@ def _summary(plan: Plan, preparation: Preparation, n_compressed: int, n_missing:
         (n_missing, "missing or suspect value", filled),
         (len(plan.description.of_kind(Kind.CONSTANT)), "constant or empty column", "ignored"),
     ]
+    if treatment := _IN_VIEW.get(plan.view.kind):
+        done[:5] = [
+            (len(plan.features), "feature", treatment.lower().replace("it says", "each says"))
+        ]
     parts = [f"{counted(n, noun)} {what}" for n, noun, what in done if n]
-    if position := plan.description.of_kind(Kind.LATITUDE, Kind.LONGITUDE):
+    if position := [feature.column for feature in plan.of_kind(Kind.LATITUDE, Kind.LONGITUDE)]:
         parts.insert(0, f"Distance on the globe from {_names(position)}")
     if n_axes:
         parts.append(f"reduced to {n_axes} principal ax{'is' if n_axes == 1 else 'es'}")
-    used = {column for feature in plan.features for column in feature.columns}
-    unused = (column for column in plan.description.columns if column not in used)
-    if left_out := [c for c in unused if c.kind not in (Kind.CONSTANT, Kind.WEIGHT, Kind.CHOICES)]:
+    if left_out := _left_out(plan):
         parts.append(f"{_names(left_out)} left out")
     return "; ".join(parts) + "."
+
+
+def _left_out(plan: Plan) -> list[TypedColumn]:
+    used = {column for feature in plan.features for column in feature.columns}
+    unused = (column for column in plan.description.columns if column not in used)
+    return [c for c in unused if c.kind not in (Kind.CONSTANT, Kind.WEIGHT, Kind.CHOICES)]
 
 
 def _warnings(plan: Plan) -> tuple[str, ...]:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
-from .kinds import Kind
-from .options import AUTOMATIC, LOGARITHM
-from .plan import Feature, Plan
-from .tails import best_compression, logarithm, quantiles_of
+from .kinds import Feature, Kind
+from .options import AUTOMATIC, DIFFERENCES, LOGARITHM, PATTERN
+from .plan import Plan
+from .tails import are_amounts, best_compression, logarithm, quantiles_of
 from .transformers import Numbers, rounded, to_range
 
 _FEW_COLUMNS = 3
@@ -37,11 +37,17 @@ def learn_numbers(plan: Plan) -> Numbers:
     together = np.array([column.is_planar or found.shares_unit for column in columns], dtype=bool)
     half_range[together] = half_range[together].max(initial=0)
 
+    is_mixed = plan.view.kind in (PATTERN, DIFFERENCES)
+    by_ratio = plan.view.kind == PATTERN and are_amounts(
+        [f.values[plan.views.rows] for f in features]
+    )
+
     def measure(i: int) -> _Measured:
-        may_bend = found.automatic and columns[i].role == AUTOMATIC and not together[i]
-        return _measure(
-            features[i], found.weights, low[i], half_range[i], may_bend, has_few_columns
+        may_bend = (
+            found.automatic and columns[i].role == AUTOMATIC and not (together[i] or is_mixed)
         )
+        bending = LOGARITHM if by_ratio or columns[i].role == LOGARITHM else AUTOMATIC * may_bend
+        return _measure(features[i], found.weights, low[i], half_range[i], bending, has_few_columns)
 
     origin, knee, mean, deviation, bottom, top = rounded(
         np.array(found.map(measure, range(len(low))))
@@ -55,7 +61,7 @@ def learn_numbers(plan: Plan) -> Numbers:
     elif together.any():
         divisor[together] = np.sqrt(np.mean(divisor[together] ** 2))
     ends = np.where(is_capped, ([bottom, top] - center) / divisor, [[-np.inf], [np.inf]])
-    if scale == "standard" and found.automatic:
+    if scale == "standard" and found.automatic and not is_mixed:
         limit = np.where([column.role == AUTOMATIC for column in columns], _CLIPPED_AT, np.inf)
         ends = ends.clip(-limit, limit)
     influence = np.array([feature.influence for feature in features])
@@ -75,7 +81,7 @@ def _measure(
     weights: Floats | None,
     low: float,
     half_range: float,
-    may_bend: bool,
+    bending: str,
     has_few_columns: bool,
 ) -> _Measured:
     known = ~np.isnan(feature.values)
@@ -83,9 +89,9 @@ def _measure(
     unit = to_range(feature.values[known], low, half_range)
     zero = float(to_range(np.zeros(1), low, half_range)[0])
     origin = knee = 0.0
-    if feature.column.role == LOGARITHM:
+    if bending == LOGARITHM:
         origin, knee = logarithm(quantiles_of(unit, weights), zero)
-    elif may_bend and (span := float(np.ptp(unit))):
+    elif bending and (span := float(np.ptp(unit))):
         start = float(unit.min())  # capped values fill only a part of the range
         quantiles = quantiles_of((unit - start) / span, weights)
         origin, knee = best_compression(quantiles, (zero - start) / span, has_few_columns)

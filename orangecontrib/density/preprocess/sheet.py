@@ -54,6 +54,7 @@ class Sheet:
     values: Any
     texts: Mapping[str, np.ndarray] = field(default_factory=dict)
     weights: Floats | None = None
+    outcome: "Sheet | None" = None  # of one column, which only one view reads
 
     def __len__(self) -> int:
         return int(self.values.shape[0])
@@ -61,7 +62,10 @@ class Sheet:
     def __getitem__(self, rows: Ints | slice) -> Self:
         texts = {name: cells[rows] for name, cells in self.texts.items()}
         weights = None if self.weights is None else self.weights[rows]
-        return replace(self, values=self._by_row[rows], texts=texts, weights=weights)
+        outcome = None if self.outcome is None else self.outcome[rows]
+        return replace(
+            self, values=self._by_row[rows], texts=texts, weights=weights, outcome=outcome
+        )
 
     @property
     def names(self) -> list[str]:

@@ -4,6 +4,8 @@ It is a straight line near the origin and a logarithm far from it, on both sides
 been scaled to run from 0 to 1, and `zero` is where its own 0 then lies.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.special import ndtri
 from sklearn.mixture import GaussianMixture
@@ -27,6 +29,14 @@ def quantiles_of(values: Floats, weights: Floats | None) -> Floats:
     if weights is None:
         return np.sort(values)[(shares * len(values)).astype(int)]
     return np.quantile(values, shares, weights=weights, method="inverted_cdf")
+
+
+def are_amounts(columns: Sequence[Floats]) -> bool:
+    """Whether the columns are never negative and mostly skewed, so that their ratios matter."""
+    known = (column[~np.isnan(column)] for column in columns[:_N_QUANTILES])
+    varied = [values / np.abs(values).max() for values in known if len(np.unique(values)) > 1]
+    skewness = [(((values - values.mean()) / values.std()) ** 3).mean() for values in varied]
+    return bool(varied and min(map(np.min, varied)) >= 0 and np.median(skewness) > _SKEWNESS / 2)
 
 
 def logarithm(quantiles: Floats, zero: float) -> tuple[float, float]:

@@ -11,6 +11,7 @@ from .sheet import Header
 
 EARTH_RADIUS = 6371.0  # kilometers
 _DROPPED_BITS = 18
+_DECIMALS = 8  # of coordinates near 1; hides what the order of the sums changes
 
 
 def rounded(values: Floats) -> Floats:
@@ -117,6 +118,58 @@ class Categories(Transformer):
         if self._is_plain:
             names = [f"{name} = {category}" for category in (*(categories or ()), "?")]
         return [names[i] for i in np.nan_to_num(self.codes).argmax(axis=0)]
+
+
+@dataclass(frozen=True, eq=False)
+class Mixed(Transformer):
+    """Numeric columns that count only together: by their pattern, or by their differences."""
+
+    numbers: Numbers
+    rotation: Floats | None  # None takes each row's level away instead
+
+    def transform(self, values: Floats) -> Floats:
+        scaled = self.numbers.transform(values)
+        n_known = np.count_nonzero(~np.isnan(scaled), axis=1, keepdims=True)
+        level = np.nansum(scaled, axis=1, keepdims=True) / np.where(n_known, n_known, np.nan)
+        if self.rotation is None:
+            return (scaled - level).round(_DECIMALS)
+        # A gap is taken to differ as usual from the row's other values.
+        return (np.where(np.isnan(scaled), level, scaled) @ self.rotation).round(_DECIMALS)
+
+    @property
+    def axis_names(self) -> list[str]:
+        if self.rotation is None:
+            return [f"{header.name}, against the row's level" for header in self.headers]
+        return [f"Difference axis {i + 1}" for i in range(self.rotation.shape[1])]
+
+    @property
+    def reads_blanks(self) -> Bools:
+        return self.numbers.reads_blanks
+
+
+@dataclass(frozen=True, eq=False)
+class Effect(Transformer):
+    """Replaces a value by the mean outcome of the training rows with such a value."""
+
+    knots: Floats  # rising values
+    means: Floats  # a row for each
+    is_level: bool  # whether nothing lies between the knots
+    blank: float  # the value that a blank stands for; NaN if it is only missing
+
+    def transform(self, values: Floats) -> Floats:
+        own = dummy_codes(values) if len(self.headers) > 1 else values[:, 0]
+        own = np.where(np.isnan(own), self.blank, own)
+        is_known = np.isin(own, self.knots) if self.is_level else ~np.isnan(own)
+        found = np.column_stack([np.interp(own, self.knots, means) for means in self.means.T])
+        return np.where(is_known[:, None], found.round(_DECIMALS), 0)
+
+    @property
+    def axis_names(self) -> list[str]:
+        return [f"Effect {i + 1} of {self.headers[0].name}" for i in range(len(self.typical))]
+
+    @property
+    def reads_blanks(self) -> Bools:
+        return np.full(len(self.headers), not np.isnan(self.blank))
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from ..algorithms.selection import refit
 from ..algorithms.steps import Focus
 from ..core.arrays import Ints
 from ..core.labels import NOISE, successors
-from ..preprocess.options import SCALINGS
+from ..preprocess.options import ALL, SCALINGS, VIEWS
 from ..wording import counted, listed
 from .cluster_columns import ADDED_BY
 from .dataset import Dataset
@@ -64,6 +64,8 @@ class Clustering(Generic[Method]):
             parts.append(SCALINGS[dataset.options.scaling])
         if dataset.options.metric != "euclidean":
             parts.append(dataset.options.metric)
+        if (view := dataset.options.view).kind != ALL:
+            parts.append(VIEWS.get(view.kind, "").lower() or f"without {listed(view.columns)}")
         return ", ".join(parts)
 
     @cached_property

@@ -1,7 +1,7 @@
 """A widget's input, ready to cluster."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -38,17 +38,21 @@ class Dataset:
     def from_table(cls, table: Table, options: FeatureOptions = DEFAULTS) -> Self:
         """Prepare the features. The class and the metas are never used, unless misread."""
         try:
-            return cls.of(table, Prepared.of(sheet_of(table), options))
+            prepared = Prepared.of(sheet_of(table), options)
         except NoFeaturesError as error:
             if cause := _why_no_features(table):
                 raise NoFeaturesError(error.report, cause) from None
             raise
+        found = prepared.description
+        return cls._of(with_numbers(table, found.mended, found.read_as_numbers), prepared)
+
+    def in_view(self, prepared: Prepared) -> Self:
+        return self if prepared is self.prepared else self._of(self.table, prepared)
 
     @classmethod
-    def of(cls, table: Table, prepared: Prepared) -> Self:
-        found = prepared.description
-        table = with_numbers(table, found.mended, found.read_as_numbers)
-        return cls(table, prepared.rows, prepared.points, prepared.plan.options, prepared)
+    def _of(cls, table: Table, prepared: Prepared) -> Self:
+        options = replace(prepared.plan.options, view=prepared.plan.view)
+        return cls(table, prepared.rows, prepared.points, options, prepared)
 
     @classmethod
     def from_distances(cls, matrix: DistMatrix, table: Table | None = None) -> Self:

@@ -6,21 +6,21 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ..algorithms.base import DensityClusterer
-from ..preprocess.options import FeatureOptions, Override
+from ..preprocess.options import ALL, FeatureOptions, Override, View
 from .dataset import Dataset
 
 _PACKAGE = import_module("..", __package__)
 
 
 class Recipe(NamedTuple):
-    """Saved tables hold these fields in this order."""
-
     method: str  # the estimator's class
     params: dict[str, Any]
     scaling: str
     metric: str
     overrides: list[tuple[str, str, float]]
     n_rows: int
+    view: str = ALL
+    view_columns: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, dataset: Dataset, estimator: DensityClusterer) -> Self | None:
@@ -34,12 +34,22 @@ class Recipe(NamedTuple):
             params["n_neighbors"] = estimator.n_neighbors_
         plain = {name: np.asarray(value).tolist() for name, value in params.items()}
         overrides = [(column, role, period) for column, role, period in options.overrides]
-        return cls(method, plain, options.scaling, options.metric, overrides, len(dataset.table))
+        return cls(
+            method,
+            plain,
+            options.scaling,
+            options.metric,
+            overrides,
+            len(dataset.table),
+            *options.view,
+        )
 
     @property
     def options(self) -> FeatureOptions:
         overrides = tuple(Override(*override) for override in self.overrides)
-        return FeatureOptions(self.scaling, self.metric, overrides)
+        return FeatureOptions(
+            self.scaling, self.metric, overrides, View(self.view, self.view_columns)
+        )
 
     def estimator(self) -> DensityClusterer:
         """A later version may have dropped a parameter."""

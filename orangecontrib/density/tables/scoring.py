@@ -15,7 +15,7 @@ from ..core.progress import tracked
 from ..core.scores.contingency import REST, Contingency, count_pairs
 from ..core.scores.external_scores import Scores, external_scores
 from ..core.scores.internal_scores import SILHOUETTE_ROWS, cluster_counts, internal_scores
-from ..preprocess.options import DEFAULTS, FeatureOptions
+from ..preprocess.options import DEFAULTS, OUTCOME, FeatureOptions
 from ..preprocess.report import Report
 from ..wording import counted
 from .cluster_columns import (
@@ -122,13 +122,18 @@ class ScoredClustering:
 
     @property
     def used_reference(self) -> bool:
-        """Whether the reference was among the features, which makes agreement with it cheap."""
+        """Whether the reference was a feature or guided the view. Then agreement is cheap."""
         reference, domain = self.reference, self.table.domain
+        recipe = (labeler := labeler_of(self.column)) and labeler.recipe
+        if recipe and recipe.view == OUTCOME and reference in domain.class_vars:
+            return True
         return reference is not None and bool(clustered_on([reference], self.column, domain)[0])
 
     @property
     def notes(self) -> tuple[str, ...]:
-        unfair = ["The reference was itself a feature."] if self.used_reference else []
+        unfair = (
+            ["The reference was itself used to find the clusters."] if self.used_reference else []
+        )
         return *unfair, *filter(None, [self.left_out]), *self.external.notes, *self.internal.notes
 
     @property
@@ -168,7 +173,7 @@ def _spaces(columns: list[DiscreteVariable], wanted: FeatureOptions) -> list[Fea
     if wanted.scaling != AS_CLUSTERED:
         return [wanted] * len(columns)
     recipes = [labeler and labeler.recipe for labeler in map(labeler_of, columns)]
-    first = next((recipe.options for recipe in recipes if recipe), DEFAULTS)
+    first = next((replace(r.options, view=DEFAULTS.view) for r in recipes if r), DEFAULTS)
     made = (recipe.options if recipe else first for recipe in recipes)
     # Of two choices for a column, the later one holds.
     return [replace(own, overrides=(*own.overrides, *wanted.overrides)) for own in made]

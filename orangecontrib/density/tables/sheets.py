@@ -25,7 +25,9 @@ def sheet_of(table: Table) -> Sheet:
     """Return the features, with the metas of free text beside them."""
     texts = {v.name: table.get_column(v) for v in table.domain.metas if v.is_string}
     weights = table.W if table.has_weights() else None
-    return Sheet(tuple(map(header_of, table.domain.attributes)), table.X, texts, weights)
+    targets = (v for v in table.domain.class_vars if v.name != "Selected")
+    outcome = next((Sheet((header_of(v),), table.get_column(v)[:, None]) for v in targets), None)
+    return Sheet(tuple(map(header_of, table.domain.attributes)), table.X, texts, weights, outcome)
 
 
 def sheet_for(table: Table, wanted: Domain) -> Sheet:

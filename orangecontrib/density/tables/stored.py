@@ -12,11 +12,10 @@ from typing import Any
 from ..core.limits import InputError
 from ..core.new_rows import Corrections, Prototypes
 from ..preprocess.labeler import RowLabeler
-from ..preprocess.options import Override
 from ..preprocess.preparation import Preparation
 from ..preprocess.reduction import Counts, Reduction
 from ..preprocess.sheet import Header
-from ..preprocess.transformers import Categories, Circle, Globe, Numbers
+from ..preprocess.transformers import Categories, Circle, Effect, Globe, Mixed, Numbers
 from .edited_labeler import EditedLabeler, Relabeling
 from .labeler import Labeler
 from .older_formats import FirstLabeler, second_edits, second_labeler
@@ -35,6 +34,8 @@ _RECORDS: dict[str, tuple[Any, str]] = {
         "headers typical low half_range least most origin knee mean deviation floor ceiling blank",
     ),
     "categories": (Categories, "headers typical codes"),
+    "mixed": (Mixed, "headers typical numbers rotation"),
+    "effect": (Effect, "headers typical knots means is_level blank"),
     "circle": (Circle, "headers typical period radius"),
     "globe": (Globe, "headers typical radius"),
     "counts": (Counts, "headers idf unit"),
@@ -42,8 +43,7 @@ _RECORDS: dict[str, tuple[Any, str]] = {
     "preparation": (Preparation, "transformers counts reduction"),
     "prototypes": (Prototypes, "places labels limits metric stretch corrections"),
     "corrections": (Corrections, "axes thresholds below above labels"),
-    "override": (Override, "column role period"),
-    "recipe": (Recipe, "method params scaling metric overrides n_rows"),
+    "recipe": (Recipe, "method params scaling metric overrides n_rows view view_columns"),
     "relabeling": (Relabeling, "lookup parent splitter first_part"),
     "edits": (EditedLabeler, "source steps identity stand_in is_portable"),
 }

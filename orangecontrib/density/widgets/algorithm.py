@@ -13,7 +13,7 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, OWWidget
 
 from ..algorithms.advice import Remedy
-from ..preprocess.options import FeatureOptions
+from ..preprocess.options import ALL, VIEWS, FeatureOptions, View
 from ..preprocess.prepared import NoFeaturesError
 from ..tables.chooser import Chooser
 from ..tables.clustering import Clustering, Method
@@ -34,6 +34,12 @@ from .plots.cluster_plots import DecisionPlot, RankingPlot
 from .result import ResultWidget, prepared
 
 _METRICS = {"euclidean": "Euclidean", "manhattan": "Manhattan", "cosine": "Cosine"}
+_VIEW_TIP = (
+    "Pattern, not level: for curves, counts and ratings that rise together.\n"
+    "Columns with groups: only those whose values fall into groups.\n"
+    "Differences: for closely related measurements, such as a start and an end.\n"
+    "By the target: each column counts by what it says of the target."
+)
 
 
 class AlgorithmWidget(ResultWidget[Method], openclass=True):
@@ -52,6 +58,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     scaling: str = Setting("auto")
     distance: str = Setting("euclidean")
     column_roles: list[tuple[str, str, float]] = Setting([], schema_only=True)
+    view: str = Setting(ALL, schema_only=True)
     n_clusters: int = Setting(3)
     auto_n_clusters: bool = Setting(True)
     judge_count: bool = Setting(True)
@@ -59,6 +66,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     auto_apply: bool = Setting(True)
     settings_version = 2
 
+    view_labels = VIEWS
     offers_distances = True
     has_count = False
     needs_judge = True  # to give the support of an automatic result
@@ -73,6 +81,9 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
         self.advice_bar = AdviceBar(self.details.parentWidget(), self.follow)
         self.add_controls()
         form = form_box(self.controlArea, "Features")
+        form.addRow(
+            "View:", named_combo(self, "view", self.view_labels, self.view_changed, _VIEW_TIP)
+        )
         form.addRow(
             "Scaling:",
             named_combo(self, "scaling", SCALING_LABELS, self.features_changed, SCALING_TIP),
@@ -156,7 +167,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     def feature_options(self) -> FeatureOptions:
         measures = self.make_estimator().takes("metric")
         metric = self.distance if measures else "euclidean"
-        return FeatureOptions(self.scaling, metric, self.columns.overrides)
+        return FeatureOptions(self.scaling, metric, self.columns.overrides, View(self.view))
 
     @Inputs.data
     @check_sql_input
@@ -187,6 +198,9 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     def features_changed(self) -> None:
         self._prepare()
         self.settings_changed()
+
+    def view_changed(self) -> None:
+        self.features_changed()
 
     def settings_changed(self) -> None:
         self.commit.deferred()

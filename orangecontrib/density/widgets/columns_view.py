@@ -21,17 +21,18 @@ from Orange.data import Variable
 from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
 
-from ..preprocess.options import AUTOMATIC, CATEGORY_ROLES, ROLES, WRAPS, Override
+from ..preprocess.options import AUTOMATIC, CATEGORY_ROLES, ORDERED, ROLES, WRAPS, Override
 from ..preprocess.report import ColumnReport, Report
 from ..preprocess.sheet import Header
 from ..tables.sheets import header_of
-from .controls import plain_tooltip
+from .controls import plain_label, plain_tooltip
 from .keyboard import DecimalSpin
 
 _HEADERS = ("Column", "Your choice", "What was done", "Why")
 _ROWS_REPORTED = 60
 _ROLE_TIPS = (
-    "Use as it is: scale it, but trust every value.\n"
+    "Use as it is: scale it, but trust every value. Categories get no order.\n"
+    "Ordered scale: the categories run from low to high, in their words' or Edit Domain's order.\n"
     "Coordinate: for a latitude and a longitude, or an x and a y in one unit.\n"
     "Wraps at a period: for hours (24) or angles (360).\n"
     "Weight of the row: each row counts this many times."
@@ -114,7 +115,8 @@ class ColumnsView(QDialog):
             row.addWidget(part)
         row.addStretch()
         row.addWidget(buttons)
-        layout.addWidget(self.list)
+        self.summary = plain_label(self)
+        layout.addWidget(self.list, 1)
         layout.addLayout(row)
         self.resize(900, 420)
         self._show_choice()
@@ -125,10 +127,12 @@ class ColumnsView(QDialog):
 
     def show_features(self, features: Sequence[Variable]) -> None:
         """List columns that are not prepared yet, or could not be."""
+        self.summary.clear()
         self._show([ColumnReport(header_of(variable)) for variable in features])
 
     def show_report(self, report: Report) -> None:
         self._show(report.columns)
+        self.summary.setText(report.summary)
 
     def report(self) -> None:
         """List the user's choices, and the columns that were treated in some special way."""
@@ -184,9 +188,8 @@ class ColumnsView(QDialog):
         )
         has_categories = any(header.is_category for header in selected)
         for position, role in enumerate(ROLES):
-            self.role.model().item(position).setEnabled(
-                role in CATEGORY_ROLES or not has_categories
-            )
+            is_possible = role in CATEGORY_ROLES if has_categories else role != ORDERED
+            self.role.model().item(position).setEnabled(is_possible)
         self.role.setCurrentIndex(list(ROLES).index(shown.role))
         with QSignalBlocker(self.period):
             self.period.setValue(shown.period)

@@ -193,6 +193,12 @@ class AutoOrFixed:
             self.fixed.setChecked(True)
         self.spin.setValue(value)
 
+    def set_quietly(self, value: int | None) -> None:
+        """Fix a value, or go back to Automatic, without calling back."""
+        callback, self._callback = self._callback, lambda: None
+        self.fix(value) if value else self.automatic.setChecked(True)
+        self._callback = callback
+
     def pick(self, button: QRadioButton) -> None:
         """Take a way whose number was just typed."""
         if button.isChecked():

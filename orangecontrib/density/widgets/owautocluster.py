@@ -1,125 +1,139 @@
 """The Auto Cluster widget."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from AnyQt.QtCore import QSignalBlocker, Qt
-from AnyQt.QtWidgets import QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem
+from AnyQt.QtCore import QSignalBlocker
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Msg
 
-from ..algorithms.advice import POOR_SUPPORT
+from ..algorithms.answers import Answer
 from ..algorithms.auto_cluster import AutoCluster
-from ..core.labels import NOISE
-from ..profiles.differences import differences
+from ..preprocess.options import ALL, ALL_COLUMNS, AUTOMATIC, VIEWS, WITHOUT, FeatureOptions, View
+from ..tables.auto_chooser import AutoChooser, Listing
 from ..tables.clustering import Clustering
 from ..tables.dataset import Dataset
-from ..wording import listed
 from . import icon_path
 from .algorithm import AlgorithmWidget
+from .answer_list import AnswerList
+from .controls import spin
 from .plots.cluster_plots import ConfidencePlot
+from .result import prepared
 
 
 class OWAutoCluster(AlgorithmWidget[AutoCluster]):
     name = "Auto Cluster"
-    description = "Find clusters of any shape, and how many there are, with nothing to set."
+    description = "Find clusters of any shape, or handy segments, with nothing to set."
     icon = icon_path("AutoCluster")
     priority = 10
-    keywords = "clustering, automatic, density, hdbscan, no parameters"
-
-    class Information(AlgorithmWidget.Information):
-        weak = Msg(
-            "The structure is weak: other groupings in the list may serve as well, or the clusters "
-            "may shade into each other."
-        )
-        faint = Msg(
-            "The structure is very weak: take these clusters as one handy way to divide the rows, "
-            "not as natural groups."
-        )
-        none = Msg(
-            "No cluster structure found: the rows look like one group. "
-            "To divide it anyway, pick segments from the list."
-        )
-        segments = Msg("These are segments of one group: handy parts with no gaps between them.")
+    keywords = "clustering, automatic, density, hdbscan, segments, k-means, no parameters"
 
     mark_noise: bool = Setting(False)
-    needs_judge = False  # it has its own
+    min_percent: int = Setting(0, schema_only=True)  # 0 is automatic
+    # With the fixed count, these three are a pick from the list.
+    view: str = Setting(AUTOMATIC, schema_only=True)
+    left_out: list[str] = Setting([], schema_only=True)
+    segments: bool = Setting(False, schema_only=True)
+    settings_version = 3
+
+    view_labels = {AUTOMATIC: "Automatic", **VIEWS, WITHOUT: "Without a column"}
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._auto_chooser, self._shown = AutoChooser(), list[Answer]()
+        self.controls.view.view().setRowHidden(len(self.view_labels) - 1, True)  # only picked
+        self.resize(1200, 680)
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        super().migrate_settings(settings, version)
+        if version in (1, 2):  # there was no other view
+            settings["view"] = ALL
 
     def add_controls(self) -> None:
-        self._important: list[str] = []
-        self.choices = QTreeWidget(
-            rootIsDecorated=False,
-            horizontalScrollBarPolicy=Qt.ScrollBarAlwaysOff,
-            toolTip="Good clusterings, the best first. \n"
-            "Support is the agreement to expect with the true groups.",
-        )
-        self.choices.setHeaderLabels(["Clusters", "Support"])
-        self.choices.header().setStretchLastSection(False)
-        self.choices.header().setSectionResizeMode(QHeaderView.Stretch)
-        self.choices.header().setDefaultAlignment(Qt.AlignCenter)
-        self.choices.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
-        self.choices.setFixedHeight(8 * self.fontMetrics().lineSpacing())
-        self.choices.itemSelectionChanged.connect(self._pick)
-        gui.vBox(self.controlArea, "Good Clusterings").layout().addWidget(self.choices)
+        self.choices = AnswerList(self._pick)
+        box = gui.vBox(self.controlArea, "Answers")
+        box.layout().addWidget(self.choices)
+        self.controlArea.layout().setStretchFactor(box, 1000)
         self.add_count(can_judge=False)
-        gui.checkBox(
-            gui.vBox(self.controlArea, "Noise"),
-            self,
-            "mark_noise",
-            "Mark sparse background",
-            callback=self.settings_changed,
-            tooltip="Leave rows that lie in much sparser space than their cluster without one.",
+        tip = "The least share of the rows. Automatic allows a tiny cluster only if it lies apart."
+        smallest = spin(self, "min_percent", (0, 50), self.settings_changed, tip)
+        smallest.setSuffix("%")
+        smallest.setSpecialValueText("Automatic")
+        grid = self.count.box.layout()
+        grid.addWidget(gui.widgetLabel(None, "Smallest cluster:"), 2, 0)
+        grid.addWidget(smallest, 2, 1)
+        tip = "Leave rows that lie in much sparser space than their cluster without one."
+        label, changed = "Mark sparse background", self.settings_changed
+        grid.addWidget(
+            gui.checkBox(None, self, "mark_noise", label, callback=changed, tooltip=tip), 3, 0, 1, 2
         )
 
     def diagnostics(self) -> list[Any]:
         return [ConfidencePlot()]
 
     def make_estimator(self) -> AutoCluster:
-        return AutoCluster(self.count.value, mark_noise=self.mark_noise)
+        return AutoCluster(
+            self.count.value,
+            segments=self.segments and not self.auto_n_clusters,
+            min_share=self.min_percent / 100 or None,
+            mark_noise=self.mark_noise,
+        )
 
-    def job(self) -> Callable[[Dataset], tuple[Clustering, list[str]]]:
-        cluster = super().job()
-        return lambda dataset: (found := cluster(dataset), _important_columns(found))
+    @property
+    def feature_options(self) -> FeatureOptions:
+        return replace(super().feature_options, view=ALL_COLUMNS)
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        self._auto_chooser = AutoChooser()
+
+    def view_changed(self) -> None:
+        self.settings_changed()
+
+    def settings_changed(self) -> None:
+        self.segments &= not self.auto_n_clusters
+        super().settings_changed()
+
+    def job(self) -> Callable[[Dataset], Listing]:
+        view = View(self.view, tuple(self.left_out) * (self.view == WITHOUT))
+        cluster = partial(
+            self._auto_chooser.cluster,
+            view=None if self.view == AUTOMATIC else view,
+            estimator=self.make_estimator(),
+        )
+        previous = self.clustering
+
+        def work(dataset: Dataset) -> Listing:
+            found = cluster(dataset)
+            return found._replace(clustering=prepared(found.clustering.colored_like(previous)))
+
+        return work
+
+    def _pick(self, place: int) -> None:
+        """The first answer is the automatic one. Another is kept by its view and its count."""
+        view, count, self.segments = self.choices.answers[place].key
+        self.view, self.left_out = view.kind if place else AUTOMATIC, list(view.columns)
+        with QSignalBlocker(self.controls.view):
+            self.controls.view.setCurrentIndex(list(self.view_labels).index(self.view))
+        self.count.set_quietly(count if place else None)
+        self.settings_changed()
 
     def show_result(self, result: Any) -> None:
-        clustering, self._important = result
+        clustering, answers, place = result
+        self._shown = answers[place : place + 1]
+        self.choices.show_answers(answers, place, clustering.colors)
         self.show_clustering(clustering)
 
+    def clear(self) -> None:
+        self._shown = []
+        self.choices.show_answers((), 0, ())
+        super().clear()
+
     def facts(self, clustering: Clustering[AutoCluster]) -> dict[str, str]:
-        apart = {"Set apart most by": listed(self._important[:3])} if self._important else {}
-        return apart | super().facts(clustering)
+        return {"Verdict": self.explanation(clustering)} | super().facts(clustering)
 
-    def _pick(self) -> None:
-        """A listed clustering is known by its count, so picking one fixes that count."""
-        if self.clustering and (items := self.choices.selectedItems()):
-            if rank := self.choices.indexOfTopLevelItem(items[0]):
-                self.count.fix(self.clustering.estimator.alternatives_[rank].n_clusters)
-            else:
-                self.count.automatic.setChecked(True)
-
-    def show_clustering(self, clustering: Clustering[AutoCluster] | None) -> None:
-        super().show_clustering(clustering)
-        estimator = clustering.estimator if clustering else None
-        verdict = estimator.structure_ if estimator and estimator.shows_best else None
-        is_poor = estimator is not None and estimator.support_ < POOR_SUPPORT
-        self.Information.weak(shown=verdict == "weak" and not is_poor)
-        self.Information.faint(shown=verdict == "weak" and is_poor)
-        self.Information.none(shown=verdict == "none")
-        is_cut = estimator is not None and estimator.structure_ == "none" and verdict is None
-        self.Information.segments(shown=is_cut)
-        with QSignalBlocker(self.choices):
-            self.choices.clear()
-            for choice in estimator.alternatives_ if estimator else ():
-                texts = [f"{choice.n_clusters:,}", f"{choice.support:.0%}"]
-                item = QTreeWidgetItem(self.choices, texts)
-                for column in range(len(texts)):
-                    item.setTextAlignment(column, Qt.AlignCenter)
-                if estimator and choice.n_clusters == estimator.n_clusters_:
-                    self.choices.setCurrentItem(item)
-
-
-def _important_columns(clustering: Clustering) -> list[str]:
-    dataset = clustering.dataset
-    labels = dataset.spread(clustering.row_labels, NOISE)
-    return differences(dataset.prepared.description, labels).columns if dataset.prepared else []
+    def explanation(self, clustering: Clustering[AutoCluster]) -> str:
+        return self._shown[0].explanation

@@ -65,8 +65,8 @@ class OWClusterScores(BackgroundWidget):
         no_clusters = Msg("No clusters in {}. Connect the Data output of a clustering widget.")
         left_out = Msg("{}")
         used_reference = Msg(
-            "{} was a feature of the clustering, so agreement with it proves nothing. "
-            "Make it a meta or the class first."
+            "{} was used to find the clusters, so agreement with it proves nothing. "
+            "Make it a meta or the class first, and choose a view that does not use it."
         )
 
     class Information(OWWidget.Information):

@@ -11,7 +11,7 @@ from ..core.distinct import rank_rows
 from ..core.points import Points
 from ..core.progress import checkpoint
 from ..core.projection import landmark_scaling, principal_components
-from ..preprocess.transformers import Categories, Globe
+from ..preprocess.transformers import Categories, Globe, Mixed
 from ..tables.dataset import Dataset
 
 _MOST_STRETCH = 3.0  # of a map near a pole
@@ -60,7 +60,8 @@ def _truest(dataset: Dataset) -> Projection:
         latitude, longitude = (header.name for header in globe.headers)
         return _map(values[:, placed[latitude]], latitude, longitude, is_all=n_features == 2)
     is_one_hot = any(len(each.typical) > 1 for each in preparation.of_type(Categories))
-    if n_features > 2 or is_one_hot or any(header.choice for header in preparation.headers):
+    is_derived = any(header.choice for header in preparation.headers) or preparation.of_type(Mixed)
+    if n_features > 2 or is_one_hot or is_derived:
         positions, share = principal_components(points.values)
         caveat = (
             f"These two axes show {share:.0%} of the variance, "

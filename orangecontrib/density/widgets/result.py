@@ -68,6 +68,9 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
         picked = {"Centers": "picked, the best in each likely group"} if is_suggested else {}
         return picked | clustering.estimator.facts()
 
+    def explanation(self, clustering: Clustering[Method]) -> str:
+        return " ".join(f"{name}: {text}." for name, text in self.facts(clustering).items())
+
     def show_result(self, clustering: Clustering[Method]) -> None:
         self.show_clustering(clustering)
 
@@ -91,8 +94,9 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
             self.details.clear()
         else:
             self.headline.setText(clustering.summary)
-            facts = [f"{name}: {text}." for name, text in self.facts(clustering).items()]
-            self.details.setText(" ".join([*facts, clustering.dataset.report.summary]))
+            self.details.setText(
+                f"{self.explanation(clustering)} {clustering.dataset.report.brief}".strip()
+            )
             if notes := self.notes(clustering):
                 count = f"1 of {len(notes)}: " * (len(notes) > 1)  # the others show on hovering
                 self.Warning.notes(count + "\n".join(notes))

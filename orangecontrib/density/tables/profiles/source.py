@@ -11,7 +11,7 @@ from ...core.arrays import Floats, Ints
 from ...core.labels import NOISE
 from ...core.limits import InputError
 from ...preprocess.keys import is_key_name
-from ...preprocess.options import DEFAULTS, WEIGHT, FeatureOptions
+from ...preprocess.options import DEFAULTS, OUTCOME, WEIGHT, FeatureOptions
 from ...preprocess.sheet import Sheet, row_keys
 from ...profiles.describers import Describers, Roles
 from ...profiles.profiles import MOST_CLUSTERS
@@ -103,6 +103,9 @@ class Source:
             weights = {each.column for each in self.options.overrides if each.role == WEIGHT}
             used = self.labeler.domain.attributes
             own = [*used, *(variable for variable in own if variable.name in weights)]
+        texts = self.labeler.domain.metas if self.labeler and self.has_its_features else ()
+        if texts or self.options.view.kind == OUTCOME:
+            return self.table.transform(Domain(own, self.table.domain.class_vars, texts))
         features = with_features(self.table, Domain(own))
         if features is not self.table and self.table.has_weights():
             with features.unlocked_reference():
