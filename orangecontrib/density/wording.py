@@ -14,7 +14,7 @@ def counted(count: int, noun: str) -> str:
 
 def listed(words: Sequence[str], most: int = 30) -> str:
     """Join words as a sentence does: "a, b and c"."""
-    if len(words) > most:
+    if len(words) > most + 1:
         words = [*words[:most], f"{len(words) - most:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 

@@ -90,7 +90,15 @@ class Answer:
             return f"only repeats {listed(self.restates)}"
         if self.view.kind == PATTERN and len(peaks := self._peaks()) > 1:
             return f"peak in {', '.join(peaks[:-1])} or {peaks[-1]}"
+        if self.view.kind == DIFFERENCES:
+            return f"between {listed(self._columns, 2)}"
         return f"differ in {listed(self.set_apart_by[:2])}" if self.set_apart_by else ""
+
+    @property
+    def _columns(self) -> list[str]:
+        """Those of the view, in the table's order."""
+        order = self.prepared.description.sheet.position if self.prepared else {}
+        return sorted(self.view.columns, key=lambda name: order.get(name, 0))
 
     def _peaks(self) -> list[str]:
         """Name the column in which each cluster stands highest, in the table's order."""
@@ -111,13 +119,11 @@ class Answer:
             within = f" apart from {listed(columns)}" if kind == WITHOUT else ""
             return f"No groups were found{within}. To divide the rows anyway, pick segments."
         said = [f"{alternative.verdict.capitalize()}, with {alternative.support:.0%} support."]
-        if kind != ALL and self.prepared:
-            order = self.prepared.description.sheet.position
-            names = sorted(columns, key=lambda name: order.get(name, 0))
-            said.append(_VIEW_SENTENCES[kind].format(listed(names, _NAMES_SAID)))
+        if kind != ALL:
+            said.append(_VIEW_SENTENCES[kind].format(listed(self._columns, _NAMES_SAID)))
         if self.restates or (kind == PATTERN and self.difference.startswith("peak")):
             said.append(f"They {self.difference.replace('repeats', 'repeat', 1)}.")
-        elif self.set_apart_by:
+        elif self.set_apart_by and kind in (ALL, WITHOUT):
             said.append(f"They differ most in {listed(self.set_apart_by[:3])}.")
         return " ".join(said)
 
