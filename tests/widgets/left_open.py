@@ -12,7 +12,9 @@ from orangecanvas.utils import name_lookup
 
 from orangecontrib.density import __path__ as package
 from orangecontrib.density.headless import widget_registry
+from orangecontrib.density.widgets.owautocluster import OWAutoCluster
 from orangecontrib.density.widgets.owdensitypeaks import OWDensityPeaks
+from orangecontrib.density.widgets.plots.plot import close_figures
 from tests.widgets.driver import Driver
 
 
@@ -40,6 +42,9 @@ if __name__ == "__main__":
             value = source.output() if signal.type is Table else source.widget.clustering
             driver.send(value, signal.name, key=0)
         driver.wait().widget.grab()
+    drivers.append(Driver(Bot(), OWAutoCluster, {}).send(Table("iris")))  # and never shown
     QTest.qWait(10)
     print("exit", flush=True)
+    atexit.unregister(close_figures)
     atexit.register(sys.setprofile, name_ours)
+    atexit.register(close_figures)  # the last comes first

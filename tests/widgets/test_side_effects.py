@@ -45,6 +45,7 @@ def test_a_script_may_leave_any_widget_open():
     done = python("-m", "tests.widgets.left_open", cwd=Path(__file__).parents[2])
     assert done.returncode == 0, done.stderr
     assert done.stdout.split() == ["exit"]
+    assert "Traceback" not in done.stderr
 
 
 def test_the_titles_of_plots_follow_a_change_of_theme(drive):

@@ -73,12 +73,7 @@ def usual_segments(judge: Judge, min_share: float | None) -> list[Partition]:
     """Return segments at each usual count that the rows allow, the most compact first."""
     least = max(min_share or 0, SEGMENT_SHARE)
     found = [segments(judge, count, least) for count in SEGMENT_COUNTS]
-    found = [
-        each
-        for each, count in zip(found, SEGMENT_COUNTS, strict=True)
-        if each.n_clusters == count
-        and cluster_sizes(each.sampled, judge.sample.shares).min() >= least
-    ]
+    found = [e for e, count in zip(found, SEGMENT_COUNTS, strict=True) if e.n_clusters == count]
     if (evidence := judge.evidence) is None:
         return []
     return sorted(found, key=lambda each: -round(evidence.gauge.silhouette(each.sampled), 9))
@@ -89,6 +84,8 @@ def segments(judge: Judge, count: int, min_share: float | None) -> Partition:
     labels = np.zeros(len(judge.sample), dtype=np.intp)
     if judge.evidence and count > 1:
         least = min(SEGMENT_SHARE, 0.5 / count) if min_share is None else min_share
+        if (n_rows := judge.sample.rows.sum()) >= 3 * count:  # a single row is no segment
+            least = max(least, 1.5 / n_rows)
         labels = judge.evidence.proposers.segmenter.cut(count, least + _margin(judge.sample, least))
     return Partition(labels, judge.sample, is_segments=True)
 

@@ -18,19 +18,14 @@ class Segmenter:
         self._ward = Ward.of(self.values, self.shares)
 
     def cut(self, count: int, least: float) -> Ints:
-        """Return k-means, mended until no part has under `least` of the rows, if that can be."""
-        labels = np.unique(self._ward.cut(count), return_inverse=True)[1]
-        for _ in range(2 * count):
-            sizes = cluster_sizes(labels, self.shares)
-            if len(sizes) < count:
-                halved = self._with_largest_halved(labels, sizes, least)
-                if halved is None:
-                    break
-                labels = halved
-            elif sizes.min() < least:
-                labels = self._without(labels, int(sizes.argmin()))
-            else:
+        """Return k-means, mended until no part has under `least` of the rows. They may be fewer."""
+        labels, least = np.unique(self._ward.cut(count), return_inverse=True)[1], least - 1e-9
+        while (sizes := cluster_sizes(labels, self.shares)).min() < least and len(sizes) > 1:
+            labels = self._without(labels, int(sizes.round(9).argmin()))
+        while len(sizes) < count:
+            if (halved := self._with_largest_halved(labels, sizes, least)) is None:
                 break
+            labels, sizes = halved, cluster_sizes(halved, self.shares)
         return labels
 
     def _without(self, labels: Ints, gone: int) -> Ints:

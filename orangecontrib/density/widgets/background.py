@@ -17,6 +17,7 @@ from Orange.widgets.widget import Msg, OWWidget
 from ..core.limits import InputError
 from ..core.parallel import serial_blas
 from ..core.progress import checkpoint, reporting
+from .plots.plot import Figure
 
 log = logging.getLogger(__name__)
 
@@ -132,4 +133,6 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
     def onDeleteWidget(self) -> None:
         self.closing.emit()
         self.shutdown()
+        for figure in self.findChildren(Figure):  # see close_figures
+            figure.close()
         super().onDeleteWidget()

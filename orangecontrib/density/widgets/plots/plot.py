@@ -1,11 +1,14 @@
 """A figure of plots that follow the palette, with plain-text titles and tooltips."""
 
+import atexit
 import math
 from collections.abc import Callable, Sequence
 from html import escape
 from typing import Any
+from weakref import WeakSet
 
 import pyqtgraph as pg
+from AnyQt import sip
 from AnyQt.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt
 from AnyQt.QtGui import QColor, QFont, QFontMetrics, QPainter, QPalette
 from AnyQt.QtWidgets import QGraphicsSceneHelpEvent, QSizePolicy, QToolTip, QWidget
@@ -182,6 +185,17 @@ class Plot(PlotItem):
                 label.setText(label.text)
 
 
+_figures = WeakSet["Figure"]()
+
+
+@atexit.register
+def close_figures() -> None:
+    """Empty them while they are whole. If Qt does it, their plots raise errors, which abort."""
+    for figure in list(_figures):
+        if not (sip.isdeleted(figure) or figure.closed):
+            figure.close()
+
+
 class Figure(GraphicsView):
     """A grid of plots that is saved and reported as one image: `graph_name = "figure"`."""
 
@@ -196,6 +210,7 @@ class Figure(GraphicsView):
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
         self.scene().installEventFilter(HelpEventDelegate(self._show_tooltip, self))
         parent.layout().addWidget(self)
+        _figures.add(self)
 
     def changeEvent(self, event: QEvent) -> None:
         # Not in the plots themselves: Qt sends them this event while it destroys their parts.
