@@ -10,6 +10,7 @@ from orangecanvas.help import HelpManager
 
 from orangecontrib.density.headless import opened, settle, widget_registry
 from orangecontrib.density.tutorials import EXAMPLES
+from orangecontrib.density.tutorials.orders import KINDS, orders
 from orangecontrib.density.widgets import WIDGET_HELP_PATH, icon_path
 from tests.examples import check_example
 from tests.process import python
@@ -99,3 +100,24 @@ def test_a_clustering_can_be_imported_without_any_widget():
     loaded = python("-c", script).stdout.split()
     assert "Orange.data" in loaded
     assert not [name for name in loaded if "QtWidgets" in name or "density.widgets" in name]
+
+
+def test_the_log_of_orders_ends_in_named_segments(qapp):
+    path = next(path for path in EXAMPLES if "log" in path.name)
+    assert (
+        path.with_name("orders.csv").read_text().splitlines()
+        == orders().to_csv(index=False).splitlines()
+    )
+    with opened(path) as workflow:
+        settle(workflow)
+        _, _, auto, profiles, _ = map(workflow.widget_for_node, workflow.nodes)
+        assert list(profiles.current.segments.names) == list(KINDS)
+        assert auto.clustering.centroids.get_column("Rows").tolist() == [
+            k[0] for k in KINDS.values()
+        ]
+        assert not auto.Information.repeated_key.is_shown()
+        workflow.remove_node(workflow.nodes[1])
+        file, sink = workflow.nodes[:2]
+        workflow.new_link(file, file.output_channel("Data"), sink, sink.input_channel("Data"))
+        settle(workflow)
+        assert "not customers" in str(auto.Information.repeated_key)

@@ -57,15 +57,15 @@ def _pickle_options(content: bytes) -> dict[str, object]:
     if _CANVAS_CHECKS_PICKLES:
         from orangecanvas.application.utils.trustedworkflows import TrustedWorkflowsManager
 
-        stability, policy = TrustedWorkflowsManager(), readwrite.PickleFallback
-        trusted = stability.workflow_file_hash(BytesIO(content)) in stability.trusted_hashes()
+        manager, policy = TrustedWorkflowsManager(), readwrite.PickleFallback
+        trusted = manager.workflow_file_hash(BytesIO(content)) in manager.trusted_hashes()
         return {"pickle_fallback": policy.UNRESTRICTED if trusted else policy.RESTRICTED}
     nodes = readwrite.parse_ows_stream(BytesIO(content)).nodes
     pickled = any(node.data and node.data.format == "pickle" for node in nodes)
     if pickled and content not in map(Path.read_bytes, EXAMPLES):
         raise UnusableWorkflow(
             "it holds settings that could run code, and this Orange cannot check them. "
-            "If you stability it, open it in a window"
+            "If you trust it, open it in a window"
         )
     return {}
 

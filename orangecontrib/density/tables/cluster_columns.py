@@ -22,6 +22,7 @@ _UNMARKED = re.compile(
     r"(Attached|Background|Center|Confidence|DBSCAN Core|Density|Depth|Halo|Noise|Outlier"
     r"|Peel Layer|Reached No Center|Separation|Silhouette|Sub-cluster)( \(.*\))?"
 )
+_SELECTED = re.compile(r"Selected( \(\d+\))?")
 _UNSELECTED = "Other"  # Hierarchical Clustering's value for rows outside the selected branches
 
 
@@ -109,7 +110,9 @@ def by_products(domain: Domain) -> list[Variable]:
     later = [meta for meta in domain.metas[first:] if _UNMARKED.fullmatch(meta.name)]
     columns = (*domain.variables, *domain.metas)
     marked = [
-        v for v in columns if ADDED_BY in v.attributes or (v.name == "Selected" and v.is_discrete)
+        v
+        for v in columns
+        if ADDED_BY in v.attributes or (v.is_discrete and _SELECTED.fullmatch(v.name))
     ]
     return [*found, *later, *marked]
 

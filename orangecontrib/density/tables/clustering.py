@@ -18,6 +18,7 @@ from ..core.arrays import Ints
 from ..core.labels import NOISE, successors
 from ..preprocess.options import ALL, SCALINGS, VIEWS
 from ..wording import counted, listed
+from .centroids import centroids
 from .cluster_columns import ADDED_BY
 from .dataset import Dataset
 from .labeler import Labeler
@@ -101,6 +102,14 @@ class Clustering(Generic[Method]):
             variable.attributes[ADDED_BY] = self.method
         values = [self.dataset.spread(column, np.nan) for column in columns.values()]
         return with_metas(source, variables, np.column_stack(values))
+
+    @property
+    def column(self) -> DiscreteVariable:
+        return self.table.domain.metas[len(self.dataset.table.domain.metas)]
+
+    @cached_property
+    def centroids(self) -> Table | None:
+        return centroids(self.dataset, self.labels, self.column) if self.names else None
 
     @cached_property
     def row_results(self) -> dict[str, np.ndarray]:

@@ -17,6 +17,7 @@ from ..judge.judge import Judge
 from ..preprocess.options import DEFAULTS, FeatureOptions
 from ..preprocess.preparation import Preparation
 from ..preprocess.prepared import NoFeaturesError, Prepared
+from ..preprocess.repeated_keys import repeated_key_note
 from ..preprocess.report import Report
 from ..preprocess.sheet import row_keys
 from ..wording import counted
@@ -104,6 +105,10 @@ class Dataset:
             rows = counted(n_unused, "row")
             found = (*found, f"No cluster for {rows} without any usable value or weight.")
         return found
+
+    @cached_property
+    def key_note(self) -> str:
+        return repeated_key_note(self.prepared.description) if self.prepared else ""
 
     @cached_property
     def judge(self) -> Judge:

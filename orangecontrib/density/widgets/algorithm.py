@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
+import numpy as np
 from AnyQt.QtWidgets import QWidget
 from Orange.data import Table
 from Orange.misc import DistMatrix
@@ -18,6 +19,7 @@ from ..preprocess.prepared import NoFeaturesError
 from ..tables.chooser import Chooser
 from ..tables.clustering import Clustering, Method
 from ..tables.dataset import Dataset
+from ..wording import counted
 from .advice_bar import AdviceBar
 from .columns_view import ColumnsView
 from .controls import (
@@ -29,6 +31,7 @@ from .controls import (
     AutoOrFixed,
     form_box,
     named_combo,
+    plain_label,
 )
 from .plots.cluster_plots import DecisionPlot, RankingPlot
 from .result import ResultWidget, prepared
@@ -51,9 +54,14 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     class Inputs:
         data = Input("Data", Table, default=True)
         distances = Input("Distances", DistMatrix)
+        subset = Input("Data Subset", Table)
+
+    class Warning(ResultWidget.Warning):
+        foreign_subset = Msg("Data Subset has {} that the data lacks.")
 
     class Information(OWWidget.Information):
         poor = Msg("{}")
+        repeated_key = Msg("{}")
 
     scaling: str = Setting("auto")
     distance: str = Setting("euclidean")
@@ -67,6 +75,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     settings_version = 2
 
     view_labels = VIEWS
+    sets_apart = True
     offers_distances = True
     has_count = False
     needs_judge = True  # to give the support of an automatic result
@@ -76,8 +85,12 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
         super().__init__()
         self.data: Table | None = None
         self.distances: DistMatrix | None = None
+        self.subset: Table | None = None
+        self._has_new_rows = False
         self._dataset: Callable[[], Dataset] | None = None
         self.chooser = Chooser(self.needs_judge)
+        self.key_note = plain_label(self.details.parentWidget())  # a warning would cover a message
+        self.key_note.hide()
         self.advice_bar = AdviceBar(self.details.parentWidget(), self.follow)
         self.add_controls()
         form = form_box(self.controlArea, "Features")
@@ -172,13 +185,33 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     @Inputs.data
     @check_sql_input
     def set_data(self, data: Table | None) -> None:
-        self.data = data
+        self.data, self._has_new_rows = data, True
 
     @Inputs.distances
     def set_distances(self, distances: DistMatrix | None) -> None:
-        self.distances = distances
+        self.distances, self._has_new_rows = distances, True
+
+    @Inputs.subset
+    @check_sql_input
+    def set_subset(self, subset: Table | None) -> None:
+        self.subset = subset
+        self.panel.show_subset(subset)
+        self._check_subset()
+
+    def _check_subset(self) -> None:
+        self.Warning.foreign_subset.clear()
+        if self.subset and self.clustering:
+            n_foreign = np.isin(
+                self.subset.ids, self.clustering.dataset.table.ids, invert=True
+            ).sum()
+            self.Warning.foreign_subset(counted(n_foreign, "row"), shown=n_foreign > 0)
 
     def handleNewSignals(self) -> None:
+        if self._has_new_rows:
+            self._has_new_rows = False
+            self.rows_changed()
+
+    def rows_changed(self) -> None:
         self._features_box.setEnabled(self.distances is None)
         self.columns.show_features(self.data.domain.attributes if self.data is not None else ())
         self.clear()
@@ -225,7 +258,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
             suggests_centers=self.suggest_centers and self.auto_n_clusters,
         )
         previous = self.clustering
-        return lambda dataset: prepared(cluster(dataset).colored_like(previous))
+        return lambda dataset: prepared(cluster(dataset), previous)
 
     def facts(self, clustering: Clustering[Method]) -> dict[str, str]:
         if clustering.support is None:
@@ -238,6 +271,11 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
             self.columns.show_report(clustering.dataset.report)
         self.advice_bar.show_advice(advice := clustering.advice if clustering else None)
         self.Information.poor(advice and advice.text, shown=advice is not None)
+        note = clustering.dataset.key_note if clustering else ""
+        self.key_note.setText(note)
+        self.key_note.setVisible(bool(note))
+        self.Information.repeated_key(note, shown=bool(note))
+        self._check_subset()
         if self.neighbors:
             self.neighbors.show_used(clustering.estimator.n_neighbors_ if clustering else None)
         if self.has_count:

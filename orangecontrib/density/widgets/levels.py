@@ -88,9 +88,8 @@ def ranked_clusters(clustering: Clustering[DensityLevels]) -> Table | None:
     for name in (header.name for globe in _globes(dataset) for header in globe.headers):
         variables.append(ContinuousVariable(get_unique_names(list(columns), inert(name))))
         values.append(dataset.table.get_column(name)[dataset.point_rows[peaks]])
-    cluster = clustering.table.domain.metas[len(dataset.table.domain.metas)]
     order = np.lexsort((-sizes, medians))
-    domain = Domain(variables, metas=[cluster])
+    domain = Domain(variables, metas=[clustering.column])
     table = Table.from_numpy(
         domain, np.column_stack(values)[order], metas=numbers[order, None] * 1.0
     )

@@ -27,9 +27,11 @@ class RowOutputs:
 class DataOutputs(RowOutputs):
     """Subclasses declare `clustering`, because its type decides what it can be linked to."""
 
+    centroids = Output("Centroids", Table, dynamic=False)
     clustering: Output
 
     def send(self, clustering: Clustering | None) -> None:
+        self.centroids.send(clustering.centroids if clustering else None)
         self.clustering.send(clustering)
 
 

@@ -108,7 +108,7 @@ class OWAutoCluster(AlgorithmWidget[AutoCluster]):
 
         def work(dataset: Dataset) -> Listing:
             found = cluster(dataset)
-            return found._replace(clustering=prepared(found.clustering.colored_like(previous)))
+            return found._replace(clustering=prepared(found.clustering, previous))
 
         return work
 

@@ -170,7 +170,7 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
             centers = suggested_centers(fitted, dataset.judge) if picked is None else picked
             title = method + (SUGGESTED if picked is None else " by hand")
             found = clustering_of(dataset, with_centers(fitted, centers), title)
-            return prepared(found.colored_like(shown))
+            return prepared(found, shown, sets_apart=False)
 
         self.run(work)
 

@@ -41,6 +41,8 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
     min_samples: int = Setting(10)
     min_cluster_size: int = Setting(10)
 
+    sets_apart = False  # the terrain needs true distances, and must hold still
+
     def add_controls(self) -> None:
         self._terrain_of = lru_cache(1)(terrain_of)
         self.cluster_plot = LandscapePlot(self._terrain_of)
@@ -117,7 +119,8 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
         def work(dataset: Dataset) -> tuple[Clustering, Table | None]:
             if radius is not None:
                 estimator.set_params(radius=Ruler.of(dataset).measured(radius))
-            clustering = prepared(fit_clustering(dataset, estimator, previous=previous))
+            clustering = fit_clustering(dataset, estimator, previous=previous)
+            prepared(clustering, None, sets_apart=False)
             terrain(dataset, clustering.estimator.tree_)
             return clustering, ranked_clusters(clustering)
 

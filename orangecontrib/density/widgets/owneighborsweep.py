@@ -90,9 +90,9 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
         self._sweep_of = None
         super().settings_changed()
 
-    def handleNewSignals(self) -> None:
+    def rows_changed(self) -> None:
         self._sweep_of = None
-        super().handleNewSignals()
+        super().rows_changed()
 
     def job(self) -> Callable[[Dataset], tuple[Sweep, Clustering]]:
         swept, chosen = self.make_estimator(), self.make_estimator()
@@ -108,7 +108,7 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
             sweep = sweep_of(dataset)
             chosen.set_params(n_neighbors=size or sweep.recommended)
             clustering = chooser.cluster(dataset, chosen, method, False, judges_count)
-            return sweep, prepared(clustering.colored_like(previous))
+            return sweep, prepared(clustering, previous)
 
         return work
 

@@ -1,17 +1,20 @@
 """Where to draw the points of a dataset."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from Orange.data import Table, Variable
 
-from ..core.arrays import Bools, Floats, Ints
+from ..core.arrays import Floats, Ints
+from ..core.discriminant import discriminant_directions, neighbor_agreement, sample_of_clusters
 from ..core.distinct import rank_rows
 from ..core.points import Points
 from ..core.progress import checkpoint
 from ..core.projection import landmark_scaling, principal_components
 from ..preprocess.transformers import Categories, Globe, Mixed
+from ..tables.clustering import Clustering
 from ..tables.dataset import Dataset
 
 _MOST_STRETCH = 3.0  # of a map near a pole
@@ -21,6 +24,9 @@ _SPREAD = 0.04  # of the picture
 _FEW_POINTS = 10_000  # more cover each other anyway
 _TSNE_POINTS = 3_000
 _PERPLEXITY = 30
+_PRINCIPAL = ("Principal component 1", "Principal component 2")
+_AS_WELL = 0.05  # of the neighbors in a dot's own cluster
+_FLATTERING = "These axes were chosen to set the clusters apart, so they flatter them."
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +41,13 @@ class Projection:
     is_map: bool = False
     caveat: str = ""
 
+    @property
+    def is_principal(self) -> bool:
+        return self.titles is _PRINCIPAL
+
 
 _of_dataset: WeakKeyDictionary[Dataset, Projection] = WeakKeyDictionary()
+_of_clustering: WeakKeyDictionary[Clustering, Projection] = WeakKeyDictionary()
 
 
 def projection_of(dataset: Dataset) -> Projection:
@@ -44,6 +55,33 @@ def projection_of(dataset: Dataset) -> Projection:
     if dataset not in _of_dataset:
         _of_dataset[dataset] = _truest(dataset)
     return _of_dataset[dataset]
+
+
+def projection_showing(clustering: Clustering, previous: Clustering | None = None) -> Projection:
+    """Set the clusters apart, unless the truest or the previous axes do so about as well."""
+    if clustering not in _of_clustering:
+        shown, points = [projection_of(clustering.dataset)], clustering.dataset.points
+        if shown[0].is_principal and len(clustering.names) > 1 and points.values.shape[1] > 2:
+            if previous and previous.dataset is clustering.dataset:
+                shown.append(projection_showing(previous))
+            sample = sample_of_clusters(clustering.labels, points.values.shape[1])
+            labels = clustering.labels[sample]
+            shown.append(_discriminants(points, sample, labels))
+            merits = np.array([neighbor_agreement(p.positions[sample], labels) for p in shown])
+            shown = list(compress(shown, merits >= merits.max() - _AS_WELL))
+        _of_clustering[clustering] = shown[0]
+    return _of_clustering[clustering]
+
+
+def _discriminants(points: Points, sample: Ints, labels: Ints) -> Projection:
+    positions = points.values @ discriminant_directions(points.values[sample], labels)
+    drawn = positions[sample]
+    units = 1 / np.maximum(drawn.std(axis=0), 1e-6 * drawn.std())
+    positions, titles = (
+        (positions - drawn.mean(axis=0)) * units,
+        ("Separating axis 1", "Separating axis 2"),
+    )
+    return _uncovered(Projection(positions, titles, units=units, caveat=_FLATTERING))
 
 
 def _truest(dataset: Dataset) -> Projection:
@@ -67,12 +105,9 @@ def _truest(dataset: Dataset) -> Projection:
             f"These two axes show {share:.0%} of the variance, "
             "so clusters that overlap here may lie apart."
         )
-        if len(points) <= _FEW_POINTS and (is_covered := _share_a_place(positions)).any():
-            spread = np.random.default_rng(0).uniform(-_SPREAD, _SPREAD, positions.shape)
-            positions = positions + spread * np.ptp(positions) * is_covered[:, None]
-            caveat += " Different rows on one spot are spread a little."
-        titles = ("Principal component 1", "Principal component 2")
-        return Projection(positions, titles, aspect=1, units=np.ones(2), caveat=caveat)
+        return _uncovered(
+            Projection(positions, _PRINCIPAL, aspect=1, units=np.ones(2), caveat=caveat)
+        )
 
     names = {header.name for header in preparation.headers}
     features = tuple(variable for variable in table.domain.attributes if variable.name in names)
@@ -103,10 +138,19 @@ def _truest(dataset: Dataset) -> Projection:
     return Projection(positions, titles, features, aspect, units, caveat=caveat)
 
 
-def _share_a_place(positions: Floats) -> Bools:
+def _uncovered(projection: Projection) -> Projection:
     """In a table of categories, whole clusters may hide beneath one dot."""
+    if len(positions := projection.positions) > _FEW_POINTS:
+        return projection
     places = rank_rows((positions / (np.ptp(positions) or 1)).round(9))
-    return np.bincount(places)[places] > 1
+    if not (is_covered := np.bincount(places)[places] > 1).any():
+        return projection
+    spread = np.random.default_rng(0).uniform(-_SPREAD, _SPREAD, positions.shape)
+    return replace(
+        projection,
+        positions=positions + spread * np.ptp(positions) * is_covered[:, None],
+        caveat=f"{projection.caveat} Different rows on one spot are spread a little.",
+    )
 
 
 def _map(places: Floats, latitude: str, longitude: str, is_all: bool) -> Projection:

@@ -15,12 +15,18 @@ from .outputs import ClusterOutputs
 from .plots.cluster_plots import ClusterPlot
 from .plots.panel import PlotPanel
 from .plots.plot import WINDOW_SIZE
-from .projection import projection_of
+from .projection import projection_of, projection_showing
 
 
-def prepared(clustering: Clustering[Method]) -> Clustering[Method]:
-    """Compute what a widget will show and send, so that its GUI thread need not."""
-    _ = projection_of(clustering.dataset), clustering.summary, clustering.table
+def prepared(
+    clustering: Clustering[Method], previous: Clustering | None, sets_apart: bool = True
+) -> Clustering[Method]:
+    """Keep the colors and perhaps the axes, and compute all that the GUI thread will need."""
+    clustering = clustering.colored_like(previous)
+    _ = clustering.summary, clustering.centroids, clustering.table, clustering.dataset.key_note
+    projection_of(clustering.dataset)
+    if sets_apart:
+        projection_showing(clustering, previous)
     return clustering
 
 
@@ -40,6 +46,7 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
     graph_name = "figure"
     settings_version = 1
     waiting_text = "Connect a table to see its clusters."
+    sets_apart = False  # whether the automatic axes may follow the clusters
 
     def __init__(self) -> None:
         super().__init__()
@@ -100,14 +107,15 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
             if notes := self.notes(clustering):
                 count = f"1 of {len(notes)}: " * (len(notes) > 1)  # the others show on hovering
                 self.Warning.notes(count + "\n".join(notes))
-        self.panel.show_clustering(clustering)
+        apart = projection_showing(clustering) if clustering and self.sets_apart else None
+        self.panel.show_clustering(clustering, apart)
 
     def redraw(self) -> None:
         for plot in self.plots:
             plot.show_clustering(self.clustering)
 
     def _send_rows(self) -> None:
-        self.Outputs.send_rows(*self.panel.tables())
+        self.Outputs.send_rows(*self.panel.tables(always_marks=True))
 
     def notes(self, clustering: Clustering[Method]) -> list[str]:
         return [*clustering.dataset.warnings, *clustering.estimator.notes_]

@@ -15,7 +15,7 @@ from ..tables.picks import older_data_key
 from ..tables.point_marks import marked_points, points_marked, recognizer_of, witnesses
 from ..tables.row_marks import RowMarks, some_of
 from ..tables.sheets import sheet_of, with_metas
-from .projection import projection_of
+from .projection import Projection, projection_of
 
 MOST_GROUPS = 255
 _CELL_BITS = 10
@@ -32,28 +32,31 @@ class Selection(NamedTuple):
     note: str = ""
 
 
-def selected_tables(dataset: Dataset, table: Table, groups: Ints) -> tuple[Table, Table | None]:
-    """Return the table with a Selected column, and its selected rows. With none, it is as it is."""
-    if not groups.any():
+def selected_tables(
+    dataset: Dataset, table: Table, groups: Ints, always_marks: bool = False
+) -> tuple[Table, Table | None]:
+    """Return the table with a Selected column if it is wanted, and the selected rows if any."""
+    if not (groups.any() or always_marks):
         return table, None
     of_row, n_groups = dataset.spread(groups[dataset.points.of_row], 0), int(groups.max())
     name = get_unique_names(table.domain, "Selected")
-    if n_groups == 1:
+    if n_groups <= 1:
         variable, values = DiscreteVariable(name, ("No", "Yes")), of_row
     else:
         names = [*(f"G{group + 1}" for group in range(n_groups)), "Unselected"]
         variable, values = DiscreteVariable(name, names), (of_row - 1) % len(names)
     annotated = with_metas(table, [variable], values[:, None].astype(float))
-    return annotated, (table if n_groups == 1 else annotated)[np.flatnonzero(of_row)]
+    source = table if n_groups == 1 else annotated
+    return annotated, source[np.flatnonzero(of_row)] if n_groups else None
 
 
-def saved_selection(dataset: Dataset, groups: Ints) -> str:
+def saved_selection(dataset: Dataset, groups: Ints, shown: Projection | None = None) -> str:
     """Return text that packs the group of each of just these rows, and has marks for other ones."""
     if not groups.any():
         return ""
     kind, points = _EVERY_ROW, np.flatnonzero(groups)
     if len(points) > _MOST_MARKED:
-        kind, points = _OUTLINE, _outline(dataset, groups)
+        kind, points = _OUTLINE, _outline(dataset, shown, groups)
     marks = marked_points(dataset, points, groups[points])
     order, key = recognizer_of(dataset).order(RowMarks.read(marks).grid)
     of_row = dataset.spread(groups[dataset.points.of_row], 0)[order]
@@ -61,7 +64,7 @@ def saved_selection(dataset: Dataset, groups: Ints) -> str:
     return f"{kind} {marks} {key} {packed}"
 
 
-def restored_selection(dataset: Dataset, saved: str) -> Selection:
+def restored_selection(dataset: Dataset, saved: str, shown: Projection | None = None) -> Selection:
     """On other data, nothing is selected."""
     groups = np.zeros(len(dataset.points), dtype=np.intp)
     if not saved:
@@ -86,7 +89,7 @@ def restored_selection(dataset: Dataset, saved: str) -> Selection:
         has_grown = np.count_nonzero(groups) > sum(group > 0 for group, _ in found)
         return Selection(groups, _ESTIMATED if has_grown else "")
     known = np.flatnonzero(is_known)
-    groups[~is_known] = _guessed(dataset, groups, known, np.flatnonzero(~is_known))
+    groups[~is_known] = _guessed(dataset, shown, groups, known, np.flatnonzero(~is_known))
     return Selection(groups, _ESTIMATED)
 
 
@@ -95,21 +98,23 @@ def is_older(saved: str) -> bool:
     return saved.count(" ") == 1
 
 
-def _outline(dataset: Dataset, groups: Ints) -> Ints:
+def _outline(dataset: Dataset, shown: Projection | None, groups: Ints) -> Ints:
     """Return few points from which the group of nearly every other can be guessed."""
     parts = np.flatnonzero(groups), np.flatnonzero(groups == 0)
     tried = np.concatenate([some_of(part, _POINTS_TRIED // 2) for part in parts])
     kept = np.union1d(some_of(tried, _PER_ROUND), witnesses(dataset))
     for _ in range(_ROUNDS - 1):
-        wrong = tried[_guessed(dataset, groups, kept, tried) != groups[tried]]
+        wrong = tried[_guessed(dataset, shown, groups, kept, tried) != groups[tried]]
         kept = np.union1d(kept, some_of(wrong, _PER_ROUND))
     return kept
 
 
-def _guessed(dataset: Dataset, groups: Ints, known: Ints, asked: Ints) -> Ints:
+def _guessed(
+    dataset: Dataset, shown: Projection | None, groups: Ints, known: Ints, asked: Ints
+) -> Ints:
     """Selections are boxes in the picture or in two columns, and a tree finds such boxes."""
     spaces = [
-        projection_of(dataset).positions,
+        (shown or projection_of(dataset)).positions,
         *[dataset.points.values] * dataset.points.has_coordinates,
     ]
 

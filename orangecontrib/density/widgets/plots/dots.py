@@ -13,6 +13,7 @@ from .coloring import dot_colors
 
 _MOST_SHAPES = 4_000  # more dots than this are drawn as pixels
 _PICK_RADIUS = 9
+_HOLLOW = -1  # in place of the width of a rim
 _SELECTED = np.array([(255, 190, 0)], dtype=np.uint8)  # as in Orange's plots
 
 
@@ -41,7 +42,10 @@ def in_pixels(transform: QTransform, x: Floats, y: Floats) -> tuple[Floats, Floa
 
 
 class Dots(ViewItem):
-    """Dots colored by label. Marked ones are larger and outlined; selected ones have a halo."""
+    """Dots colored by label. Marked ones are larger and outlined; selected ones have a halo.
+
+    As in Orange, the dots outside a subset are hollow.
+    """
 
     faded = 0.35  # the opacity of dots that are neither selected nor stressed
     shrink = 0  # pixels, for a small picture
@@ -59,6 +63,7 @@ class Dots(ViewItem):
             None if np.isnan(v).all() else (np.nanmin(v), np.nanmax(v))
             for v in (self.x_values, self.y_values)
         ]
+        self.subset: Bools | None = None
         self.set_labels(np.full(len(positions), -1), dot_colors())
         self.set_groups(np.zeros(len(positions), dtype=int))
         self.informViewBoundsChanged()
@@ -125,7 +130,8 @@ class Dots(ViewItem):
             if name not in self._images:
                 dots = self._shown if wanted is None else self._shown[wanted[self._shown]]
                 if len(dots) <= _MOST_SHAPES:
-                    shapes(dots, labels, colors, size + 2 * grown, int(name == "dots"))
+                    rim = _HOLLOW if name == "hollow" else int(name == "dots")
+                    shapes(dots, labels, colors, size + 2 * grown, rim)
                     return
                 x, y = in_pixels(transform, self.x_values[dots], self.y_values[dots])
                 own = labels[dots]
@@ -139,14 +145,19 @@ class Dots(ViewItem):
 
         n_groups = int(self.groups.max(initial=0))
         stressed = self.groups > 0 if n_groups else self.stressed
-        if stressed is not None:
-            painter.setOpacity(self.faded)
-            layer("faded", ~stressed, self.labels, self.colors)
+        filled = stressed if self.subset is None else self.subset
+        if filled is not None:
+            # Too many to be hollow are only pale.
+            is_hollow = self.subset is not None and len(self._shown) <= _MOST_SHAPES
+            painter.setOpacity(0.6 if is_hollow else self.faded if self.subset is None else 0.2)
+            layer("hollow" if is_hollow else "faded", ~filled, self.labels, self.colors)
             painter.setOpacity(1)
         if n_groups:
             halos = _SELECTED if n_groups == 1 else usual_colors(n_groups + 1).astype(np.uint8)
             layer("halo", stressed, self.groups - 1, halos)
-        layer("dots", stressed, self.labels, self.colors)
+            if self.subset is not None:  # a halo would hide their color
+                layer("selected", stressed, self.labels, self.colors)
+        layer("dots", filled, self.labels, self.colors)
         marked = self.marked[np.isin(self.marked, self._shown, kind="table")][:_MOST_SHAPES]
         large = 11 if len(self.marked) <= 30 else 6
         shapes(marked, self.labels, self.colors, large + self.growth, 3)
@@ -168,6 +179,11 @@ def _draw_shapes(
     for code in codes[first[labels[first].argsort()]]:  # noise comes first, so lies beneath
         fill, chosen = QColor(int(code)), codes == code
         centers = pg.functions.arrayToQPolygonF(x[chosen], y[chosen])
+        if rim == _HOLLOW:
+            painter.setPen(QPen(fill, 1))
+            for left, top in zip(x[chosen] - size / 2, y[chosen] - size / 2, strict=True):
+                painter.drawEllipse(QRectF(left, top, size, size))
+            continue
         blend = QColor(*((2 * np.array(fill.getRgb()) + text.getRgb()) // 3).tolist())
         edge = blend if rim == 1 else text
         for color, width in [(edge, size + rim), (fill, size - 1)] if rim else [(fill, size)]:

@@ -9,7 +9,7 @@ from AnyQt.QtCore import pyqtSignal as Signal
 from Orange.widgets.utils.plot import PANNING
 
 from ...algorithms.steps import Focus
-from ...core.arrays import Ints
+from ...core.arrays import Bools, Ints
 from ..projection import Projection
 from ..selection import MOST_GROUPS
 from .coloring import Coloring
@@ -30,6 +30,7 @@ class Link(QObject):
         self.projection: Projection | None = None
         self.coloring: Coloring | None = None
         self.groups: Ints = np.empty(0, dtype=int)
+        self.subset: Bools | None = None  # per point
         self.describe: Callable[[int], list[str]] = lambda _: []
         self.focus_on: Callable[[int], Focus] = Focus
         self.shows_lone_selection = True

@@ -16,6 +16,7 @@ from Orange.widgets.utils.plot import SELECT, OWPlotGUI
 from orangewidget.utils.combobox import ComboBoxSearch
 
 from ...algorithms.steps import Focus
+from ...core.arrays import Ints
 from ...tables.clustering import Clustering
 from ...tables.dataset import Dataset
 from ..background import BackgroundWidget, work_with_progress
@@ -28,7 +29,7 @@ from .plot import Figure, Plot
 from .points_plot import MOST_LABELS, PointsPlot, add_drag_hint
 
 #: An axis or the color is automatic (""), or COLUMN followed by a column's name.
-TSNE, ROW, COLUMN = "t-sne", "row", "column:"
+PRINCIPAL, TSNE, ROW, COLUMN = "principal", "t-sne", "row", "column:"
 
 
 class _TSNE(QObject, ConcurrentMixin):
@@ -90,6 +91,8 @@ class PlotPanel(gui.OWComponent):
         self._columns: dict[str, Variable] = {}  # those that can be drawn
         self._labels: dict[str, Variable] = {}
         self._drawn: tuple[Variable, ...] = ()
+        self._apart: Projection | None = None
+        self._subset: Ints | None = None
         self._selection_note = ""
         self._tsne = _TSNE(self._refresh)
         widget.closing.connect(self._tsne.shutdown)
@@ -100,7 +103,7 @@ class PlotPanel(gui.OWComponent):
         self.bar = gui.hBox(area, spacing=4)
         self.combos: dict[str, QComboBox] = {}
         self._keys: dict[str, list[str]] = {}  # of each combo's entries
-        tip = "Automatic keeps distances as true as two axes can; t-SNE suits many columns."
+        tip = "Automatic is explained below the plots; t-SNE suits many columns."
         self._add_combo("x_axis", "Axes:", f"{tip}\nOr choose any two columns.")
         self._add_combo("y_axis", "", "The vertical axis.")
         if own_color:
@@ -142,7 +145,11 @@ class PlotPanel(gui.OWComponent):
         if isinstance(plot, PointsPlot):
             plot.join(self.graph)
 
-    def show_clustering(self, clustering: Clustering | None) -> None:
+    def show_clustering(
+        self, clustering: Clustering | None, apart: Projection | None = None
+    ) -> None:
+        """`apart` takes the place of the dataset's own automatic projection."""
+        self._apart = apart
         if clustering is None:
             self.show_rows(None, None)
         else:
@@ -169,24 +176,39 @@ class PlotPanel(gui.OWComponent):
             self._tsne.forget()
             self._drawn = ()
             self._restore_selection()
+            self._mark_subset()
         domain = Domain([]) if table is None else table.domain
         columns = (*domain.class_vars, *domain.metas, *domain.attributes)
         before = [*self._labels, *self._columns]
         self._labels = {COLUMN + v.name: v for v in columns}
         self._columns = {key: v for key, v in self._labels.items() if v.is_primitive()}
-        if [*self._labels, *self._columns] != before:
+        if is_new or [*self._labels, *self._columns] != before:
             self._list_choices()
         self._refresh()
 
-    def tables(self) -> tuple[Table | None, Table | None]:
+    def show_subset(self, subset: Table | None) -> None:
+        self._subset = subset.ids if subset else None
+        self._mark_subset()
+        self._refresh()
+
+    def _mark_subset(self) -> None:
+        """A point is in the subset if any of its rows is."""
+        self.graph.subset = None
+        if (dataset := self.dataset) and self._subset is not None:
+            is_in = np.isin(dataset.table.ids[dataset.rows], self._subset)
+            self.graph.subset = np.bincount(dataset.points.of_row, is_in) > 0
+
+    def tables(self, always_marks: bool = False) -> tuple[Table | None, Table | None]:
         """Return the Data and Selected Data outputs."""
         if self.dataset is None:
             return None, None
-        return selected_tables(self.dataset, self.table, self.graph.groups)
+        return selected_tables(self.dataset, self.table, self.graph.groups, always_marks)
 
     def _list_choices(self) -> None:
         """A choice that this data lacks is kept for the data that has it."""
         own = {"x_axis": {"": "Automatic", TSNE: "t-SNE"}, "color": {"": self._own_color}}
+        if self._apart and self.dataset and projection_of(self.dataset).is_principal:
+            own["x_axis"][PRINCIPAL] = "Principal components"
         own["label"] = {"": "None", ROW: "Row number"}
         for setting, combo in self.combos.items():
             columns = self._labels if setting == "label" else self._columns
@@ -237,11 +259,14 @@ class PlotPanel(gui.OWComponent):
 
     def _projection(self, dataset: Dataset) -> Projection:
         before, self._drawn = self._drawn, ()
+        automatic = self._apart or projection_of(dataset)
+        if self.x_axis == PRINCIPAL:
+            return projection_of(dataset)
         if self.x_axis == TSNE:
             self._tsne.request(dataset)
-            return self._tsne.projection or projection_of(dataset)
+            return self._tsne.projection or automatic
         if self.x_axis not in self._columns:
-            return projection_of(dataset)
+            return automatic
         vertical = self._columns.get(self.y_axis, next(iter(self._columns.values())))
         self._drawn = self._columns[self.x_axis], vertical
         # The same picture keeps the zoom. A method's own columns are new in every result.
@@ -252,14 +277,16 @@ class PlotPanel(gui.OWComponent):
     def _restore_selection(self) -> None:
         groups, self._selection_note = np.empty(0, dtype=int), ""
         if self.dataset:
-            groups, self._selection_note = restored_selection(self.dataset, self.selection)
+            groups, self._selection_note = restored_selection(
+                self.dataset, self.selection, self._apart
+            )
             if is_older(self.selection) and groups.any():
-                self.selection = saved_selection(self.dataset, groups)
+                self.selection = saved_selection(self.dataset, groups, self._apart)
         self.graph.set_groups(groups)
 
     def _save_selection(self) -> None:
         if self.dataset:
-            self.selection = saved_selection(self.dataset, self.graph.groups)
+            self.selection = saved_selection(self.dataset, self.graph.groups, self._apart)
             note = self.legend.note.removesuffix(self._selection_note).strip()
             self._selection_note = ""
             self.legend.show_coloring(self.graph.coloring, note)

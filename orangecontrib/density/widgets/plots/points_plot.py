@@ -114,6 +114,7 @@ class PointsPlot(Plot):
             self.vb.init_history()
             self.reset_zoom()
         self.dots.set_labels(coloring.labels, coloring.colors, marked, stressed)
+        self._show_subset()
         self._show_groups()
         # The window has one legend for the colors that its plots share.
         self.key.show_coloring(None if coloring is self.link.coloring else coloring)
@@ -161,6 +162,12 @@ class PointsPlot(Plot):
     def _select(self, dots: Ints, keys: Any) -> None:
         if len(self.link.groups):
             self.link.select(dots if self.points is None else self.points[dots], keys)
+
+    def _show_subset(self) -> None:
+        subset = self.link.subset
+        if subset is not None and self.points is not None:
+            subset = subset.take(self.points, mode="clip")
+        self.dots.subset = subset if subset is None or len(subset) == len(self.positions) else None
 
     def _show_groups(self) -> None:
         groups = self.link.groups
