@@ -124,6 +124,14 @@ def main() -> None:
     with example("segments") as workflow:
         widgets_of(workflow)["Cluster Profiles"].buttons["Suggest Names"].click()
         shoot(workflow, "Cluster Profiles")
+    with example("you-mean") as workflow:
+        guided = widgets_of(workflow)["Guided Cluster"]
+        for _ in range(12):
+            guided.answer(
+                str(guided.data[guided.clustering.dataset.point_rows[guided.point]]["type"])
+            )
+            settle(workflow)
+        shoot(workflow, "Guided Cluster")
     with example("k-means") as workflow:
         save(workflow_above(workflow, widgets_of(workflow)["Auto Cluster"]), folder, "workflow")
 

@@ -25,6 +25,7 @@ METHODS = tuple(_MODULES)
 #: What else the package offers.
 _OTHERS = {
     "TableCluster": "algorithms.table_cluster",
+    "GuidedCluster": "algorithms.guided_cluster",
     "AutoPreprocessor": "preprocess.auto_preprocessor",
     "ClusterProfiler": "profiles.cluster_profiler",
     "best_supported": "algorithms.selection",

@@ -15,6 +15,7 @@ from .edited_labeler import EditedLabeler
 from .labeler import Labeler
 
 ADDED_BY = "added_by"  # the attribute that marks a method's columns beside its Cluster
+GUIDED = "Guided Cluster"
 _NAME = re.compile(r"cluster(\b|_)", re.IGNORECASE)
 _VALUE = re.compile(r"C\d+")
 # Such columns of Orange's own widgets and of older tables, which have no mark.
@@ -53,6 +54,12 @@ def read_labels(table: Table, variable: DiscreteVariable) -> Ints:
     if _is_hierarchical(variable):
         labels[labels == len(variable.values) - 1] = NOISE
     return labels
+
+
+def answered_rows(table: Table) -> Bools:
+    """Mark the rows whose group Guided Cluster was told."""
+    own = (v for v in categorical_columns(table.domain) if v.attributes.get(ADDED_BY) == GUIDED)
+    return np.any([np.zeros(len(table)), *(table.get_column(v) == 1 for v in own)], axis=0)
 
 
 def method_of(variable: DiscreteVariable, domain: Domain) -> str:

@@ -19,6 +19,7 @@ from ..preprocess.options import DEFAULTS, OUTCOME, FeatureOptions
 from ..preprocess.report import Report
 from ..wording import counted
 from .cluster_columns import (
+    answered_rows,
     categorical_columns,
     cluster_columns,
     clustered_on,
@@ -183,12 +184,12 @@ def _score(
     name: str, position: int, source: ClusteredTable, column: DiscreteVariable, options: Options
 ) -> ScoredClustering:
     table, reference = source.table, source.reference(options.reference)
-    labels = read_labels(table, column)
+    labels, is_answered = read_labels(table, column), answered_rows(table)
     if reference is None:
         classes = np.zeros_like(labels)
         external = Scores(notes=_why_no_reference(options.reference))
     else:
-        classes = read_labels(table, reference)
+        classes = np.where(is_answered, NOISE, read_labels(table, reference))
         external = external_scores(
             classes, labels, options.noise, options.nmi_average, options.ami_average
         )
@@ -198,7 +199,12 @@ def _score(
     if reference is not None and external.values:
         is_compared = (classes != NOISE) & ((labels != NOISE) | (options.noise != "ignore"))
         values["compared"] = float(is_compared.mean())
-        left_out, n_unseen = _left_out(labels, is_compared, classes == NOISE, reference.name)
+        causes = {
+            "were given as answers": is_answered,
+            f"lack a value in {reference.name}": (classes == NOISE) & ~is_answered,
+            "lack a cluster": ~is_compared & (classes != NOISE),
+        }
+        left_out, n_unseen = _left_out(labels, is_compared, causes)
     contingency = Contingency.of(classes, labels)
     origin, scores = (name, position, table, column, reference), (external, internal, values)
     return ScoredClustering(
@@ -206,15 +212,12 @@ def _score(
     )
 
 
-def _left_out(
-    labels: Ints, is_compared: Bools, is_unknown: Bools, reference: str
-) -> tuple[str, int]:
+def _left_out(labels: Ints, is_compared: Bools, causes: dict[str, Bools]) -> tuple[str, int]:
     if is_compared.all():
         return "", 0
-    causes = {f"a value in {reference}": is_unknown, "a cluster": ~is_compared & ~is_unknown}
-    lacking = " or ".join(cause for cause, rows in causes.items() if rows.any())
+    why = " or ".join(cause for cause, rows in causes.items() if rows.any())
     rows = f"{(~is_compared).sum():,} of {len(labels):,} rows"
-    text = f"Agreement leaves out {rows}, which lack {lacking}"
+    text = f"Agreement leaves out {rows}, which {why}"
     clusters = np.unique(labels[labels != NOISE])
     if n_unseen := len(np.setdiff1d(clusters, labels[is_compared])):
         text += f", and with them {n_unseen:,} of {counted(len(clusters), 'cluster')}"
