@@ -9,6 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 from .arrays import Floats, Ints
 
 _KEEP = -2
+_STEP = 1 / 8  # guards are this coarse, so they give no row away
 _LARGEST = 1e30  # trees compare in single precision
 
 
@@ -23,14 +24,34 @@ class Corrections:
     labels: Ints  # at a leaf, or _KEEP
 
     @classmethod
-    def of(cls, clues: Floats, guesses: Ints, labels: Ints) -> Self | None:
+    def of(cls, clues: Floats, guesses: Ints, labels: Ints, n_guarded: int = 0) -> Self | None:
+        """A correction holds only where the first `n_guarded` clues are like those it was made for.
+
+        A tree alone would carry the exception for one row on to rows that are nothing like it.
+        """
         if not (is_wrong := guesses != labels).any():
             return None
         model = DecisionTreeClassifier(criterion="entropy", random_state=0)
         tree = model.fit(_single(clues), np.where(is_wrong, labels, _KEEP)).tree_
         outcomes = model.classes_[tree.value[:, 0].argmax(axis=1)]
-        nodes = tree.feature, tree.threshold, tree.children_left, tree.children_right, outcomes
-        return cls(*map(np.array, nodes))
+        parts = tree.feature, tree.threshold, tree.children_left, tree.children_right, outcomes
+        nodes, leaves = (
+            [*zip(*parts, strict=True), (-1, 0, -1, -1, _KEEP)],
+            model.apply(_single(clues)),
+        )
+        keep = len(nodes) - 1
+        for leaf in np.unique(leaves[outcomes[leaves] != _KEEP]):
+            steps, at, correction = (
+                _single(clues)[leaves == leaf, :n_guarded] / _STEP,
+                leaf,
+                nodes[leaf],
+            )
+            lows, highs = np.ceil(steps.min(axis=0)) - 1, np.floor(steps.max(axis=0)) + 1
+            for axis, (low, high) in enumerate(zip(lows * _STEP, highs * _STEP, strict=True)):
+                nodes[at] = axis, low, keep, len(nodes), _KEEP
+                nodes += [(axis, high, len(nodes) + 1, keep, _KEEP), correction]
+                at = len(nodes) - 1
+        return cls(*map(np.array, zip(*nodes, strict=True)))
 
     def apply(self, clues: Floats, guesses: Ints) -> Ints:
         clues, nodes = _single(clues), np.zeros(len(clues), dtype=np.intp)

@@ -13,7 +13,8 @@ from .distances import Minkowski
 from .gaps import fill_from, fill_gaps
 from .graph.subgraph import join_groups
 from .labels import NOISE
-from .points import Points, make_search
+from .neighbors import Neighbors
+from .points import MAX_TREE_COLUMNS, Points, make_search
 from .progress import tracked
 
 _SPACING_NEIGHBORS = 5
@@ -23,17 +24,27 @@ _POINTS_SAMPLED = 2_000
 COMMON_ROW = 10  # copies
 LEAST_GROUP = 3  # different rows; from the mean of two, one row would give the other away
 _POINTS_PER_CLUSTER = 20_000
+# In many columns a search compares all pairs, so new rows are compared with fewer points.
+_WIDE_POINTS, _WIDE_VOTERS, _KEPT_OF_CLUSTER = 8_000, 2_000, 60
 _SIMILAR_ROWS = 10
 _DONORS = 1_500
 _MOST_STRETCH = 10
 _RIVALS = 6  # the nearest places, among which another label is looked for
 
 
-def far_limits(points: Points, near: Ints) -> Floats:
+def _thinned(labels: Ints, count: int) -> Ints:
+    """Return about `count` evenly spread places, and some of even the smallest cluster."""
+    order, step = np.argsort(labels, kind="stable"), -(-len(labels) // count)
+    clusters = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+    kept = (own[:: min(step, 1 + len(own) // _KEPT_OF_CLUSTER)] for own in clusters)
+    return np.sort(np.concatenate(list(kept)))
+
+
+def far_limits(points: Points, near: Ints, among: Ints | None = None) -> Floats:
     """Return the distance from each of the `near` points at which a new row is far."""
     sample = np.arange(0, len(points), 1 + len(points) // _POINTS_SAMPLED)
     asked, where = np.unique(np.append(sample, near), return_inverse=True)
-    spacing = points.nearest(asked, _SPACING_NEIGHBORS + 1).distances[where, -1]
+    spacing = points.nearest(asked, _SPACING_NEIGHBORS + 1, among).distances[where, -1]
     return _SPACINGS * np.maximum(
         spacing[len(sample) :], np.quantile(spacing[: len(sample)], _SPARSE)
     )
@@ -59,6 +70,9 @@ def agreement_nearby(
     agreement = np.zeros(len(rows))
     if not usable.any() or not asked.any():
         return agreement
+    if known.shape[1] > MAX_TREE_COLUMNS:
+        by_value = np.flatnonzero(usable)[np.nansum(known[usable], axis=1).argsort()]
+        usable = by_value[_thinned(known_labels[by_value], _WIDE_VOTERS)]
     known = fill_gaps(known[usable])
     points, own = Points.from_rows(known, metric), labels[asked, None]
     filled = fill_from(known[:: 1 + len(known) // _DONORS], rows[asked])
@@ -68,7 +82,7 @@ def agreement_nearby(
     around = points.nearest(anchors, _SIMILAR_ROWS).indices[where]
     point_labels, copies = known_labels[usable][points.first_row], points.counts[around]
     room = np.minimum(
-        np.bincount(known_labels + 1, minlength=own.max() + 2)[own + 1], _SIMILAR_ROWS
+        np.bincount(known_labels[usable] + 1, minlength=own.max() + 2)[own + 1], _SIMILAR_ROWS
     )
     votes = np.diff(np.minimum(copies.cumsum(axis=1), room), axis=1, prepend=0)
     shares = (votes * (point_labels[around] == own)).sum(axis=1) / votes.sum(axis=1).clip(min=1)
@@ -90,7 +104,9 @@ class Prototypes:
     @classmethod
     def of(cls, points: Points, labels: Ints, metric: str) -> Self:
         """Take the means of small groups within each cluster, which give no row away."""
-        points, order = replace(points), np.argsort(labels, kind="stable")
+        points = replace(points)
+        kept = _thinned(labels, len(points) if points.has_few_columns else _WIDE_POINTS)
+        order = kept[np.argsort(labels[kept], kind="stable")]
         clusters = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
         found: list[tuple[Floats, Ints]] = [(points.values[:0], order[:0])]
         for members in tracked(clusters, len(clusters), 0.05):
@@ -107,7 +123,7 @@ class Prototypes:
         points, places = replace(points, values=points.values * best.stretch), places * best.stretch
         offsets = points.metric.to_chosen(places, points.values, anchors[:, None])[:, 0]
         return replace(
-            best, limits=np.ldexp(far_limits(points, anchors) + offsets, points.exponent)
+            best, limits=np.ldexp(far_limits(points, anchors, kept) + offsets, points.exponent)
         )
 
     def _sharpened(self, points: Points, labels: Ints) -> Self:
@@ -130,7 +146,8 @@ class Prototypes:
         np.maximum.at(limits, self._points.first_row[nearest], _roughly(reach) * (labels != NOISE))
         wider = replace(self, limits=limits)
         guesses = wider.label(rows)
-        return replace(wider, corrections=Corrections.of(self._clues(rows), guesses, labels))
+        clues = self._clues(rows, self._around(rows, _RIVALS))
+        return replace(wider, corrections=Corrections.of(clues, guesses, labels, n_guarded=3))
 
     @cached_property
     def _points(self) -> Points:
@@ -139,19 +156,20 @@ class Prototypes:
     def label(self, rows: Floats) -> Ints:
         if not len(self.places) or not len(rows):
             return np.full(len(rows), NOISE)
-        points = self._points
-        limits = np.ldexp(self.limits, -points.exponent)[points.first_row]
-        found = label_by_nearest(points, points.first_row, rows * self.stretch, limits)
-        labels = np.where(found == NOISE, NOISE, self.labels[found])
-        if self.corrections and (near := found != NOISE).any():
-            labels[near] = self.corrections.apply(self._clues(rows[near]), labels[near])
-        return labels
+        near = self._around(rows, _RIVALS if self.corrections else 1)
+        nearest = self._points.first_row[near.indices[:, 0]]
+        labels = self.labels[nearest]
+        if self.corrections:
+            labels = self.corrections.apply(self._clues(rows, near), labels)
+        is_near = near.distances[:, 0] <= np.ldexp(self.limits, -self._points.exponent)[nearest]
+        return np.where(is_near, labels, NOISE)
 
-    def _clues(self, rows: Floats) -> Floats:
+    def _around(self, rows: Floats, count: int) -> Neighbors:
+        return self._points.around(rows * self.stretch, min(count, len(self._points)))
+
+    def _clues(self, rows: Floats, near: Neighbors) -> Floats:
         """Return a row's nearest label, the next other one, how close a call it is, and the row."""
-        points = self._points
-        near = points.around(rows * self.stretch, min(_RIVALS, len(points)))
-        labels = self.labels[points.first_row[near.indices]]
+        labels = self.labels[self._points.first_row[near.indices]]
         rival = np.arange(len(rows)), (labels != labels[:, :1]).argmax(axis=1)
         closeness = near.distances[:, 0] / near.distances[rival].clip(1e-300) * (rival[1] > 0)
         size = np.abs(self.places).max(axis=0)
