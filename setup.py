@@ -56,6 +56,7 @@ setup(
         "scikit-learn>=1.5",
         "scipy>=1.13",
         "threadpoolctl",
+        "xlsxwriter",
     ],
     extras_require={
         "qt": NEW_ORANGE,

@@ -28,11 +28,13 @@ def test_it_says_what_the_widget_says():
     assert found.headline_ == result.headline
     assert found.summary_["Name"].tolist() == result.suggestions
     assert (
-        found.summary_.reset_index()[["Cluster", "Description", "Rule"]].to_numpy().tolist()
+        found.summary_.reset_index()[["Cluster", "Description", "Rule", "Typical"]]
+        .to_numpy()
+        .tolist()
         == sent.metas.tolist()
     )
-    assert found.summary_.columns[3:].tolist() == [v.name for v in sent.domain.attributes]
-    assert found.summary_.iloc[:, 3:].to_numpy() == pytest.approx(sent.X)
+    assert found.summary_.columns[4:].tolist() == [v.name for v in sent.domain.attributes]
+    assert found.summary_.iloc[:, 4:].to_numpy() == pytest.approx(sent.X)
 
 
 def test_it_takes_a_frame_as_it_comes():

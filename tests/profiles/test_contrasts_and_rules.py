@@ -117,7 +117,7 @@ def test_rows_are_typical_and_unusual_for_their_own_cluster():
     values[:, 10], values[1, 11], values[0, 12] = 0, 5, 12  # all within the table's range
     found = [contrast(column, labels) for column in values]
     members = Membership(labels, 2)
-    assert 10 in typical_rows(found, members, 5)[0]
+    assert 10 in typical_rows(found, members)[0][:5]
     assert [row[:2] for row in unusual_rows(found, members, 9)] == [(11, 1), (12, 0)]
 
 

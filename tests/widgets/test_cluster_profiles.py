@@ -99,10 +99,10 @@ def test_auto_cluster_names_the_features_that_set_its_clusters_apart(drive):
 def test_listed_rows_can_be_sent_on(profiles):
     view = profiles.widget.view
     view.tabs.setCurrentWidget(view.typical)
-    place = view.typical.visualItemRect(view.typical.item(5, 1)).center()
-    profiles.qtbot.mouseClick(view.typical.viewport(), Qt.LeftButton, pos=place)
+    table, index = view.typical.table, view.typical.model.index(5, 1)
+    profiles.qtbot.mouseClick(table.viewport(), Qt.LeftButton, pos=table.visualRect(index).center())
     (row,) = profiles.output("Selected Data")
-    assert row.id == LABELED.ids[int(view.typical.item(5, 1).text()) - 1]
+    assert row.id == LABELED.ids[int(index.data()) - 1]
     assert np.abs(row.x - (20, 0)).max() < 0.5
 
 
@@ -241,7 +241,10 @@ def test_users_text_stays_text(drive):
     driver = drive(OWClusterProfiles).send(table).send(table[:150], "New Data")
     view, model = driver.widget.view, driver.widget.view.grid.model()
     tips = [model.headerData(1, way, Qt.ToolTipRole) for way in (Qt.Horizontal, Qt.Vertical)]
-    tips += [model.index(0, 1).data(Qt.ToolTipRole), view.unusual.item(0, 3).toolTip()]
+    tips += [
+        model.index(0, 1).data(Qt.ToolTipRole),
+        view.unusual.model.index(0, 3).data(Qt.ToolTipRole),
+    ]
     for html in (report_of(driver.widget), *tips):
         assert escape(tag) in html
         assert "<img" not in html
@@ -303,7 +306,7 @@ def test_input_without_clusters_clears_everything_and_says_why(profiles, table, 
 @pytest.mark.parametrize("kind", [PngFormat, SvgFormat])
 def test_the_grid_can_be_saved_as_an_image(profiles, tmp_path, kind):
     path = tmp_path / f"grid{kind.EXTENSIONS[0]}"
-    kind.write(str(path), profiles.widget.view.grid)
+    kind.write(str(path), profiles.widget.view.picture)
     assert path.stat().st_size > 2_000
 
 
@@ -326,7 +329,8 @@ def test_the_lesson_goes_as_its_answers_say(qapp):
         assert [profiles.cell(names.index("Renewed"), i).text for i in (1, None)] == ["44%", "72%"]
         assert profiles.clusters[2].conditions.startswith("Age is at least")
         assert min(profiles.clusters[2].rule[1:3]) > 0.97
-        assert result.keys_of([row for row, _ in profiles.unusual[:3]]) == ["1412", "1703", "1058"]
+        odd = profiles.identity.labels.short([row for row, _ in profiles.unusual[:3]])
+        assert odd == ["1412", "1703", "1058"]
         assert result.new_rows.sizes[-1] == 5
         assert result.new_rows.sizes[1] / 300 == pytest.approx(0.44, abs=0.01)
 

@@ -74,9 +74,10 @@ class ClusterProfiler(FrameReader, BaseEstimator):
         ):
             columns[header.name] = pd.to_datetime(values, unit="s") if header.is_time else values
         self.summary_ = pd.DataFrame(columns, pd.Index(list(clusters), name="Cluster"))
-        self.headline_ = profiles.headline
-        pairs = zip(profiles.describers, profiles.contrasts, strict=True)
-        self.importances_ = pd.Series({d.name: c.importance for d, c in pairs}, dtype=float)
+        self.headline_ = profiles.headline(names)
+        self.importances_ = pd.Series(
+            {d.name: c.importance for d, c in profiles.pairs}, dtype=float
+        )
         rows, reasons = [row for row, _ in profiles.unusual], [why for _, why in profiles.unusual]
         index = X.index[rows] if isinstance(X, pd.DataFrame) else rows
         self.unusual_ = pd.DataFrame({"Cluster": labels.array[rows], "Why": reasons}, index)

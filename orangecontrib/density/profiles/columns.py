@@ -29,10 +29,11 @@ class Spread(NamedTuple):
         if not (known := ~np.isnan(values)).any():
             return cls(np.nan, np.nan, np.nan, np.nan)
         ordered = np.sort(values[known])
-        weights = (
-            np.ones(len(ordered)) if weights is None else weights[known][values[known].argsort()]
-        )
-        up_to = weights.cumsum()
+        if weights is None:
+            weights, up_to = np.ones(1), np.arange(1.0, len(ordered) + 1)
+        else:
+            weights = weights[known][values[known].argsort()]
+            up_to = weights.cumsum()
         total = up_to[-1]
         low, above = ordered[up_to.searchsorted([_TAIL * total, total / 2], "right")]
         below, high = ordered[up_to.searchsorted([total / 2, total - _TAIL * total])]
@@ -89,6 +90,10 @@ class Column:
     def usable(self) -> Floats:
         """The values, with outliers as missing."""
         return np.where(self.levels == UNKNOWN, np.nan, self.values)
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.levels + 1, minlength=self.n_levels + 1)[1:]
 
     @cached_property
     def outliers(self) -> Ints:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -174,11 +175,24 @@ def shares_of(counts: np.ndarray) -> Floats:
     return counts / np.where(totals > 0, totals, 1)
 
 
+def share_in(shares: Floats, marked: Bools) -> Any:
+    """Add up the shares of some levels, so that all of them give exactly 1."""
+    return (shares @ marked).round(12)
+
+
 def share_moves(before: Floats, after: Floats) -> tuple[Floats, Bools]:
     """Return how each group's share changed, and whether that is beyond chance."""
-    sizes = np.column_stack([before, after])
-    evidence = _g_statistic(np.stack([sizes, sizes.sum(axis=0) - sizes], axis=1))
-    return shares_of(after) - shares_of(before), chdtrc(1, evidence) * len(sizes) < _CHANCE
+    shifts = share_shifts(before, before.sum(), after, after.sum(), len(before))
+    return shares_of(after) - shares_of(before), shifts != 0
+
+
+def share_shifts(hits: Any, total: Any, other_hits: Any, other_total: Any, n_tests: int) -> Floats:
+    """Return Cohen's h from one share to the other, or 0 where chance would explain it."""
+    cells = np.broadcast_arrays(hits, total - hits, other_hits, other_total - other_hits)
+    tables = np.stack(cells, axis=-1).reshape(*cells[0].shape, 2, 2).clip(0)
+    angles = 2 * np.arcsin(np.sqrt(shares_of(tables)[..., 0]))
+    is_real = chdtrc(1, _g_statistic(tables)) * n_tests < _CHANCE
+    return np.where(is_real, angles[..., 1] - angles[..., 0], 0)
 
 
 def _g_statistic(counts: np.ndarray) -> Floats:

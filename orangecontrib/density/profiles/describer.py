@@ -7,13 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ..preprocess.kinds import Kind
+from ..core.arrays import Bools
+from ..preprocess.curves import Run
+from ..preprocess.kinds import Kind, TypedColumn
 from ..preprocess.sheet import Header
 from .columns import Column
 
 BLANK = "(blank)"
 DAY = 86_400  # seconds
 _YES = {"yes", "true", "1", "1.0", "y"}
+_AGREE = re.compile(r"(?i)(?<![a-z])agree")
 _COMPASS = {Kind.LATITUDE: "NS", Kind.LONGITUDE: "EW"}
 _YEARS = 1500, 2200
 _YEAR_NAME = re.compile(r"(?i:(?<![a-z])(year|yr))(?![a-z])|Year(?![a-z])")
@@ -24,12 +27,18 @@ class Describer:
     header: Header
     column: Column
     kind: Kind
+    typed: TypedColumn | None = None  # None for a word, and for what was derived from columns
     is_used: bool = True  # to find the clusters
     is_outcome: bool = False
+    curve: Run | None = None  # of which it is a point
 
     @property
     def name(self) -> str:
         return self.header.name
+
+    @property
+    def topic(self) -> str:
+        return f"the curve from {self.curve.name}" if self.curve else self.name
 
     @property
     def is_word(self) -> bool:
@@ -42,22 +51,43 @@ class Describer:
         return _COMPASS.get(self.kind, "")
 
     @cached_property
-    def marked(self) -> int | None:
-        """Of two categories, the one whose share is shown."""
-        if self.is_word:
-            return 1
-        if self.column.is_numeric or self.column.n_levels != 2:
+    def marked(self) -> Bools | None:
+        """The levels whose share is shown: one of two categories, or a scale's upper half."""
+        levels = np.arange(count := self.column.n_levels)
+        if self.kind is Kind.SCALE:
+            return levels >= count / 2
+        if self.column.is_numeric or count != 2:
             return None
-        return int(self.exact(0).lower() not in _YES and self.exact(1) != BLANK)
+        is_yes = [self.exact(level).lower() in _YES for level in levels]
+        if self.is_outcome and not any(is_yes):  # the rare outcome is the one of interest
+            return levels == self.column.counts.argmin()
+        return levels == int(not is_yes[0] and self.exact(1) != BLANK)
+
+    @cached_property
+    def marked_text(self) -> str:
+        assert self.marked is not None
+        few_values, first = self.column.few_values, int(self.marked.argmax())
+        text = self.quoted(first if few_values is None else few_values[first])
+        return text + " or higher" * int(self.marked.sum() > 1)
+
+    @property
+    def _agrees(self) -> bool:
+        return self.kind is Kind.SCALE and bool(_AGREE.search(self.marked_text))
+
+    @property
+    def claim(self) -> str:
+        """What the rows with a marked level do."""
+        return "have it" if self.is_word else "agree" if self._agrees else f"are {self.marked_text}"
 
     @property
     def measure(self) -> str:
         """Say what the figures of this column are."""
+        if self.marked is not None:
+            plain = "that agrees" if self._agrees else f"of {self.marked_text}"
+            return f"share {'with it' if self.is_word else plain}"
         if self.column.is_numeric:
             return "average" if self.column.prefers_mean else "median"
-        if self.marked is None:
-            return "share"
-        return "share with it" if self.is_word else f"share of {self.quoted(self.marked)}"
+        return "share"
 
     def exact(self, value: float) -> str:
         if np.isnan(value):

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..core.arrays import Bools, Ints
 from ..wording import counted, listed
-from .contrasts import EXTREME, HIGH, LOW, MEDIUM, Contrast
+from .contrasts import EXTREME, HIGH, LOW, MEDIUM, Contrast, share_in
 from .describer import BLANK, Describer
 from .rules import Condition, Rule
 
@@ -36,7 +36,8 @@ def with_value(contrast: Contrast, cluster: int | None) -> str:
     return "" if is_whole else f"the {counted(count, 'row')} with a value"
 
 
-class Trait(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Trait:
     """One way in which a cluster differs from the other rows."""
 
     describer: Describer
@@ -86,10 +87,11 @@ class Trait(NamedTuple):
             return name
         if self.is_one_value:
             value = describer.exact(self.value)
-            is_flag = describer.marked is not None and describer.exact(describer.marked) == "1"
+            is_flag = describer.marked is not None and describer.marked_text == '"1"'
             if word := (_FLAGS if is_flag else _ANSWERS).get(value.lower()):
                 return f"{word} {name}"
-            return f"{name} {value}" if _SAYS_NOTHING.fullmatch(value) else value
+            needs_name = describer.header.is_ordered or _SAYS_NOTHING.fullmatch(value)
+            return f"{name} {value}" if needs_name else value
         if describer.compass:
             degrees = (self.typical + 180) % 360 - 180
             return f"{describer.rounded(abs(degrees))}°{describer.compass[int(degrees < 0)]}"
@@ -113,11 +115,27 @@ class Trait(NamedTuple):
             often = "mostly" if self.share > 0.5 else "more often"
             return f"{describer.name} is {often} {value} ({percent(self.share)})"
         among = f" in {rows}" if self.contrast.known[self.cluster] < WELL_KNOWN else ""
+        if describer.marked is not None:  # a scale
+            share = share_in(self.contrast.shares[self.cluster], describer.marked)
+            return f"{self.label} ({percent(share)} {describer.claim}{among})"
         if describer.compass:
             return f"{describer.name} around {self.label}{among}"
         if column.period or self.contrast.side(self.cluster) == EXTREME:
             return self.label + among  # no figure is typical of both ends
         return f"{self.label} ({describer.rounded(self.typical)}{among})"
+
+
+@dataclass(frozen=True, eq=False)
+class CurveTrait(Trait):
+    """A range or the peak of a curve. Without a label, it makes no name."""
+
+    label: str = ""
+    phrase: str = ""
+    is_one_value = False
+
+    @property
+    def can_name(self) -> bool:
+        return bool(self.label)
 
 
 def _opened(text: str, first: Trait) -> str:
@@ -182,7 +200,12 @@ def _condition_text(condition: Condition, describer: Describer) -> str:
         if len(values) <= 2:
             return f"{name} is {' or '.join(map(describer.quoted, values))}"
         if describer.header.is_ordered:
-            return f"{name} is {' to '.join(map(describer.quoted, values[[0, -1]]))}"
+            first, last = map(describer.quoted, values[[0, -1]])
+            if np.isfinite(high):
+                return (
+                    f"{name} is {f'{first} to {last}' if condition.first else f'{last} or lower'}"
+                )
+            return f"{name} is {first} or higher"
     if np.isfinite(high - low) and column.is_whole and not describer.header.is_time:
         return f"{name} is {' to '.join(dict.fromkeys(map(describer.exact, (low, high - 1))))}"
     least, under = ("from", "before") if describer.header.is_time else ("at least", "under")

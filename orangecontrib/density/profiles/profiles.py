@@ -1,38 +1,37 @@
 """Everything that can be said of a table's clusters without knowing their names."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from ..core.arrays import Ints
 from ..core.progress import tracked
 from ..wording import counted, listed
+from .cells import Cell, cell_of
+from .comparisons import outcome_sentence
 from .contrasts import Contrast, Membership, importance_order
+from .curves import Curve
 from .describers import Describers
-from .phrases import WELL_KNOWN, Trait, percent, rule_text, sentence, suggested_names, with_value
-from .rows import UnusualRow, typical_rows, unusual_rows
+from .phrases import Trait, percent, rule_text, sentence, suggested_names
+from .rows import typical_rows
 from .rules import Rule, find_rule
+from .unusual import unusual
 
 MOST_CLUSTERS = 300
-_MOST_SHOWN = 200  # columns
+_MOST_SHOWN, _POINTS_SHOWN = 200, 31  # columns, and those of one curve
 _TRAITS, _WORD_TRAITS = 4, 6
 _LEAST_STRENGTH = 0.15  # for words, which are rare, any beyond chance will do
 _BESIDE_STRONGEST = 0.4  # less is not worth a mention
 _SAME_ROWS = 0.95  # two categories whose rows correlate so well say the same
 _ROWS_COMPARED = 5_000
 _RULE_COLUMNS, _TYPICAL_COLUMNS = 12, 24
-_TYPICAL_ROWS, _UNUSUAL_ROWS = 5, 100
+_TYPICAL_ROWS, _EXAMPLES = 5, 3
 _BULK = 0.95  # of the rows
 # The clusters repeat a column if it predicts them this well (Goodman and Kruskal's lambda).
 _REPEATS, _LARGELY_REPEATS = 0.95, 0.8
 _LEAST_REPEATED = 0.5  # importance
-
-
-class Cell(NamedTuple):
-    text: str
-    shade: float  # from -1, far below all rows, to 1, far above
-    comparison: str
-    names_category: bool = False  # which then is more common, and never less
 
 
 class Profile(NamedTuple):
@@ -46,35 +45,57 @@ class Profiles:
     """`describers` and `contrasts` come with the most important first."""
 
     def __init__(self, found: Describers, members: Membership) -> None:
-        self.members, self.is_clustering = members, found.roles.used is not None
-        describers = found.for_clusters(members)
-        contrasts = [Contrast(describer.column, members, len(found)) for describer in describers]
-        order, n_important = importance_order(contrasts)
-        self.describers = [describers[i] for i in order]
-        self.contrasts = [contrasts[i] for i in order]
-        self.n_shown = min(len(order), _MOST_SHOWN)
-        self.important = [describer.name for describer in self.describers[:n_important]]
+        self._found, self.members, self.identity = found, members, found.identity
+        pairs = found.contrasted(members)
+        order, self._n_important = importance_order([contrast for _, contrast in pairs])
+        self.pairs = [pairs[i] for i in order]
+        self.describers = [describer for describer, _ in self.pairs]
+        self.contrasts = [contrast for _, contrast in self.pairs]
+        self.outcomes = [i for i, describer in enumerate(self.describers) if describer.is_outcome]
 
-    @property
-    def headline(self) -> str:
+    @cached_property
+    def _points(self) -> dict[str, list[int]]:
+        """For each curve by name, the places of its describers in its own order."""
+        place = {describer.typed: i for i, describer in enumerate(self.describers)}
+        runs = {each.curve.name: each.curve for each in self.describers if each.curve}
+        return {name: [place[c] for c in run.columns if c in place] for name, run in runs.items()}
+
+    @cached_property
+    def curves(self) -> dict[str, Curve]:
+        return {
+            name: Curve([self.describers[i] for i in places], [self.contrasts[i] for i in places])
+            for name, places in self._points.items()
+        }
+
+    @cached_property
+    def shown(self) -> list[int]:
+        """The places of the describers to show: outcomes, important columns, curves, the rest."""
+        single = [i for i, describer in enumerate(self.describers) if not describer.curve]
+        points = [i for p in self._points.values() for i in p[:: 1 + len(p) // (_POINTS_SHOWN + 1)]]
+        important = [i for i in single if i < self._n_important]
+        return list(dict.fromkeys([*self.outcomes, *important, *points, *single]))[:_MOST_SHOWN]
+
+    def headline(self, names: Sequence[str]) -> str:
         members = self.members
         n_rows, n_noise = len(members.labels), int(members.sizes[-1])
         rows = counted(n_rows, "row" if members.weights is None else "weighted row")
         found = f"{counted(members.n_clusters, 'cluster')} in {rows}"
         if n_noise:
             found += f", with {n_noise:,} ({percent(members.shares[-1])}) in none"
-        return f"{found}. {self.verdict}".strip()
+        outcomes = (outcome_sentence(*self.pairs[index], names) for index in self.outcomes)
+        return f"{next(filter(None, outcomes), '')} {found}. {self.verdict}".strip()
 
     @cached_property
     def verdict(self) -> str:
         """Say which columns set the clusters apart, and if one alone does."""
         if self.members.n_clusters < 2:
             return ""
-        if not (important := self.important):
+        important = list(dict.fromkeys(each.topic for each in self.describers[: self._n_important]))
+        if not important:
             return "No single column sets them apart."
         differences = f"They differ {'most ' * (len(important) > 3)}in {listed(important[:3])}."
         sizes = self.members.masses[:-1]
-        for index, contrast in enumerate(self.contrasts[: len(important)]):
+        for describer, contrast in self.pairs[: self._n_important]:
             column, n_right = contrast.column, contrast.counts[:-1].max(axis=0).sum()
             gain = (n_right - sizes.max()) / (sizes.sum() - sizes.max())
             alone = f"alone gives the cluster of {percent(n_right / sizes.sum())} of their rows."
@@ -82,13 +103,14 @@ class Profiles:
                 break
             has_levels = not column.is_numeric or column.few_values is not None
             is_copy = has_levels and np.count_nonzero(contrast.overall) <= 2 * len(sizes)
-            if is_copy and self.describers[index].is_used and self.is_clustering:
+            if is_copy and describer.is_used and self._found.roles.used is not None:
                 if gain >= _REPEATS:
-                    return f"They merely repeat {important[index]}, which {alone}"
+                    return f"They merely repeat {describer.name}, which {alone}"
                 if gain >= _LARGELY_REPEATS:
-                    return f"{differences} They largely repeat {important[index]}, which {alone}"
+                    return f"{differences} They largely repeat {describer.name}, which {alone}"
             elif gain >= _REPEATS:
-                return f"{differences * (len(important) > 1)} {important[index]} {alone}".strip()
+                others = differences * (important != [describer.name])
+                return f"{others} {describer.name} {alone}".strip()
         return differences
 
     @cached_property
@@ -112,7 +134,15 @@ class Profiles:
         describers = [self.describers[i] for i in usable]
         words = [place for place, describer in enumerate(describers) if describer.is_word]
         rule = find_rule([each.column for each in describers], self.members, cluster, words)
-        return Profile(traits, sentence(traits), rule_text(rule, describers) if rule else "", rule)
+        outcomes = [self._outcome(index, cluster) for index in self.outcomes if index in ranked]
+        others = [trait for trait in traits if not trait.describer.is_outcome]
+        text = " ".join(outcomes + [sentence(others)] * bool(others or not outcomes))
+        return Profile(traits, text, rule_text(rule, describers) if rule else "", rule)
+
+    def _outcome(self, index: int, cluster: int) -> str:
+        if self.describers[index].marked is None:
+            return sentence([Trait(*self.pairs[index], cluster)])
+        return self.cell(index, cluster).comparison
 
     def _traits(self, ranked: list[int], cluster: int) -> list[Trait]:
         n_rows = len(self.members.labels)
@@ -120,14 +150,19 @@ class Profiles:
         traits: list[Trait] = []
         said: list[np.ndarray] = []
         for index in ranked:
-            trait = Trait(self.describers[index], self.contrasts[index], cluster)
+            trait = Trait(*self.pairs[index], cluster)
             is_word, strongest = trait.describer.is_word, (traits or [trait])[0].contrast
             if is_word and not trait.level:  # what a text lacks says little
                 continue
-            if len(traits) >= (_WORD_TRAITS if is_word else _TRAITS):
+            topics = {each.describer.topic for each in traits}
+            if len(topics) >= (_WORD_TRAITS if is_word else _TRAITS):
                 break
             least = max(_LEAST_STRENGTH, _BESIDE_STRONGEST * strongest.salience[cluster])
             if not is_word and trait.contrast.salience[cluster] < least:
+                continue
+            if curve := trait.describer.curve:
+                if trait.describer.topic not in topics:
+                    traits += self.curves[curve.name].traits(cluster, least)
                 continue
             if not is_word and not trait.describer.column.is_numeric:
                 rows = trait.rows(among)
@@ -140,79 +175,28 @@ class Profiles:
         return traits
 
     def cell(self, index: int, cluster: int | None) -> Cell:
-        """Return a column's figure for a cluster, or for all rows."""
-        describer, contrast = self.describers[index], self.contrasts[index]
-        column = describer.column
-        if cluster is not None and not contrast.counts[cluster].any():
-            return Cell("?", 0, f"{describer.name}: no value in this cluster.")
-        is_real = cluster is not None and contrast.strength[cluster] > 0
-        rows = with_value(contrast, cluster)
-        if column.is_numeric:
-            spread = column.spread if cluster is None else contrast.spreads[cluster]
-            own, usual = column.typical(spread), column.typical(column.spread)
-            text, overall = describer.rounded(own), describer.rounded(usual)
-            lean = contrast.lean[cluster] * (1 - self.share(cluster)) if is_real else 0
-            is_ordered = text != overall and not column.period
-            shade = lean if lean * (own - usual) > 0 and is_ordered else 0
-            subject = f"the {describer.measure} is {text}" + f" in {rows}" * bool(rows)
-            usual_range = f" Usually {self._range(index, cluster)}."
-        else:
-            shares = contrast.overall if cluster is None else contrast.shares[cluster]
-            level = describer.marked
-            if level is None:
-                level = int((contrast.favored[cluster] if is_real else shares).argmax())
-            value, text = describer.exact(level), percent(shares[level])
-            overall = percent(contrast.overall[level])
-            claim = "have it" if describer.is_word else f"are {describer.quoted(level)}"
-            subject = f"{text} of {rows} {claim}" if rows else f"{text} {claim}"
-            text = text if describer.marked is not None else f"{value}\n{text}"
-            excess, usual_range = shares[level] - contrast.overall[level], ""
-            shade = excess / np.sqrt(max(shares[level], contrast.overall[level])) if is_real else 0
-        names_category = not column.is_numeric and describer.marked is None
-        own_rows = slice(None) if cluster is None else cluster
-        n_known = contrast.row_counts[own_rows].sum()
-        if n_known < WELL_KNOWN * self.members.sizes[own_rows].sum():
-            text += f" of {n_known:,}" if names_category else f"\n{n_known:,} known"
-        everywhere = "all rows with a value" if with_value(contrast, None) else "all rows"
-        against = "" if cluster is None else f", against {overall} in {everywhere}"
-        comparison = f"{describer.name}: {subject}{against}.{usual_range}"
-        return Cell(text, float(shade), comparison, names_category)
+        return cell_of(*self.pairs[index], cluster)
 
     def share(self, cluster: int | None) -> float:
         return 1 if cluster is None else float(self.members.shares[cluster])
 
-    def _range(self, index: int, cluster: int | None) -> str:
-        describer = self.describers[index]
-        spreads = self.contrasts[index].spreads
-        low, _, high, _ = describer.column.spread if cluster is None else spreads[cluster]
-        write = describer.exact if describer.column.is_whole else describer.rounded
-        return " to ".join(dict.fromkeys(map(write, (low, high))))
+    @cached_property
+    def ranked_rows(self) -> list[Ints]:
+        """The rows of each cluster, the most typical first."""
+        most = _MOST_SHOWN if self.describers and self.describers[0].is_word else _TYPICAL_COLUMNS
+        axes = [Contrast(axis.column, self.members, 1) for axis in self._found.embedding]
+        return typical_rows(axes or self.contrasts[:most], self.members)
+
+    @property
+    def typical(self) -> list[list[int]]:
+        return [rows[:_TYPICAL_ROWS].tolist() for rows in self.ranked_rows]
 
     @cached_property
-    def typical(self) -> list[list[int]]:
-        most = _MOST_SHOWN if self.describers and self.describers[0].is_word else _TYPICAL_COLUMNS
-        found = typical_rows(self.contrasts[:most], self.members, _TYPICAL_ROWS)
-        return [rows.tolist() for rows in found]
+    def examples(self) -> list[str]:
+        """The most typical rows by name, if rows have names."""
+        names = self.identity
+        return [names.listed(rows[:_EXAMPLES]) if names.labels else "" for rows in self.ranked_rows]
 
     @cached_property
     def unusual(self) -> list[tuple[int, str]]:
-        """Rows with their reasons. A rare word is nothing unusual."""
-        kept = [i for i, describer in enumerate(self.describers) if not describer.is_word]
-        found = unusual_rows([self.contrasts[i] for i in kept], self.members, _UNUSUAL_ROWS)
-        return [(each.row, self._reason(each, kept[each.column])) for each in found]
-
-    def _reason(self, unusual: UnusualRow, index: int) -> str:
-        describer, contrast, row = self.describers[index], self.contrasts[index], unusual.row
-        column, cluster = describer.column, self.members.labels[row]
-        fact = f"{describer.name} is {describer.quoted(column.values[row])}"
-        if column.levels[row] < 0:
-            return f"{fact}, which looks mistyped (usually {self._range(index, None)})."
-        peers = "all rows" if unusual.among_all else "its cluster"
-        if column.is_numeric:
-            usual = self._range(index, None if unusual.among_all else cluster)
-            return f"{fact} (in {peers} usually {usual})."
-        counts = contrast.row_counts
-        counts = counts.sum(axis=0) if unusual.among_all else counts[cluster]
-        known = " with a value" * bool(with_value(contrast, None if unusual.among_all else cluster))
-        share = f"{counts[column.levels[row]]:,} of {counts.sum():,}{known}"
-        return f"{fact}, as in only {share} in {peers}."
+        return unusual(self._found, self.pairs, self.members)

@@ -25,8 +25,8 @@ class UnusualRow(NamedTuple):
     among_all: bool  # and not among its cluster's rows
 
 
-def typical_rows(contrasts: Sequence[Contrast], members: Membership, count: int) -> list[Ints]:
-    """Return for each cluster the rows that differ least from its other rows, in rank.
+def typical_rows(contrasts: Sequence[Contrast], members: Membership) -> list[Ints]:
+    """Return each cluster's rows, first those that differ least from its others in rank.
 
     Columns that set no cluster apart count too, though less: without them, many rows would tie.
     """
@@ -41,7 +41,7 @@ def typical_rows(contrasts: Sequence[Contrast], members: Membership, count: int)
         apart = np.column_stack([apart * known + 1 - known, known])  # the last is for UNKNOWN
         apart *= 1 if contrast.strength[:-1].any() else _UNIMPORTANT
         distances += apart[members.places, contrast.column.levels]
-    return [rows[np.argsort(distances[rows], kind="stable")[:count]] for rows in members.rows[:-1]]
+    return [rows[np.argsort(distances[rows], kind="stable")] for rows in members.rows[:-1]]
 
 
 def unusual_rows(
@@ -73,7 +73,9 @@ def _distance_out(contrast: Contrast, members: Membership, among_all: np.ndarray
     least = _LEAST_UNIT * column.deviation or np.inf
     below, above = (np.maximum(np.abs(column.offsets(end, median)), least) for end in (low, high))
     offsets = column.offsets(column.values, median[members.places])
-    return np.fmax(np.fmax(offsets / above[members.places], -offsets / below[members.places]), 0)
+    return np.fmax(
+        offsets / np.append(above, -below)[members.places + len(above) * (offsets < 0)], 0
+    )
 
 
 def _rarity(contrast: Contrast, members: Membership, among_all: np.ndarray) -> Floats:

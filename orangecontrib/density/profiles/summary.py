@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..preprocess.sheet import Header
-from .contrasts import Contrast
+from .contrasts import Contrast, share_in
 from .describer import Describer
 from .profiles import Profiles
 
@@ -17,6 +17,7 @@ def texts(profiles: Profiles) -> dict[str, list[str]]:
     return {
         "Description": [each.sentence for each in profiles.clusters],
         "Rule": [each.conditions for each in profiles.clusters],
+        **({"Typical": profiles.examples} if profiles.identity.labels else {}),
     }
 
 
@@ -32,8 +33,8 @@ def sizes_and_rules(profiles: Profiles) -> list[Figures]:
 
 
 def column_figures(profiles: Profiles) -> Iterator[Figures]:
-    for index in range(profiles.n_shown):
-        yield from _figures(profiles.describers[index], profiles.contrasts[index])
+    for index in profiles.shown:
+        yield from _figures(*profiles.pairs[index])
 
 
 def _figures(describer: Describer, contrast: Contrast) -> Iterator[Figures]:
@@ -41,7 +42,7 @@ def _figures(describer: Describer, contrast: Contrast) -> Iterator[Figures]:
     where = " where known" * bool((known < 1).any())
     shares = np.where(contrast.counts.any(axis=1, keepdims=True), contrast.shares, np.nan)[:-1]
     if describer.marked is not None:
-        yield Header(f"{name} ({describer.measure}{where})"), shares[:, describer.marked]
+        yield Header(f"{name} ({describer.measure}{where})"), share_in(shares, describer.marked)
     elif not describer.header.is_category:
         header = describer.header._replace(name=f"{name} ({describer.measure})")
         yield header, list(map(column.typical, contrast.spreads[:-1]))

@@ -94,6 +94,10 @@ class Clustering(Generic[Method]):
         name, *other_names = get_unique_names(taken, list(columns))
         cluster = DiscreteVariable(name, self.names, compute_value=self.labeler)
         cluster.attributes["method"] = self.title
+        if (support := getattr(self.estimator, "support_", self.support)) is not None:
+            cluster.attributes["support"] = round(float(support), 3)  # for the profiles' report
+        if getattr(self.estimator, "structure_", "") == "none":
+            cluster.attributes["structure"] = "none"
         if not np.array_equal(self.colors, usual_colors(len(self.names))):
             shades = (f"#{bytes(rgb).hex()}" for rgb in self.colors.tolist())
             cluster.attributes["colors"] = dict(zip(self.names, shades, strict=False))

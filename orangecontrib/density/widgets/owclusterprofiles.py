@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import QTimer
 from AnyQt.QtGui import QKeySequence
-from AnyQt.QtWidgets import QInputDialog, QLineEdit, QPushButton
+from AnyQt.QtWidgets import QAction, QApplication, QFileDialog, QInputDialog, QLineEdit, QPushButton
 from Orange.data import DiscreteVariable, Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -27,9 +28,12 @@ from .background import BackgroundWidget
 from .controls import narrow_combo
 from .keyboard import CTRL
 from .profiles import page
+from .profiles.curves_view import curves_picture
 from .profiles.view import ProfilesView
 from .profiles.waiting import WaitingBox
+from .profiles.workbook import WorkbookWriter
 
+_SAVE = "Save Workbook…"
 _WAITING = "Connect a clustered table to learn what its clusters are."
 
 
@@ -55,6 +59,7 @@ class OWClusterProfiles(BackgroundWidget):
         lost_selection = Msg("Not every cluster that you selected is in this input.")
         refused = Msg("{}")
         new_data = Msg("{}")
+        not_saved = Msg("The workbook was not saved: {}. If it is open in Excel, close it first.")
         no_stability = Msg("The clusters could not be tested on resampled rows: {}")
 
     column: str = Setting("", schema_only=True)  # empty for the table's latest clustering
@@ -62,7 +67,7 @@ class OWClusterProfiles(BackgroundWidget):
     selection: list[Mark] | None = Setting(None, schema_only=True)  # None for the first cluster
     tests_stability: bool = Setting(True)
 
-    graph_name = "view.grid"
+    graph_name = "view.picture"
     settings_version = 2
 
     @classmethod
@@ -87,6 +92,10 @@ class OWClusterProfiles(BackgroundWidget):
             lambda: self.buttons["Rename…"].click()
         )
         self.mainArea.layout().addWidget(self.view)
+        self.writer = WorkbookWriter()
+        self.writer.ended.connect(self._end_saving)
+        self.closing.connect(self.writer.shutdown)
+        self.findChild(QAction, "action-copy-to-clipboard").setText("Copy Cells")
         self._add_controls()
         self.clear()
         self.resize(1240, 660)
@@ -129,6 +138,9 @@ class OWClusterProfiles(BackgroundWidget):
             box, self, "tests_stability", "Resample rows", callback=self._update, tooltip=tip
         )
         gui.rubber(self.controlArea)
+        tip = "Write an Excel file with the summary, the grid, the changes and every row."
+        self.save_button = QPushButton(_SAVE, toolTip=tip, autoDefault=False, clicked=self._save)
+        self.buttonsArea.layout().addWidget(self.save_button)
 
     @Inputs.data
     @check_sql_input
@@ -273,7 +285,7 @@ class OWClusterProfiles(BackgroundWidget):
         self._enable_buttons()
         self._send_rows(rows)
 
-    def _send_rows(self, rows: Ints | list[int]) -> None:
+    def _send_rows(self, rows: Ints) -> None:
         selected = self.current.segments.table[rows] if self.current and len(rows) else None
         self.Outputs.selected_data.send(selected)
 
@@ -286,6 +298,7 @@ class OWClusterProfiles(BackgroundWidget):
             SPLIT: count == 1,
             SET_ASIDE: bool(result and 0 < count < len(result.segments.names)),
         }
+        self.save_button.setEnabled(bool(result) and self.writer.task is None)
         self.waiting.allow(fits if result else {})
         for text, is_enabled in {
             "Rename…": fits[RENAME],
@@ -351,9 +364,33 @@ class OWClusterProfiles(BackgroundWidget):
             stored = {**self.edits, self._column_name: edits}
             self.edits = {column: made for column, made in stored.items() if made}
 
-    def send_report(self) -> None:
+    def _save(self) -> None:
+        result = self.current
+        assert result
+        offer = Path.home() / f"{Path(result.source.table.name).name} clusters.xlsx"
+        title = "Save a Workbook That Holds Every Row"
+        if name := QFileDialog.getSaveFileName(self, title, str(offer), "Excel (*.xlsx)")[0]:
+            path = Path(name)
+            # The dialog asked only about replacing the name as typed.
+            if not path.suffix and not path.with_suffix(".xlsx").exists():
+                path = path.with_suffix(".xlsx")
+            self.writer.write(result, path)
+            self.save_button.setText("Saving…")
+            self._enable_buttons()
+
+    def _end_saving(self, problem: str) -> None:
+        self.Warning.not_saved(problem, shown=bool(problem))
+        self.save_button.setText(_SAVE)
+        self._enable_buttons()
+
+    def copy_to_clipboard(self) -> None:
         if self.current:
-            self.report_raw(page.report(self.current))
+            QApplication.clipboard().setText(self.view.cells)
+
+    def send_report(self) -> None:
+        if result := self.current:
+            curves = curves_picture(result) if result.profiles.curves else ""
+            self.report_raw(page.report(result, curves))
 
 
 def _result(

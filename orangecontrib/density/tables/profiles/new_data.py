@@ -3,6 +3,7 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from Orange.data import ContinuousVariable, Domain, Table
 from Orange.data.util import get_unique_names
 
@@ -10,14 +11,36 @@ from ...core.arrays import Bools, Floats, Ints
 from ...core.labels import NOISE
 from ...core.limits import InputError
 from ...core.new_rows import agreement_nearby
+from ...profiles.comparisons import Change, changes
 from ...profiles.contrasts import Membership, share_moves
+from ...profiles.profiles import Profiles
 from ...wording import listed
 from ..labeler import Labeler
 from ..sheets import absent_columns, sheet_of, with_metas, with_numbers_of
 from .segments import Segments
+from .source import sheets_of
 
 _ROWS_COMPARED = 50_000
 DOUBTFUL = 0.5
+
+
+class Migration(NamedTuple):
+    """The rows that both tables have."""
+
+    key: str
+    rows: Ints  # in the old table
+    before: Ints  # their clusters
+    after: Ints
+
+    @property
+    def flows(self) -> list[tuple[int, int, Ints]]:
+        """The rows that went from one cluster to another, the largest flow first."""
+        moved = pd.DataFrame({"before": self.before, "after": self.after})[
+            self.before != self.after
+        ]
+        groups = moved.groupby(["before", "after"]).groups.items()
+        flows = [(*pair, self.rows[places]) for pair, places in groups]
+        return sorted(flows, key=lambda flow: -len(flow[2]))
 
 
 class NewRows(NamedTuple):
@@ -27,9 +50,11 @@ class NewRows(NamedTuple):
     n_doubtful: int
     moves: Floats  # of each share
     is_real: Bools  # whether a move is beyond chance
+    changes: list[Change]
+    migration: Migration | None
 
     @classmethod
-    def of(cls, segments: Segments, new: Table) -> Self:
+    def of(cls, segments: Segments, profiles: Profiles, new: Table) -> Self:
         if not len(new):
             raise InputError("New Data has no rows.")
         source = segments.source
@@ -52,7 +77,12 @@ class NewRows(NamedTuple):
         n_doubtful = np.count_nonzero((labels != NOISE) & (votes < DOUBTFUL))
         members = Membership(labels, len(segments.names), sheet_of(new).row_copies(source.options))
         moves = share_moves(segments.members.masses, members.masses)
-        return cls(table, members.sizes, members.shares, int(n_doubtful), *moves)
+        sheets, migration = sheets_of(new, [variable.name]), None
+        if paired := profiles.identity.pair_with(sheets):
+            key, here, there = paired
+            migration = Migration(key, here, segments.labels[here], labels[there])
+        found = changes(profiles.pairs, sheets, members)
+        return cls(table, members.sizes, members.shares, int(n_doubtful), *moves, found, migration)
 
 
 def _absent(segments: Segments, new: Table) -> list[str]:

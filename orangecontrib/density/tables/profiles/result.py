@@ -8,10 +8,11 @@ from typing import Self
 
 from Orange.data import Table
 
+from ...algorithms.advice import POOR_SUPPORT
+from ...algorithms.auto_cluster import CLEAR_SUPPORT
 from ...core.limits import InputError
 from ...core.parallel import serial_blas
 from ...core.progress import portion
-from ...preprocess.keys import is_key_name
 from ...profiles.phrases import percent
 from ...profiles.profiles import Profiles
 from ...wording import counted, listed
@@ -21,8 +22,12 @@ from .new_data import NewRows
 from .segments import EditResult, RefusedEdit, Segments
 from .source import Source
 
-_LONGEST_KEY = 60  # characters; a text may stand in for a key
 _CHANGES = {MERGE: "merge", SPLIT: "split", SET_ASIDE: "removal"}
+_VERDICTS = (
+    (CLEAR_SUPPORT, "The clusters are clear"),
+    (POOR_SUPPORT, "The structure is weak: other groupings may serve as well"),
+    (0, "The structure is very weak: the clusters are handy parts, not natural groups"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +67,16 @@ class ProfileResult:
         else:
             profiles = Profiles(source.describers, segments.members)
         # Computed now, so that the GUI thread need not.
-        _ = profiles.verdict, profiles.clusters, profiles.typical, profiles.unusual
-        _ = segments.table, segments.marks, source.key_column
+        _ = profiles.verdict, profiles.clusters, profiles.examples, profiles.unusual
+        _ = [curve.lines for curve in profiles.curves.values()]
+        _ = segments.table, segments.marks
         result = cls(start, tuple(history), profiles, refusal, new)
         try:
-            return result if new is None else replace(result, new_rows=NewRows.of(segments, new))
+            return (
+                result
+                if new is None
+                else replace(result, new_rows=NewRows.of(segments, profiles, new))
+            )
         except InputError as error:
             return replace(result, new_problem=str(error))
 
@@ -102,7 +112,7 @@ class ProfileResult:
 
     @property
     def headline(self) -> str:
-        return self.profiles.headline
+        return self.profiles.headline(self.segments.names)
 
     @property
     def origin(self) -> str:
@@ -119,22 +129,22 @@ class ProfileResult:
             text += f". The figures leave out {counted(count, 'value')} taken as mistyped or coded"
         return f"{text}."
 
+    @property
+    def verdict(self) -> str:
+        """Say what the clustering widget made of its result, if it was one of ours."""
+        known = self.source.column.attributes
+        if "support" not in known:
+            return ""
+        support = float(known["support"])
+        text = next(text for least, text in _VERDICTS if support >= least)
+        if known.get("structure") == "none":
+            text = "The rows look like one group, so any clusters are handy parts of it"
+        before = ", before the corrections" * bool(_CHANGES.keys() & self.segments.changes)
+        return f"{text} (support {support:.0%}{before})."
+
     def size(self, cluster: int) -> str:
         count = int(self.segments.members.sizes[cluster])
         return f"{counted(count, 'row')} ({percent(self.profiles.share(cluster))})"
-
-    def keys_of(self, rows: Sequence[int]) -> list[str]:
-        column = self.source.key_column
-        assert column is not None
-        values = self.source.table[list(rows)].get_column(column) if rows else ()
-        return [" ".join(column.str_val(value)[:_LONGEST_KEY].split()) for value in values]
-
-    def row_names(self, rows: Sequence[int]) -> list[str]:
-        if not (column := self.source.key_column):
-            return [f"Row {row + 1}" for row in rows]
-        if is_key_name(column.name):
-            return [f"{column.name} {key}" for key in self.keys_of(rows)]
-        return [f"Row {row + 1} ({key})" for row, key in zip(rows, self.keys_of(rows), strict=True)]
 
     def resample(self) -> None:
         todo = list(dict.fromkeys(s.resampling for s in self.segments.segments if s.resampling))

@@ -5,12 +5,11 @@ from functools import cached_property
 from itertools import compress
 
 import numpy as np
-from Orange.data import DiscreteVariable, Domain, Table, Variable
+from Orange.data import DiscreteVariable, Domain, Table
 
 from ...core.arrays import Floats, Ints
 from ...core.labels import NOISE
 from ...core.limits import InputError
-from ...preprocess.keys import is_key_name
 from ...preprocess.options import DEFAULTS, OUTCOME, WEIGHT, FeatureOptions
 from ...preprocess.sheet import Sheet, row_keys
 from ...profiles.describers import Describers, Roles
@@ -59,14 +58,6 @@ class Source:
             keeps_keys=bool(self.labeler) or method_of(column, domain).startswith("k-Means"),
         )
         return Describers(sheets_of(self.table, roles.unwanted), self.options, roles)
-
-    @cached_property
-    def key_column(self) -> Variable | None:
-        """The column by which the analyst knows the rows."""
-        domain = self.table.domain
-        keys = [v for v in (*domain.metas, *domain.attributes) if is_key_name(v.name)]
-        names = [variable for variable in domain.metas if variable.is_string]
-        return next((v for v in keys + names if v.name not in self.describers), None)
 
     @cached_property
     def recognizer(self) -> Recognizer:

@@ -33,7 +33,7 @@ def bars_of(profiles: Profiles, index: int, cluster: int | None) -> Bars:
         used = np.flatnonzero(counts.any(axis=0))
         names = column.few_values[used] if column.few_values is not None else used
         counts, labels = counts[:, used], list(map(describer.exact, names))
-        if len(used) > _MOST_CATEGORIES:
+        if len(used) > _MOST_CATEGORIES and not column.is_numeric:
             order = np.argsort(-(counts.sum(axis=0) if cluster is None else counts[cluster]))
             kept, others = np.split(order, [_MOST_CATEGORIES - 1])
             counts = np.column_stack([counts[:, kept], counts[:, others].sum(axis=1)])

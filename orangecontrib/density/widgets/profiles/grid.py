@@ -4,25 +4,28 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from AnyQt.QtCore import (
     QAbstractTableModel,
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
     QRect,
+    QRectF,
     Qt,
 )
 from AnyQt.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QResizeEvent
 from AnyQt.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
 
+from ...preprocess.kinds import Kind
 from ...profiles.phrases import percent
 from ...tables.profiles.result import ProfileResult
 from ..controls import plain_tooltip
-from .style import MUTED, shade_color, wrapping_parts
+from .style import ABOVE, BELOW, MUTED, shade_color, wrapping_parts
 
-_PAD = 6
+_PAD, _SCALE_HEIGHT = 6, 8
 _NAME_LINES = 4
-_NARROWEST, _WIDEST, _WIDEST_NAMES = 11, 36, 30  # in characters
+_NARROWEST, _PICTURED, _WIDEST, _WIDEST_NAMES = 11, 20, 36, 30  # in characters
 
 
 class _Model(QAbstractTableModel):
@@ -30,8 +33,12 @@ class _Model(QAbstractTableModel):
         super().__init__()
         self.result = result
 
+    @property
+    def names(self) -> list[str]:
+        return self.result.segments.names if self.result else []
+
     def rowCount(self, _: Any = None) -> int:
-        return self.result.profiles.n_shown if self.result else 0
+        return len(self.result.profiles.shown) if self.result else 0
 
     def columnCount(self, _: Any = None) -> int:
         return len(self.result.segments.names) + 1 if self.result else 0
@@ -39,23 +46,30 @@ class _Model(QAbstractTableModel):
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
         if not self.result or role not in (Qt.DisplayRole, Qt.BackgroundRole, Qt.ToolTipRole):
             return None
-        cell = self.result.profiles.cell(index.row(), _cluster_at(index.column()))
+        profiles = self.result.profiles
+        cell = profiles.cell(profiles.shown[index.row()], _cluster_at(index.column()))
         if role == Qt.DisplayRole:
             return cell.text
         return plain_tooltip(cell.comparison) if role == Qt.ToolTipRole else shade_color(cell)
+
+    def scale_at(self, index: QModelIndex) -> list[float]:
+        """Return the share of each answer, if the column is a scale."""
+        assert self.result
+        describer, contrast = self.result.profiles.pairs[self.result.profiles.shown[index.row()]]
+        shares = contrast.shares[index.column() - 1] if index.column() else contrast.overall
+        return shares.tolist() if describer.kind is Kind.SCALE else []
 
     def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
         if not self.result or role not in (Qt.DisplayRole, Qt.ToolTipRole):
             return None
         profiles = self.result.profiles
         if orientation == Qt.Vertical:
-            removed = percent(profiles.contrasts[section].importance)
+            describer, contrast = profiles.pairs[profiles.shown[section]]
+            removed = percent(contrast.importance)
             lines = [
-                profiles.describers[section].name,
+                describer.name,
                 f"Knowing it removes {removed} of the uncertainty about a row's cluster.",
-                ""
-                if profiles.describers[section].is_used
-                else "It was not used to find the clusters.",
+                "" if describer.is_used else "It was not used to find the clusters.",
             ]
         elif section:
             lines = [
@@ -143,10 +157,11 @@ class _ClusterHeader(QHeaderView):
 class _ColumnHeader(QHeaderView):
     def paintSection(self, painter: QPainter, area: QRect, section: int) -> None:
         profiles, palette = self.model().result.profiles, self.palette()
-        describer, left = profiles.describers[section], Qt.AlignLeft | Qt.AlignVCenter
+        describer, contrast = profiles.pairs[profiles.shown[section]]
+        left = Qt.AlignLeft | Qt.AlignVCenter
         painter.fillRect(area, palette.base())
         inner, half = area.adjusted(_PAD, 1, -_PAD, -1), area.height() // 2 - 1
-        font = _font(self.font(), italic=not profiles.describers[section].is_used)
+        font = _font(self.font(), bold=describer.is_outcome, italic=not describer.is_used)
         upper, bar_width = inner.adjusted(0, 0, 0, -half), inner.width() // 4
         _write(painter, upper, describer.name, font, palette.text().color(), left)
         bar = QRect(inner.right() - bar_width, inner.bottom() - half // 2 - 2, bar_width, 5)
@@ -155,8 +170,19 @@ class _ColumnHeader(QHeaderView):
         track = QColor(MUTED)
         track.setAlphaF(0.2)
         painter.fillRect(bar, track)
-        bar.setWidth(round(bar.width() * profiles.contrasts[section].importance))
+        bar.setWidth(round(bar.width() * contrast.importance))
         painter.fillRect(bar, MUTED)
+
+
+def _draw_scale(painter: QPainter, area: QRectF, shares: list[float]) -> None:
+    """Stack the answers from the lowest, in blue, to the highest, in orange."""
+    left = area.left()
+    painter.fillRect(area.adjusted(-1, -1, 1, 1), Qt.white)
+    for share, side in zip(shares, np.linspace(-1, 1, len(shares)), strict=True):
+        color = QColor(ABOVE if side > 0.01 else BELOW if side < -0.01 else MUTED)
+        color.setAlphaF(0.25 + 0.75 * abs(side))
+        painter.fillRect(QRectF(left, area.top(), share * area.width(), area.height()), color)
+        left += share * area.width()
 
 
 class _CellPainter(QStyledItemDelegate):
@@ -169,7 +195,13 @@ class _CellPainter(QStyledItemDelegate):
         painter.fillRect(option.rect, option.palette.base())
         painter.fillRect(area, index.data(Qt.BackgroundRole))
         font = _font(option.font, 0.88 if "\n" in text else 1, bold=is_selected)
-        _write(painter, area.adjusted(2, 0, -2, 0), text, font, ink, Qt.AlignCenter)
+        scale = index.model().scale_at(index)
+        room = area.adjusted(2, 0, -2, -_SCALE_HEIGHT if scale else 0)
+        _write(
+            painter, room, text.replace("\n", ", ") if scale else text, font, ink, Qt.AlignCenter
+        )
+        if scale:
+            _draw_scale(painter, QRectF(area).adjusted(_PAD, room.height() - 2, -_PAD, -3), scale)
         if index == self.parent().currentIndex():
             painter.setPen(QPen(ink, 1.5))
             painter.drawRect(area.adjusted(0, 0, -1, -1))
@@ -206,7 +238,8 @@ class Grid(QTableView):
         self._model.endResetModel()
         if not result:
             return
-        shown, metrics = result.profiles.describers[: result.profiles.n_shown], self.fontMetrics()
+        shown = [result.profiles.describers[index] for index in result.profiles.shown]
+        metrics = QFontMetrics(_font(self.font(), bold=True))
         widths = [metrics.horizontalAdvance(describer.name) for describer in shown]
         least, most = (n * metrics.averageCharWidth() for n in (2 * _NARROWEST, _WIDEST_NAMES))
         self.verticalHeader().setFixedWidth(min(max([least, *widths]), most) + 3 * _PAD)
@@ -221,6 +254,18 @@ class Grid(QTableView):
         picker.select(selection, QItemSelectionModel.Select | QItemSelectionModel.Columns)
         picker.blockSignals(False)
 
+    def fit_all(self) -> None:
+        """Grow until nothing is left to scroll to."""
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
+        count, frame = self._model.columnCount(), 2 * self.frameWidth()
+        width = _PICTURED * self.fontMetrics().averageCharWidth()
+        self.horizontalHeader().fit(self._model.names, width)
+        self.setFixedSize(
+            self.verticalHeader().maximumWidth() + count * width + frame,
+            self.horizontalHeader().maximumHeight() + self.verticalHeader().length() + frame,
+        )
+
     @property
     def clusters(self) -> list[int]:
         sections = (index.column() for index in self.selectionModel().selectedColumns())
@@ -228,7 +273,7 @@ class Grid(QTableView):
 
     @property
     def current(self) -> tuple[int, int | None]:
-        """The place of the current column among the describers, and the current cluster."""
+        """The current line of the grid, and the current cluster."""
         index = self.currentIndex()
         return max(index.row(), 0), _cluster_at(index.column())
 
@@ -240,6 +285,5 @@ class Grid(QTableView):
         unit = self.fontMetrics().averageCharWidth()
         even = self.viewport().width() // max(1, self._model.columnCount())
         width = min(max(even, _NARROWEST * unit), _WIDEST * unit)
-        result = self._model.result
-        self.horizontalHeader().fit(result.segments.names if result else [], width)
+        self.horizontalHeader().fit(self._model.names, width)
         self.updateGeometries()

@@ -4,7 +4,7 @@ import re
 
 from AnyQt.QtGui import QColor
 
-from ...profiles.profiles import Cell
+from ...profiles.cells import Cell
 from ..plots.plot import BLUE, GREEN, ORANGE
 
 ABOVE, BELOW, COMMONER, MUTED = ORANGE, BLUE, GREEN, QColor("#858585")

@@ -1,8 +1,8 @@
-"""The main area of Cluster Profiles: a headline and five tabs."""
+"""The main area of Cluster Profiles: a headline and its tabs."""
 
 from collections.abc import Callable
 
-from AnyQt.QtCore import Qt
+from AnyQt.QtCore import QModelIndex, Qt
 from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import (
     QFrame,
@@ -15,13 +15,15 @@ from AnyQt.QtWidgets import (
     QWidget,
 )
 
+from ...core.arrays import Ints
 from ...tables.profiles.result import ProfileResult
 from ..controls import plain_label
-from . import page
+from . import listings, page
 from .bars import bars_of
+from .curves_view import CurvesView
 from .distribution import Distribution
 from .grid import Grid
-from .rows_view import RowsView
+from .rows_view import MembersView, RowsView
 from .style import ABOVE, BELOW, COMMONER, MUTED
 
 _GRID_HEIGHT = 380
@@ -46,7 +48,7 @@ def _stack(*parts: QWidget, margin: int = 0) -> QWidget:
 
 class ProfilesView(QWidget):
     def __init__(
-        self, picked_clusters: Callable[[], None], picked_rows: Callable[[list[int]], None]
+        self, picked_clusters: Callable[[], None], picked_rows: Callable[[Ints], None]
     ) -> None:
         super().__init__()
         self._result: ProfileResult | None = None
@@ -54,17 +56,22 @@ class ProfilesView(QWidget):
         QVBoxLayout(self).setContentsMargins(0, 4, 0, 0)
         self.headline = plain_label(self)
         self.headline.setStyleSheet("font-weight: bold")
-        self.grid = Grid(picked_clusters, self._show_cell)
+        self.grid = Grid(self._pick_clusters, self._show_cell)
+        self._picked_clusters = picked_clusters
         self.card, self.words, self.new_rows = (QTextBrowser(openLinks=False) for _ in range(3))
         self.typical, self.unusual = RowsView(picked_rows), RowsView(picked_rows)
-        self.tabs = QTabWidget()
-        self.tabs.addTab(self._overview(), "At a Glance")
-        self.tabs.addTab(self.words, "In Words")
-        self.tabs.addTab(self.typical, "Typical Rows")
-        self.tabs.addTab(unusual := _stack(margin=4), "Unusual Rows")
-        self._unusual_note = plain_label(unusual)
-        unusual.layout().addWidget(self.unusual, 1)
-        self.tabs.addTab(self.new_rows, "New Rows")
+        self.typical.note.hide()
+        self.members, self.curves, self.tabs = MembersView(picked_rows), CurvesView(), QTabWidget()
+        for title, tab in {
+            "At a Glance": self._overview(),
+            "Curves": self.curves,
+            "In Words": self.words,
+            "Typical Rows": self.typical,
+            "Members": self.members,
+            "Unusual Rows": self.unusual,
+            "New Rows": self.new_rows,
+        }.items():
+            self.tabs.addTab(tab, title)
         self.layout().addWidget(self.tabs, 1)
         for text in (self.words, self.new_rows):
             text.document().setDocumentMargin(10)
@@ -102,10 +109,44 @@ class ProfilesView(QWidget):
         self.typical.show_rows(result, [row for rows in typical for row in rows])
         self.unusual.show_rows(result, [row for row, _ in unusual], [why for _, why in unusual])
         note = "The most unusual first. Select rows to send them on as Selected Data."
-        self._unusual_note.setText(note if unusual else "No row stands out from its cluster.")
+        self.unusual.note.setText(note if unusual else "No row stands out from its cluster.")
+        self.members.show_result(result, self._only_cluster)
+        self.curves.show_result(result, clusters)
+        has_curves = bool(result and result.profiles.curves)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.curves), has_curves)
         self.headline.setText(result.headline if result else "")
         self.new_rows.setHtml(page.new_rows(result) if result else "")
         self.show_texts(is_resampling)
+
+    @property
+    def _only_cluster(self) -> int | None:
+        return clusters[0] if len(clusters := self.grid.clusters) == 1 else None
+
+    def _pick_clusters(self) -> None:
+        self.members.show_cluster(self._only_cluster)
+        self.curves.show_result(self._result, self.grid.clusters)
+        self._picked_clusters()
+
+    @property
+    def picture(self) -> QWidget | None:
+        """What Save Image saves: the curves if they are in view, or else the whole grid."""
+        if not self._result or self.tabs.currentWidget() is self.curves:
+            return self._result and self.curves
+        grid = Grid(lambda: None, lambda: None)
+        grid.show_result(self._result, [])
+        grid.setCurrentIndex(QModelIndex())
+        grid.fit_all()
+        self._picture = _stack(grid, QLabel(_LEGEND, wordWrap=True), margin=8)
+        self._picture.setFixedWidth(grid.width() + 16)
+        self._picture.resize(0, self._picture.heightForWidth(grid.width() + 16))
+        return self._picture
+
+    @property
+    def cells(self) -> str:
+        """What Copy gives: the selected rows of a list, or else the grid."""
+        tab = self.tabs.currentWidget()
+        lines = tab.selected_lines if isinstance(tab, RowsView) else []
+        return listings.as_text(lines or listings.grid(self._result)) if self._result else ""
 
     def show_texts(self, is_resampling: bool) -> None:
         """Write again all that mentions stability."""
@@ -118,13 +159,14 @@ class ProfilesView(QWidget):
         self._show_cell()
 
     def _show_cell(self) -> None:
-        result, (index, cluster) = self._result, self.grid.current
+        result, (line, cluster) = self._result, self.grid.current
         self.card.setHtml(page.card(result, cluster, self._is_resampling) if result else "")
         if not result or not result.profiles.describers:
             self.caption.setText("No other column can describe the clusters." if result else "")
             self.distribution.show_bars(None)
             return
         profiles, name, color = result.profiles, "All rows", MUTED
+        index = profiles.shown[line]
         if cluster is not None:
             name, rgb, *_ = result.segments.segments[cluster]
             color = QColor(*rgb)
