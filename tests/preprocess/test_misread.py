@@ -51,7 +51,7 @@ def test_new_rows_may_have_such_text_or_not(typed, trained_on, n_rows):
             labels = clusters_of(typed(gap, n_rows).transform(domain))
             assert np.array_equal(labels, clusters_of(table)[:n_rows])
     blank, text = (result_of(table, new=typed(gap, n_rows)).new_rows.table for gap in ("", "n/a"))
-    assert np.array_equal(blank.get_column("Confidence"), text.get_column("Confidence"))
+    assert np.array_equal(blank.get_column("Neighbor Vote"), text.get_column("Neighbor Vote"))
     assert text.domain["income"] == table.domain["income"]
 
 

@@ -90,10 +90,10 @@ def test_auto_cluster_names_the_features_that_set_its_clusters_apart(drive):
     rows[:100, 1] += 30
     table = with_labels(table_of(rows), np.arange(200) // 100, "Known", ["a", "b"])
     driver = drive(OWAutoCluster, auto_n_clusters=False, n_clusters=2).send(table)
-    assert driver.widget.details.text().startswith("Set apart most by: x2. ")
-    assert "Set apart most by" in report_of(driver.widget)
+    assert driver.widget.details.text().endswith("They differ most in x2.")
+    assert "They differ most in x2" in report_of(driver.widget)
     driver.widget.count.fix(1)
-    assert "Set apart" not in driver.wait().widget.details.text()
+    assert "differ most" not in driver.wait().widget.details.text()
 
 
 def test_listed_rows_can_be_sent_on(profiles):

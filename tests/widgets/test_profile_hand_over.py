@@ -1,5 +1,7 @@
 """The views of Cluster Profiles that only some tables get, and what it hands over."""
 
+import re
+
 import numpy as np
 import pytest
 from AnyQt.QtCore import QPointF, Qt
@@ -117,9 +119,8 @@ def test_the_saved_image_has_the_whole_grid_and_its_legend(show):
 
 def test_the_report_carries_the_verdict_and_says_where_few_values_are_known(drive, show):
     driver = drive(OWClusterProfiles, tests_stability=False)
-    driver.send(table := clustered(corners()[0], AutoCluster()))
-    support = table.domain["Cluster"].attributes["support"]
-    assert f"The clusters are clear (support {support:.0%})." in report_of(driver.widget)
+    driver.send(clustered(corners()[0], AutoCluster()))
+    assert re.search(r"Verdict: natural groups, with \d+% support\.", report_of(driver.widget))
     report = report_of(show(PEOPLE.assign(age=PEOPLE["age"][:90])).widget)
     assert "30 known" in report
     assert "rests on only that many known values" in report

@@ -84,7 +84,8 @@ def outcome_sentence(describer: Describer, contrast: Contrast, names: Sequence[s
     )
     if shifts[way] <= 0 or first.value <= second.value or first.text == second.text:
         return ""
-    name, (one, other) = describer.name, (names[i] for i in pair)
+    name = describer.name
+    one, other = (f'"{names[i]}"' if "," in names[i] else names[i] for i in pair)
     figures = f"{first.text} against {second.text}"
     figures += ", where known" * bool((contrast.known[pair] < 1).any())
     if not first.is_share:

@@ -10,6 +10,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Table, Variable
 from Orange.data.util import get_unique_names
 
 from ..algorithms.advice import Advice
+from ..algorithms.auto_cluster import Alternative
 from ..algorithms.base import DensityClusterer
 from ..algorithms.density_peaks import DensityPeakClusterer
 from ..algorithms.selection import refit
@@ -69,6 +70,13 @@ class Clustering(Generic[Method]):
             parts.append(VIEWS.get(view.kind, "").lower() or f"without {listed(view.columns)}")
         return ", ".join(parts)
 
+    @property
+    def verdict(self) -> str:
+        found = getattr(self.estimator, "result_", None)
+        if found is None and self.support is not None:
+            found = Alternative(len(self.names), self.support, False)
+        return f"{found.verdict}, with {found.support:.0%} support" if found else ""
+
     @cached_property
     def summary(self) -> str:
         """One sentence on the clusters, their sizes and the noise."""
@@ -94,10 +102,8 @@ class Clustering(Generic[Method]):
         name, *other_names = get_unique_names(taken, list(columns))
         cluster = DiscreteVariable(name, self.names, compute_value=self.labeler)
         cluster.attributes["method"] = self.title
-        if (support := getattr(self.estimator, "support_", self.support)) is not None:
-            cluster.attributes["support"] = round(float(support), 3)  # for the profiles' report
-        if getattr(self.estimator, "structure_", "") == "none":
-            cluster.attributes["structure"] = "none"
+        if self.verdict:  # for the report of Cluster Profiles
+            cluster.attributes["verdict"] = self.verdict
         if not np.array_equal(self.colors, usual_colors(len(self.names))):
             shades = (f"#{bytes(rgb).hex()}" for rgb in self.colors.tolist())
             cluster.attributes["colors"] = dict(zip(self.names, shades, strict=False))

@@ -8,8 +8,6 @@ from typing import Self
 
 from Orange.data import Table
 
-from ...algorithms.advice import POOR_SUPPORT
-from ...algorithms.auto_cluster import CLEAR_SUPPORT
 from ...core.limits import InputError
 from ...core.parallel import serial_blas
 from ...core.progress import portion
@@ -23,11 +21,6 @@ from .segments import EditResult, RefusedEdit, Segments
 from .source import Source
 
 _CHANGES = {MERGE: "merge", SPLIT: "split", SET_ASIDE: "removal"}
-_VERDICTS = (
-    (CLEAR_SUPPORT, "The clusters are clear"),
-    (POOR_SUPPORT, "The structure is weak: other groupings may serve as well"),
-    (0, "The structure is very weak: the clusters are handy parts, not natural groups"),
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,15 +125,9 @@ class ProfileResult:
     @property
     def verdict(self) -> str:
         """Say what the clustering widget made of its result, if it was one of ours."""
-        known = self.source.column.attributes
-        if "support" not in known:
-            return ""
-        support = float(known["support"])
-        text = next(text for least, text in _VERDICTS if support >= least)
-        if known.get("structure") == "none":
-            text = "The rows look like one group, so any clusters are handy parts of it"
-        before = ", before the corrections" * bool(_CHANGES.keys() & self.segments.changes)
-        return f"{text} (support {support:.0%}{before})."
+        verdict = self.source.column.attributes.get("verdict")
+        before = " before the corrections" * bool(_CHANGES.keys() & self.segments.changes)
+        return f"Verdict{before}: {verdict}." if verdict else ""
 
     def size(self, cluster: int) -> str:
         count = int(self.segments.members.sizes[cluster])

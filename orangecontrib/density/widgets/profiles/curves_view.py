@@ -69,5 +69,9 @@ def curves_picture(result: ProfileResult) -> str:
     view = CurvesView()
     view.show_result(result, [])
     view.resize(*_REPORTED_SIZE)
-    view.grab()  # lays it out
+    for _ in range(2):  # the first painting tells the axes how wide their numbers are
+        view.grab()
+        view.figure.grid.layout.activate()
+        for plot in view.figure.grid.items:
+            plot.layout.activate()
     return view.figure.html()
