@@ -6,6 +6,7 @@ xvfb-run -s "-screen 0 1366x768x24" python doc/screenshots.py [--dark] [--into F
 import argparse
 import os
 import tempfile
+from calendar import month_abbr
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from AnyQt.QtCore import QRectF, Qt
 from AnyQt.QtGui import QImage, QPainter
 from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication, QWidget
+from Orange.data import ContinuousVariable, Domain, Table
 from orangecanvas import styles
 from orangecanvas.document.schemeedit import SchemeEditWidget
 from PIL import Image
@@ -80,6 +82,15 @@ def workflow_above(workflow: Any, widget: QWidget) -> QImage:
     return image
 
 
+def shops() -> Table:
+    """Generated monthly sales of shops of any size, in three kinds of season."""
+
+    rng, peaks = np.random.default_rng(0), np.repeat([3, 6, 11], [110, 80, 60])
+    seasons = 0.4 * np.cos((np.arange(12) - peaks[:, None]) * np.pi / 6)
+    sales = rng.lognormal(6, 1, (len(peaks), 1)) * rng.lognormal(seasons, 0.12)
+    return Table.from_numpy(Domain(list(map(ContinuousVariable, month_abbr[1:]))), sales.round())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--dark", action="store_true", help="to check the dark theme")
@@ -121,6 +132,12 @@ def main() -> None:
         columns = widgets_of(workflow)["Auto Cluster"].columns
         columns.button.click()
         save(picture_of(columns), folder, "Columns")
+    with example("first") as workflow:
+        widget = widgets_of(workflow)["Auto Cluster"]
+        widget.set_data(shops())
+        widget.handleNewSignals()
+        settle(workflow)
+        save(picture_of(widget), folder, "Auto Cluster views")
     with example("segments") as workflow:
         widgets_of(workflow)["Cluster Profiles"].buttons["Suggest Names"].click()
         shoot(workflow, "Cluster Profiles")

@@ -14,7 +14,7 @@ from joblib import cpu_count
 # Before Orange loads: no window, and none of the developer's own Orange settings.
 _profile = tempfile.TemporaryDirectory(prefix="orange-density-", ignore_cleanup_errors=True)
 _startup = Path(__file__).with_name("startup")
-os.environ["DENSITY_PROFILE"] = _profile.name
+os.environ.setdefault("DENSITY_PROFILE", _profile.name)  # parallel workers start inside theirs
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(_startup), os.getenv("PYTHONPATH")]))
 import_module("tests.startup.sitecustomize")
 

@@ -26,7 +26,8 @@ def unmarked(settings):
     """Leave out the hashes of rows, which are converted, and tested by the rows they mean."""
     left_out = {"__version__", "picks", "picked_on", "edits", "selection"}
     kept = {RENAMED.get(name, name): v for name, v in settings.items() if name not in left_out}
-    return {name: unmarked(value) if name == "panel" else value for name, value in kept.items()}
+    panel = unmarked(kept.pop("panel")) if "panel" in kept else {}
+    return kept | {f"panel.{name}": value for name, value in panel.items()}
 
 
 @pytest.mark.parametrize("path", STORED.glob("*/every-*.ows"), ids=lambda path: path.parent.name)

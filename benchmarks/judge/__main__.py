@@ -15,7 +15,7 @@ from .cases import Case, cached_case, fingerprint
 from .fitting import fit
 from .scenes import KINDS
 
-ROUNDS, TEST_ROUNDS = 21, 3
+ROUNDS, TEST_ROUNDS = 35, 3
 SEEDS = range(3)
 
 
@@ -44,6 +44,17 @@ def fitted(cases: list[Case], seed: int, mark: np.ndarray) -> Network:
         return Network.from_text(replace(fit(cases, seed), fingerprint=mark).to_text())
 
 
+def averaged(networks: list[Network]) -> Network:
+    """Return one wider network whose logits are the mean of theirs."""
+    first = np.hstack([each.first for each in networks])
+    weights, biases = (
+        [each.second[:-1] for each in networks],
+        [each.second[-1] for each in networks],
+    )
+    second = np.vstack([*weights, sum(biases)]) / len(networks)
+    return Network.from_text(replace(networks[0], first=first, second=second).to_text())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -61,15 +72,17 @@ def main() -> None:
         for scenes in (scenes_of(range(ROUNDS)), fresh)
     )
     networks = [fitted(cases, seed, mark) for seed in SEEDS]
+    networks.append(averaged(networks))
+    names = [*(f"seed-{seed}" for seed in SEEDS), "average"]
     tables = [pd.DataFrame(outcome(network, case) for case in tests) for network in networks]
-    best = int(np.argmax([table.ARI.mean() for table in tables]))
-    FITTED.write_text(networks[best].to_text(), encoding="utf-8")
-    for seed, network, table in zip(SEEDS, networks, tables, strict=True):
-        print(f"Seed {seed}: mean ARI {table.ARI.mean():.3f} on {len(fresh):,} other scenes")
+    # Seeds differ by less than the scenes can tell, so none is picked.
+    FITTED.write_text(networks[-1].to_text(), encoding="utf-8")
+    for name, network, table in zip(names, networks, tables, strict=True):
+        print(f"{name}: mean ARI {table.ARI.mean():.3f} on {len(fresh):,} other scenes")
         if options.cache:
-            (options.cache / f"network-{seed}.txt").write_text(network.to_text(), encoding="utf-8")
-    print(f"Fitted on {len(cases):,} scenes, and kept seed {SEEDS[best]}:")
-    print(tables[best].groupby(np.array(fresh)[:, 0], sort=False).mean().round(2))
+            (options.cache / f"{name}.txt").write_text(network.to_text(), encoding="utf-8")
+    print(f"Fitted on {len(cases):,} scenes. The average:")
+    print(tables[-1].groupby(np.array(fresh)[:, 0], sort=False).mean().round(2))
 
 
 if __name__ == "__main__":

@@ -30,15 +30,15 @@ _OTHERS = {
     "ClusterProfiler": "profiles.cluster_profiler",
     "best_supported": "algorithms.selection",
 }
-_PUBLIC = {name: f"algorithms.{module}" for name, module in _MODULES.items()} | _OTHERS
-__all__ = list(_PUBLIC)
+__all__ = [*_MODULES, *_OTHERS]
 
 
 def __getattr__(name: str) -> Any:
     # Importing on first use keeps the algorithms out of Orange's start-up.
-    if name not in _PUBLIC:
+    module = f"algorithms.{_MODULES[name]}" if name in _MODULES else _OTHERS.get(name)
+    if module is None:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_PUBLIC[name]}", __name__), name)
+    return getattr(import_module(f".{module}", __name__), name)
 
 
 def estimators() -> list[type["DensityClusterer"]]:

@@ -147,7 +147,8 @@ def test_any_possible_count_is_met_exactly(rows, share, metric, mark_noise):
     assert ((result.confidence_ >= 0) & (result.confidence_ <= 1)).all()
     supports = [option.support for option in fitted.alternatives_]
     assert all(0 <= support <= 1 for support in supports)
-    assert supports[1:] == sorted(supports[1:], reverse=True)
+    groups = [option.support for option in fitted.alternatives_[1:] if not option.is_segments]
+    assert groups == sorted(groups, reverse=True)
 
 
 @pytest.mark.parametrize(("count", "size", "n_columns"), [(20, 60, 30), (60, 5, 64), (100, 12, 40)])

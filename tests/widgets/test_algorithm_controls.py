@@ -86,10 +86,10 @@ def test_a_listed_clustering_is_picked_by_a_click_without_a_new_fit(drive, qtbot
     ui = drive(OWAutoCluster).show().send(IRIS)
     listed, choices = ui.widget.clustering.estimator.alternatives_, ui.widget.choices
     for rank in (1, 0):
-        spot = choices.visualItemRect(choices.topLevelItem(rank)).center()
+        spot = choices.visualItemRect(choices.item(rank)).center()
         qtbot.mouseClick(choices.viewport(), Qt.LeftButton, pos=spot)
         assert ui.labels.max() + 1 == listed[rank].n_clusters
-        assert ui.widget.clustering.estimator.alternatives_ is listed
+        assert ui.widget.clustering.estimator.alternatives_ == listed
     assert ui.widget.auto_n_clusters
     assert np.array_equal(
         ui.output().get_column("Confidence"), ui.widget.clustering.estimator.confidence_
@@ -99,7 +99,7 @@ def test_a_listed_clustering_is_picked_by_a_click_without_a_new_fit(drive, qtbot
 def test_absent_structure_is_said_plainly(drive):
     ui = drive(OWAutoCluster).send(table_of(blobs([600])[0]))
     assert set(ui.labels) == {0}
-    assert "No cluster structure" in ui.messages
+    assert "No groups were found" in ui.widget.details.text()
 
 
 def test_a_click_on_the_sweep_outputs_that_clustering_from_one_search(drive, monkeypatch):

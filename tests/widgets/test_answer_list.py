@@ -70,9 +70,7 @@ def test_the_smallest_cluster_holds_for_every_answer(drive, saved):
 def test_segments_made_for_the_target_are_marked_where_they_are_scored(drive, saved):
     output = drive(OWAutoCluster, view="outcome").send(saved[0]).output()
     assert "by the target" in output.domain["Cluster"].attributes["method"]
-    assert (
-        "churn was used to find the clusters" in drive(OWClusterScores).send(output, key=0).messages
-    )
+    assert "churn was a feature or the aim" in drive(OWClusterScores).send(output, key=0).messages
 
 
 @pytest.mark.parametrize("kind", [OWAutoCluster, OWSNNDPC])

@@ -10,7 +10,16 @@ from Orange.data import Table
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import minmax_scale
 
-from orangecontrib.density import CPDDID, DPC, DPCSFSKNN, DPCSNNACC, MCMNN, SANBP, SNNDPC
+from orangecontrib.density import (
+    CPDDID,
+    DPC,
+    DPCSFSKNN,
+    DPCSNNACC,
+    MCMNN,
+    SANBP,
+    SNNDPC,
+    AutoPreprocessor,
+)
 from orangecontrib.density.core.shapes import SHAPES, make_shape
 from orangecontrib.density.widgets.owautocluster import OWAutoCluster
 from orangecontrib.density.widgets.owclusterscores import OWClusterScores
@@ -58,9 +67,12 @@ def test_typing_the_chosen_values_gives_the_same_published_result(drive, kind):
         name: ui.widget.clustering.estimator.get_params()[name],
         "n_clusters": ui.labels.max() + 1,
     }
-    assert same_partition(JUDGED[kind](**typed).fit_predict(minmax_scale(ROWS)), ui.labels)
+    by_content = AutoPreprocessor().fit_transform(ROWS)  # ties follow the order of the columns
+    assert same_partition(JUDGED[kind](**typed).fit_predict(by_content), ui.labels)
     fixed = drive(kind, **typed, **{f"auto_{key}": False for key in typed}).send(table_of(ROWS))
     assert np.array_equal(fixed.labels, ui.labels)
+    fixed.choose("scaling", "Scaled to [0, 1]")
+    assert same_partition(JUDGED[kind](**typed).fit_predict(minmax_scale(ROWS)), fixed.labels)
 
 
 def test_a_typed_count_keeps_the_chosen_neighbors_and_the_fit(drive):
@@ -155,7 +167,7 @@ def test_each_paper_gets_its_own_shape_and_the_default_one_right(drive, kind):
 
 def test_no_advice_is_given_that_would_not_help(drive):
     patients = Table("heart_disease")
-    assert "not as natural groups" in drive(OWAutoCluster).send(patients).messages
+    assert "Handy segments" in drive(OWAutoCluster).send(patients).widget.details.text()
     assert "little better" in drive(OWSNNDPC).send(patients).messages
     ui = drive(OWMCMNN, n_neighbors=250, auto_n_neighbors=False).send(table_of(ROWS))
     assert ui.widget.clustering.estimator.tree_.n_leaves == 1

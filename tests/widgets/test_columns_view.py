@@ -71,8 +71,8 @@ def test_a_choice_that_leaves_nothing_can_be_taken_back(drive):
 
 def test_a_category_cannot_be_given_a_numbers_role(drive):
     view = choose(drive(OWSNNDPC).show().send(TABLE), 2, "Use as it is")
-    offered = [view.role.itemText(i) for i in range(7) if view.role.model().item(i).isEnabled()]
-    assert offered == ["Automatic", "Use as it is", "Leave out"]
+    offered = [view.role.itemText(i) for i in range(8) if view.role.model().item(i).isEnabled()]
+    assert offered == ["Automatic", "Use as it is", "Ordered scale", "Leave out"]
 
 
 def test_cluster_scores_measures_in_the_same_space(drive):

@@ -23,8 +23,8 @@ from .selection import refit
 
 PREVIEW_ROWS = 600  # on which another view is tried
 #: Another view is taken if its support is this high, and this far above that of all columns.
-#: `python -m benchmarks.judge.views` finds both, on generated scenes alone.
-LEAST_SUPPORT, LEAST_LEAD = 0.8, 0.15
+#: `python -m benchmarks.judge.views` compares choices of both, on generated scenes alone.
+LEAST_SUPPORT, LEAST_LEAD = 0.8, 0.1
 _RESTATED, _CONFIRMED = 0.9, 0.4  # as ARI: with the column's values, and with the other columns
 _MOST_RESTATED = 3
 _MANY_OTHERS = 10  # columns, beside which a column and its twin count as one

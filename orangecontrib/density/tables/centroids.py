@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.data.util import get_unique_names
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array, csr_matrix, issparse
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.labels import NOISE
@@ -77,7 +77,7 @@ def _features(members: csr_array, table: Table, description: Description) -> Any
         x, y, z = (_mean(members, a) for a in on_sphere(latitude.values, longitude.values, 1).T)
         middles[:, table.domain.index(latitude.name)] = np.degrees(np.arctan2(z, np.hypot(x, y)))
         middles[:, table.domain.index(longitude.name)] = _angle(x, y, 360, longitude.values)
-    return csr_array(middles) if is_sparse else middles
+    return csr_matrix(middles) if is_sparse else middles  # Orange takes no csr_array
 
 
 def _middle(members: csr_array, values: Floats, column: TypedColumn, categories: tuple) -> Floats:

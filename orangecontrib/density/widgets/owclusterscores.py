@@ -65,7 +65,7 @@ class OWClusterScores(BackgroundWidget):
         no_clusters = Msg("No clusters in {}. Connect the Data output of a clustering widget.")
         left_out = Msg("{}")
         used_reference = Msg(
-            "{} was used to find the clusters, so agreement with it proves nothing. "
+            "{} was a feature or the aim of the clustering, so agreement with it proves nothing. "
             "Make it a meta or the class first, and choose a view that does not use it."
         )
 

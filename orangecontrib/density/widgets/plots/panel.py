@@ -112,7 +112,8 @@ class PlotPanel(gui.OWComponent):
         self._add_combo("label", "Label:", tip)
         self.bar.layout().addWidget(QLabel("Size:"))
         self.size = QSlider(Qt.Horizontal, minimum=-3, maximum=9, value=self.dot_size, pageStep=2)
-        self.size.setFixedWidth(60)
+        self.size.setMinimumWidth(30)
+        self.size.setMaximumWidth(60)
         self.size.setToolTip("The size of the dots.")
         self.size.valueChanged.connect(self._resize_dots)
         self.graph.dot_size = self.dot_size
@@ -132,6 +133,7 @@ class PlotPanel(gui.OWComponent):
             toolTip=tooltip,
             sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
             minimumContentsLength=3,
+            minimumWidth=44,
             maximumWidth=150,
         )
         combo.setModel(QStringListModel(combo))  # the usual one is slow to fill with 30,000 words
