@@ -5,7 +5,6 @@ commonmark, which comes with Orange, and adds the tables and anchors that common
 """
 
 import re
-import shutil
 from html import escape
 from pathlib import Path
 
@@ -46,8 +45,8 @@ def _anchored(match: re.Match[str]) -> str:
 
 
 def build_help(target: Path) -> None:
-    shutil.rmtree(target, ignore_errors=True)
-    shutil.copytree(DOC / "images", target / "images")
+    """Touch only what changed, since another process may be reading or building it too."""
+    files = {target / "images" / path.name: path.read_bytes() for path in DOC.glob("images/*")}
     for source in DOC.rglob("*.md"):
         text, page = source.read_text(encoding="utf-8"), source.relative_to(DOC)
         linked = re.sub(r"(\]\([\w./-]+)\.md\b", r"\1.html", text)
@@ -56,5 +55,10 @@ def build_help(target: Path) -> None:
             index="../" * (len(page.parts) - 1) + "index.html",
             body=_HEADING.sub(_anchored, commonmark(_TABLE.sub(_table, linked))),
         )
-        (target / page).parent.mkdir(exist_ok=True)
-        (target / page).with_suffix(".html").write_text(html, encoding="utf-8")
+        files[(target / page).with_suffix(".html")] = html.encode()
+    for stale in set(target.rglob("*.*")) - files.keys():
+        stale.unlink(missing_ok=True)
+    for path, content in files.items():
+        if not path.exists() or path.read_bytes() != content:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
