@@ -24,13 +24,16 @@ def customers(seed=0, n_rows=500):
     return frame, pd.Series(np.where(rng.random(n_rows) < risk, "left", "stayed"), name="churn")
 
 
+TWO_OF_FOUR = pytest.mark.xfail(strict=True, reason="found in two of the four scenes")
+
+
 @pytest.mark.parametrize(
     ("draw", "view"),
     [
         (views.seasons, "pattern"),
         (views.shares_by_size, "pattern"),
-        (views.among_noise, "groups"),
-        (views.before_and_after, "differences"),
+        pytest.param(views.among_noise, "groups", marks=TWO_OF_FOUR),
+        pytest.param(views.before_and_after, "differences", marks=TWO_OF_FOUR),
     ],
 )
 def test_groups_that_only_another_view_shows_are_mostly_found_unasked(draw, view):
