@@ -61,7 +61,7 @@ def shared_judges(request, monkeypatch):
         key = (points.metric, points.exponent, *(array.tobytes() for array in arrays))
         with _judge_locks.setdefault(key, RLock()):  # the widgets of a workflow ask at once
             if key not in _judges:
-                _judges[key] = make(points)
+                _judges[key] = make(replace(points))  # a copy, so that the widget can free its own
         return replace(_judges[key], points=points)
 
     monkeypatch.setattr(Judge, "of", remembered)

@@ -3,6 +3,7 @@
 import ast
 import json
 import pickle
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -20,6 +21,11 @@ from tests.widgets.driver import clusters_of
 STORED = Path(__file__).parent / "stored"
 PICKS = json.loads((STORED / "0.1.0" / "picks.json").read_text())
 RENAMED = {"tests_trust": "tests_stability"}
+SAVED_ON_LINUX = pytest.mark.xfail(
+    sys.platform == "win32",
+    reason="formats 1 and 2 hash exact values, and the last bits of generated moons differ here",
+    strict=True,
+)
 
 
 def unmarked(settings):
@@ -30,6 +36,7 @@ def unmarked(settings):
     return kept | {f"panel.{name}": value for name, value in panel.items()}
 
 
+@SAVED_ON_LINUX
 @pytest.mark.parametrize("path", STORED.glob("*/every-*.ows"), ids=lambda path: path.parent.name)
 def test_every_saved_setting_comes_back(qapp, path):
     saved = [ast.literal_eval(entry.text) for entry in ElementTree.parse(path).iter("properties")]
@@ -44,6 +51,7 @@ def test_every_saved_setting_comes_back(qapp, path):
         assert sorted(graph.clustering.estimator.center_points_) == [20, 150]
 
 
+@SAVED_ON_LINUX
 def test_a_saved_selection_and_edits_apply_to_the_same_rows(qapp):
     with opened(STORED / "0.2.0" / "every-widget.ows") as workflow:
         settle(workflow)
@@ -60,6 +68,7 @@ def test_a_saved_selection_and_edits_apply_to_the_same_rows(qapp):
         assert widgets["Cluster Profiles"].current.segments.names == ["Upper moon", "C2", "C3 + C4"]
 
 
+@SAVED_ON_LINUX
 def test_saved_renames_a_merge_and_a_split_give_the_same_segments(qapp):
     with opened(STORED / "0.2.0" / "edits.ows") as workflow:
         settle(workflow)
@@ -75,6 +84,7 @@ def test_a_pickled_edited_column_labels_new_rows_as_it_did(name):
     assert np.array_equal(clusters_of(new_rows.transform(domain)), clusters_of(new_rows, name))
 
 
+@SAVED_ON_LINUX
 @pytest.mark.parametrize("path", STORED.glob("*/*.pkl"), ids=lambda path: path.name)
 def test_a_pickled_table_still_labels_rows(path):
     table = Table(str(path))
