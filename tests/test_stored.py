@@ -84,7 +84,6 @@ def test_a_pickled_edited_column_labels_new_rows_as_it_did(name):
     assert np.array_equal(clusters_of(new_rows.transform(domain)), clusters_of(new_rows, name))
 
 
-@SAVED_ON_LINUX
 @pytest.mark.parametrize("path", STORED.glob("*/*.pkl"), ids=lambda path: path.name)
 def test_a_pickled_table_still_labels_rows(path):
     table = Table(str(path))

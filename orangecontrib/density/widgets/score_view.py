@@ -41,7 +41,6 @@ class ScoreView(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.horizontalHeader()
-        header.setMinimumSectionSize(self.fontMetrics().horizontalAdvance("0.000") + 20)
         header.setMaximumSectionSize(_WIDEST_COLUMN)
         header.setHighlightSections(False)
         header.setSortIndicator(-1, Qt.DescendingOrder)
@@ -118,6 +117,7 @@ class ScoreView(QTableView):
     def _fit_columns(self) -> None:
         """Leave room for the sorting arrow only in the column that has it."""
         header = self.horizontalHeader()
+        header.setMinimumSectionSize(self.fontMetrics().horizontalAdvance("0.000") + 20)
         header.setSortIndicatorShown(False)
         self.resizeColumnsToContents()
         header.setSortIndicatorShown(True)
