@@ -12,7 +12,7 @@ from ..tables.clustering import usual_colors
 from .controls import plain_tooltip
 
 _PAD, _BAR = 4, 5
-_WIDTH = 46  # characters
+_WIDTH = 42  # characters
 
 
 class _Painter(QStyledItemDelegate):

@@ -101,6 +101,9 @@ class PlotPanel(gui.OWComponent):
         self.graph.selected.connect(selected)
 
         self.bar = gui.hBox(area, spacing=4)
+        self.bar.setMinimumWidth(
+            360
+        )  # with a large font, squeeze it rather than outgrow the screen
         self.combos: dict[str, QComboBox] = {}
         self._keys: dict[str, list[str]] = {}  # of each combo's entries
         tip = "Automatic is explained below the plots; t-SNE suits many columns."
