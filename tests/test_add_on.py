@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from AnyQt import USED_API
+from AnyQt.QtCore import QT_VERSION
 from AnyQt.QtGui import QImage
 from orangecanvas.application.examples import workflows
 from orangecanvas.help import HelpManager
@@ -96,7 +96,7 @@ print(*{name.split(".")[0] for name in sys.modules})
     assert not loaded & {"Orange", "orangewidget", "AnyQt", "PyQt5", "PyQt6", "pyqtgraph"}
 
 
-@pytest.mark.xfail(USED_API == "pyqt5", reason="Orange itself loads Qt 5 widgets", strict=True)
+@pytest.mark.xfail(QT_VERSION < 0x60000, reason="Orange itself loads Qt 5 widgets", strict=True)
 def test_a_clustering_can_be_imported_without_any_widget():
     script = "import sys, orangecontrib.density.tables.clustering; print(*sys.modules)"
     loaded = python("-c", script).stdout.split()
