@@ -31,21 +31,16 @@ class Corrections:
         """
         if not (is_wrong := guesses != labels).any():
             return None
+        clues = _single(clues)
         model = DecisionTreeClassifier(criterion="entropy", random_state=0)
-        tree = model.fit(_single(clues), np.where(is_wrong, labels, _KEEP)).tree_
+        tree = model.fit(clues, np.where(is_wrong, labels, _KEEP)).tree_
         outcomes = model.classes_[tree.value[:, 0].argmax(axis=1)]
         parts = tree.feature, tree.threshold, tree.children_left, tree.children_right, outcomes
-        nodes, leaves = (
-            [*zip(*parts, strict=True), (-1, 0, -1, -1, _KEEP)],
-            model.apply(_single(clues)),
-        )
-        keep = len(nodes) - 1
+        nodes = [*zip(*parts, strict=True), (-1, 0, -1, -1, _KEEP)]
+        keep, leaves = len(nodes) - 1, model.apply(clues)
         for leaf in np.unique(leaves[outcomes[leaves] != _KEEP]):
-            steps, at, correction = (
-                _single(clues)[leaves == leaf, :n_guarded] / _STEP,
-                leaf,
-                nodes[leaf],
-            )
+            steps = clues[leaves == leaf, :n_guarded] / _STEP
+            at, correction = leaf, nodes[leaf]
             lows, highs = np.ceil(steps.min(axis=0)) - 1, np.floor(steps.max(axis=0)) + 1
             for axis, (low, high) in enumerate(zip(lows * _STEP, highs * _STEP, strict=True)):
                 nodes[at] = axis, low, keep, len(nodes), _KEEP
