@@ -32,10 +32,15 @@ _MOST_STRETCH = 10
 _RIVALS = 6  # the nearest places, among which another label is looked for
 
 
+def _by_cluster(labels: Ints) -> list[Ints]:
+    """Return the places of each label, in order."""
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+
+
 def _thinned(labels: Ints, count: int) -> Ints:
     """Return about `count` evenly spread places, and some of even the smallest cluster."""
-    order, step = np.argsort(labels, kind="stable"), -(-len(labels) // count)
-    clusters = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+    clusters, step = _by_cluster(labels), -(-len(labels) // count)
     kept = (own[:: min(step, 1 + len(own) // _KEPT_OF_CLUSTER)] for own in clusters)
     return np.sort(np.concatenate(list(kept)))
 
@@ -106,9 +111,8 @@ class Prototypes:
         """Take the means of small groups within each cluster, which give no row away."""
         points = replace(points)
         kept = _thinned(labels, len(points) if points.has_few_columns else _WIDE_POINTS)
-        order = kept[np.argsort(labels[kept], kind="stable")]
-        clusters = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
-        found: list[tuple[Floats, Ints]] = [(points.values[:0], order[:0])]
+        clusters = [kept[own] for own in _by_cluster(labels[kept])]
+        found: list[tuple[Floats, Ints]] = [(points.values[:0], kept[:0])]
         for members in tracked(clusters, len(clusters), 0.05):
             members = members[:: 1 + len(members) // _POINTS_PER_CLUSTER]
             if len(members) >= LEAST_GROUP:
