@@ -107,6 +107,28 @@ def test_the_similarity_first_search_visits_what_the_literal_one_does(k):
         assert ("no center" in working.text) == fitted.unreached_[i]
 
 
+def test_cores_and_votes_are_those_of_the_literal_fuzzy_assignment():
+    fitted, literal = density.FKNNDPC(3, n_neighbors=5).fit(ROWS), neighbor_peaks.FKNNDPC(ROWS, 5)
+    literal.link(fitted.peaks_.order)
+    labels, shown_for = literal.assign(fitted.center_points_), workings(fitted, "Clusters")
+    w = 1 / (1 + np.array(literal.near))
+    votes = np.zeros_like(D)
+    np.put_along_axis(votes, np.array(literal.lists), w**2 / w.sum(axis=1, keepdims=True), axis=1)
+    followers = [i for i in EVERYONE if "no vote" in shown_for[i].text]
+    cores = np.setdiff1d(EVERYONE, literal.voted + followers)
+    for turn, i in enumerate(literal.voted):
+        earlier = np.array(literal.voted[:turn], dtype=int)
+        cast = np.append(votes[i, cores], votes[earlier, i])
+        totals = np.bincount(labels[np.append(cores, earlier)], cast)
+        assert value_of(shown_for[i].result) == shown(totals.max())
+        assert sorted(line(shown_for[i], "Vote")) == shown(sorted(cast[cast > 0]))
+    grown = [i for i in cores if "Mean distance" in shown_for[i].result]
+    assert grown and literal.voted
+    for i in grown:
+        ((giver, _),) = shown_for[i].focus.links
+        assert D[giver, i] <= literal.mean[i] == shown(value_of(shown_for[i].result))
+
+
 def merge_scores(fitted):
     steps = [step for step in fitted.steps() if step.title.startswith("Merging")]
     results = {int(step.title.split()[-1]): step.working(step.example()).result for step in steps}

@@ -13,7 +13,7 @@ from ..core.points import Points
 from ..core.progress import checkpoint
 from .docstrings import with_shared_entries
 from .dpc_knn import NeighborPeakClusterer
-from .stories.peaks import FuzzyStory
+from .stories.fuzzy import FuzzyStory
 
 
 @with_shared_entries
@@ -73,11 +73,19 @@ class FKNNDPC(NeighborPeakClusterer):
 
     def assignment_waves(self) -> Ints:
         """Number the cores by steps from the center, then each vote in turn, then the rest."""
-        cores, waves = self._cores(self.center_points_)
-        labels, steps = self._votes.replay(cores)
-        for later in steps, depths(self._leftover_links(labels)):
+        waves, steps, links = self.assignment_stages()
+        for later in steps, depths(links):
             waves = np.where(later > 0, waves.max() + later, waves)
         return waves
+
+    def assignment_stages(self) -> tuple[Ints, Ints, Ints]:
+        """Return each point's step in a core, its turn in the voting, and whom it follows after.
+
+        Steps and turns count from 1, and are 0 for a point that the stage does not label.
+        """
+        cores, steps = self._cores(self.center_points_)
+        labels, turns = self._votes.replay(cores)
+        return steps, turns, self._leftover_links(labels)
 
     def _seeds(self, centers: Ints) -> Ints:
         """Label the centers and their neighbors. The nearer center wins a shared neighbor."""

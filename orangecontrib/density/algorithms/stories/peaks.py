@@ -1,4 +1,4 @@
-"""The story of the density-peak methods, with the workings of DPC and its two variants."""
+"""The story of the density-peak methods, with the workings of DPC and DPC-KNN."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -146,7 +146,8 @@ class PeakStory(Generic[Method]):
         if point in self.centers:
             return Working(Focus(point), f"Row #{point} is a center, so it starts a cluster.")
         center = self.centers[(self.labels[self.centers] == self.labels[point]).argmax()]
-        return replace(self.joining(point), result=f"It joins the cluster of center #{center}.")
+        working, joins = self.joining(point), f"It joins the cluster of center #{center}."
+        return replace(working, result=f"{working.result} {joins}".strip())
 
     def joining(self, point: int) -> Working:
         """Say how a point that is no center gets its cluster."""
@@ -187,21 +188,3 @@ class CutoffStory(PeakStory["DPC"]):
             {**near.table, "Adds": figures(terms)},
             self.density_is(point, f"{added(terms)} + {rest} from all other rows"),
         )
-
-
-class FuzzyStory(PeakStory["DensityPeakClusterer"]):
-    spreading_idea = "Clusters grow from neighbor to neighbor. Near neighbors count more."
-
-    def density(self, point: int) -> Working:
-        near = self.neighbors(point)
-        terms = np.exp(-distances_from(self.points, point, near.focus.neighbors))
-        text = f"Each neighbor adds exp(−distance) to row #{point}."
-        table = {**near.table, "Adds": figures(terms)}
-        return Working(near.focus, text, table, self.density_is(point, added(terms)))
-
-    def joining(self, point: int) -> Working:
-        heads = self.method.neighbor_table().indices
-        touching = np.union1d(heads[point], np.flatnonzero((heads == point).any(axis=1)))
-        earlier = touching[self.waves[touching] < self.waves[point]]
-        text = f"Row #{point} lists these rows, or they list it. They got their cluster before it."
-        return Working(Focus(point, earlier), text, neighbor_lines(self.points, point, earlier))

@@ -30,6 +30,7 @@ from .points_plot import MOST_LABELS, PointsPlot, add_drag_hint
 
 #: An axis or the color is automatic (""), or COLUMN followed by a column's name.
 PRINCIPAL, TSNE, ROW, COLUMN = "principal", "t-sne", "row", "column:"
+_LEAST_BAR_WIDTH = 360  # with a large font, squeeze the bar rather than outgrow the screen
 
 
 class _TSNE(QObject, ConcurrentMixin):
@@ -101,9 +102,7 @@ class PlotPanel(gui.OWComponent):
         self.graph.selected.connect(selected)
 
         self.bar = gui.hBox(area, spacing=4)
-        self.bar.setMinimumWidth(
-            360
-        )  # with a large font, squeeze it rather than outgrow the screen
+        self.bar.setMinimumWidth(_LEAST_BAR_WIDTH)
         self.combos: dict[str, QComboBox] = {}
         self._keys: dict[str, list[str]] = {}  # of each combo's entries
         tip = "Automatic is explained below the plots; t-SNE suits many columns."
@@ -115,7 +114,6 @@ class PlotPanel(gui.OWComponent):
         self._add_combo("label", "Label:", tip)
         self.bar.layout().addWidget(QLabel("Size:"))
         self.size = QSlider(Qt.Horizontal, minimum=-3, maximum=9, value=self.dot_size, pageStep=2)
-        self.size.setMinimumWidth(30)
         self.size.setMaximumWidth(60)
         self.size.setToolTip("The size of the dots.")
         self.size.valueChanged.connect(self._resize_dots)
@@ -136,7 +134,6 @@ class PlotPanel(gui.OWComponent):
             toolTip=tooltip,
             sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
             minimumContentsLength=3,
-            minimumWidth=44,
             maximumWidth=150,
         )
         combo.setModel(QStringListModel(combo))  # the usual one is slow to fill with 30,000 words
