@@ -20,6 +20,7 @@ from orangecontrib.density.widgets.owdensitypeaks import OWDensityPeaks
 from orangecontrib.density.widgets.owsampleshapes import OWSampleShapes
 from orangecontrib.density.widgets.owsanbp import OWSANBP
 from orangecontrib.density.widgets.owsnndpc import OWSNNDPC
+from orangecontrib.density.widgets.plots.plot import GRAY
 from orangecontrib.density.widgets.projection import projection_of, tsne_projection
 from tests.data import blobs
 from tests.widgets.driver import clusters_of, table_of
@@ -267,3 +268,9 @@ def test_dots_get_a_size_and_labels_that_are_saved(drive):
     ui.pick("label", "Row number")
     assert plot.labels.names == [str(rows[7] + 1)]
     assert not ui.send(None).widget.cluster_plot.labels.names
+
+
+def test_a_dashed_curve_leaves_room_for_one_beneath(drive):
+    plot = drive(OWSNNDPC).widget.cluster_plot
+    dash, gap = plot.curve([0, 1], [0, 1], GRAY, style=Qt.DashLine).opts["pen"].dashPattern()
+    assert gap >= dash

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 
-from AnyQt.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
+from AnyQt.QtCore import Qt
+from AnyQt.QtGui import QColor, QPainter, QPaintEvent
+from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
 from ..algorithms.advice import Advice, Remedy
 from .controls import plain_label
 
+_TINT = QColor(255, 190, 0, 45)  # thin enough for light and dark themes
 
-class AdviceBar(QFrame):
+
+class AdviceBar(QWidget):
     def __init__(self, parent: QWidget, follow: Callable[[Remedy], None]) -> None:
-        super().__init__(objectName="advice", visible=False)
-        self.setStyleSheet("#advice {background: rgba(255, 190, 0, 45); border-radius: 4px}")
+        super().__init__(visible=False)
         self.setLayout(QHBoxLayout())
         self.layout().setContentsMargins(8, 4, 8, 4)
         self.label, self.button = plain_label(self), QPushButton(autoDefault=False)
@@ -20,6 +23,13 @@ class AdviceBar(QFrame):
         parent.layout().addWidget(self)
         self._remedy: Remedy | None = None
         self.button.clicked.connect(lambda: self._remedy and follow(self._remedy))
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        painter = QPainter(self)
+        painter.setRenderHint(QPainter.Antialiasing)
+        painter.setPen(Qt.NoPen)
+        painter.setBrush(_TINT)
+        painter.drawRoundedRect(self.rect(), 4, 4)
 
     def show_advice(self, advice: Advice | None) -> None:
         self._remedy = remedy = advice.remedy if advice else None

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from html import escape
 
 from AnyQt.QtCore import QSignalBlocker, Qt
+from AnyQt.QtGui import QFont
 from AnyQt.QtWidgets import (
     QButtonGroup,
     QComboBox,
@@ -38,10 +39,14 @@ def form_box(parent: QWidget, title: str) -> QFormLayout:
     return form
 
 
-def plain_label(parent: QWidget) -> QLabel:
+def plain_label(parent: QWidget, bold: bool = False) -> QLabel:
     """Add a wrapping label that never reads its text as HTML."""
     label = QLabel(wordWrap=True, textFormat=Qt.PlainText)
     label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+    if bold:  # not by a style sheet, which keeps the old colors when the theme changes
+        font = QFont()
+        font.setBold(True)
+        label.setFont(font)
     parent.layout().addWidget(label)
     return label
 

@@ -79,8 +79,7 @@ class OWClusterSteps(BackgroundWidget):
         form_box(self.controlArea, "Playing").addRow("Seconds per step:", seconds)
         self._set_pace()
 
-        self.caption = plain_label(gui.vBox(self.mainArea, margin=4))
-        self.caption.setStyleSheet("font-weight: bold")
+        self.caption = plain_label(gui.vBox(self.mainArea, margin=4), bold=True)
         # Room for two lines keeps the plot still while the captions change.
         self.caption.setMinimumHeight(2 * self.caption.fontMetrics().lineSpacing())
         self.panel = PlotPanel(self, self.mainArea, self._redraw, self._selected, own_color="")

@@ -52,8 +52,7 @@ class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
         super().__init__()
         self.clustering: Clustering[Method] | None = None
         box = gui.vBox(self.mainArea, margin=4, spacing=2)
-        self.headline, self.details = plain_label(box), plain_label(box)
-        self.headline.setStyleSheet("font-weight: bold")
+        self.headline, self.details = plain_label(box, bold=True), plain_label(box)
         self.headline.setText(self.waiting_text)
         self.panel = PlotPanel(self, self.mainArea, self.redraw, self._send_rows)
         self.figure = self.panel.figure

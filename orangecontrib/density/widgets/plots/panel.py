@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import QObject, QStringListModel, Qt
-from AnyQt.QtWidgets import QComboBox, QLabel, QSlider
+from AnyQt.QtGui import QIcon
+from AnyQt.QtWidgets import QComboBox, QLabel, QSlider, QToolButton
 from Orange.data import Domain, Table, Variable
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.concurrent import ConcurrentMixin
 from Orange.widgets.utils.plot import SELECT, OWPlotGUI
+from orangecanvas.gui.iconengine import SymbolIconEngine
 from orangewidget.utils.combobox import ComboBoxSearch
 
 from ...algorithms.steps import Focus
@@ -122,6 +124,8 @@ class PlotPanel(gui.OWComponent):
         gui.rubber(self.bar)
         box = OWPlotGUI(self).box_zoom_select(None)
         self.bar.layout().addWidget(box.layout().itemAt(0).widget())
+        for button in self.bar.findChildren(QToolButton):  # Orange's icons are black in any theme
+            button.setIcon(QIcon(SymbolIconEngine(button.icon())))
         self.graph.state = SELECT
 
         self.figure, self.legend = Figure(area), Legend(self.graph.select)

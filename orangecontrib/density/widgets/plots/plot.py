@@ -132,6 +132,8 @@ class Plot(PlotItem):
     ) -> Any:
         """Add a line, with a dot at each value if `dotted`; `name` lists it in the legend."""
         pen = pg.mkPen(color, width=width, style=options.pop("style", Qt.SolidLine))
+        if pen.style() == Qt.DashLine:  # the usual gaps are too short to show a curve beneath
+            pen.setDashPattern([3, 4])
         item = pg.PlotCurveItem(x, y, pen=pen, antialias=True, **options)
         self.addItem(item)
         if dotted and len(x) <= _MOST_CURVE_DOTS:
