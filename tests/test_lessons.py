@@ -220,9 +220,9 @@ def mutual_neighbors(student):
     rounds = [f"Mutual neighbors, round {number}" for number in (1, 2, 3)]
     alone = [student.read(title, 15, r"alone: (\d+).* still alone")[0] for title in rounds]
     yield "Alone are {}, then {}, then {} points".format(*alone)
-    (k,) = student.read("Centers", 30, r"(\d) of \1\. So it is a center")
+    (k,) = student.read("Centers", None, r"(\d) of \1\. So it is a center")
     (n_mutual,) = student.read("Centers", 15, r"(\d) of \d\. A center needs")
-    yield f"All {k} neighbors of row 30 list it too. Of those of row 15, only {n_mutual} does"
+    yield f"All {k} neighbors of the example list it too. Of those of row 15, only {n_mutual} does"
     student.choose("Moons")
     pieces = student.result("MC-MNN").estimator.tree_.n_leaves
     (formula,) = student.read("Merging to 14", None, r"size = (.*?) Points")
@@ -264,6 +264,7 @@ def a_published_result(student):
         printed = re.search(rf"\| {method} \|(.*)\|", LESSONS)[1].split("|")
         found = scores(method, "nmi", "ami", "ari", "f_measure", "purity", "fmi")
         assert found == pytest.approx(list(map(float, printed)), abs=2e-4)
+    assert "finds 2 groups" in student.widgets["DPC-SNNACC"].advice.text
     before = scores("DPC-SNNACC", "clusters", "ari")
     student.set("DPC-SNNACC", n_neighbors=10)
     text = "The {0} clusters become {2}, and the ARI falls from {1:.2f} to {3:.2f}"

@@ -121,7 +121,10 @@ def test_cores_and_votes_are_those_of_the_literal_fuzzy_assignment():
         cast = np.append(votes[i, cores], votes[earlier, i])
         totals = np.bincount(labels[np.append(cores, earlier)], cast)
         assert value_of(shown_for[i].result) == shown(totals.max())
-        assert sorted(line(shown_for[i], "Vote")) == shown(sorted(cast[cast > 0]))
+        won = cast[(cast > 0) & (labels[np.append(cores, earlier)] == labels[i])]
+        assert sorted(line(shown_for[i], "Vote")) == shown(sorted(won))
+        rival = float(re.search(r"against (\S+)", shown_for[i].result)[1])
+        assert rival == shown(np.delete(totals, labels[i]).max())
     grown = [i for i in cores if "Mean distance" in shown_for[i].result]
     assert grown and literal.voted
     for i in grown:

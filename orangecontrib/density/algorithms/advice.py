@@ -140,6 +140,8 @@ def _refits(
         tries += [(counted(number, "Peel"), {"n_peels": number}) for number in _PEELS]
     if "n_neighbors" in adjustable:
         sizes = fitted.values_to_try(n_points, _VALUES_TRIED)
+        # Of equally good sizes, a middle one is farthest from failing.
+        sizes = [*sizes[1:], sizes[0]]
         tries += [(counted(size, "Neighbor"), {"n_neighbors": size}) for size in sizes]
     if "percent" in adjustable:
         shares = fitted.values_to_try(n_points, _VALUES_TRIED)

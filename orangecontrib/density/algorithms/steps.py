@@ -132,3 +132,8 @@ def added(terms: Floats) -> str:
     if len(terms) > _MOST_TERMS:
         return " + ".join([*figures(terms[:3]), "…", figure(terms[-1])])
     return " + ".join(figures(terms)) or "0"
+
+
+def summed(terms: Floats) -> str:
+    """Write a sum out with its value, which a lone term does not repeat."""
+    return f"{added(terms)} = " * (len(terms) > 1) + figure(terms.sum())

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...core.arrays import Ints
-from ..steps import Focus, Working, added, figure, figures, mentions
+from ..steps import Focus, Working, added, figure, figures, mentions, summed
 from .neighbors import distances_from, neighbor_lines
 from .peaks import PeakStory
 
@@ -54,7 +54,7 @@ class FuzzyStory(PeakStory["FKNNDPC"]):
             "joins if it is no farther away than its own neighbors are on average.",
             neighbor_lines(self.points, point, graph.indices[point]),
             f"Mean distance = ({added(own)}) / {len(own)} = {figure(own.mean())}. "
-            f"Row #{giver} lies {figure(distances.min())} away.",
+            f"Row #{giver} lies only {figure(distances.min())} away.",
         )
 
     def voted(self, point: int) -> Working:
@@ -67,18 +67,18 @@ class FuzzyStory(PeakStory["FKNNDPC"]):
         voters, lists = np.append(cores, later), np.append(np.full(len(cores), point), later)
         weights = 1 / (1 + distances_from(self.points, point, voters))
         sums = (1 / (1 + graph.distances[lists])).sum(axis=1)
-        votes, center_of = weights**2 / sums, self.centers[self.labels[self.centers].argsort()]
-        won = votes[self.labels[voters] == self.labels[point]]
+        votes, wins = weights**2 / sums, self.labels[voters] == self.labels[point]
+        rival = np.bincount(self.labels[voters], votes * ~wins).max()
         return Working(
-            Focus(point, voters),
-            f"These rows vote on row #{point}. Weight = 1 / (1 + distance). "
-            "Vote = weight² / the sum of the weights in the neighbor list that joins the two.",
+            Focus(point, voters[wins]),
+            f"These rows vote to take row #{point} into their cluster. "
+            "Weight = 1 / (1 + distance). "
+            "Vote = weight² / the sum of all weights in the list that links the two rows.",
             {
-                "Row": mentions(voters),
-                "Its center": mentions(center_of[self.labels[voters]]),
-                "Weight": figures(weights),
-                "Sum": figures(sums),
-                "Vote": figures(votes),
+                "Row": mentions(voters[wins]),
+                "Weight": figures(weights[wins]),
+                "Sum": figures(sums[wins]),
+                "Vote": figures(votes[wins]),
             },
-            f"Most votes = {added(won)} = {figure(won.sum())}.",
+            f"Votes = {summed(votes[wins])}, against {figure(rival)} for the next cluster.",
         )

@@ -147,7 +147,7 @@ class PeakStory(Generic[Method]):
             return Working(Focus(point), f"Row #{point} is a center, so it starts a cluster.")
         center = self.centers[(self.labels[self.centers] == self.labels[point]).argmax()]
         working, joins = self.joining(point), f"It joins the cluster of center #{center}."
-        return replace(working, result=f"{working.result} {joins}".strip())
+        return working if working.result else replace(working, result=joins)
 
     def joining(self, point: int) -> Working:
         """Say how a point that is no center gets its cluster."""

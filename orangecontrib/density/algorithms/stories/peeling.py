@@ -21,12 +21,12 @@ from ..steps import (
     Frame,
     Step,
     Working,
-    added,
     figure,
     figures,
     focus_within,
     links_to,
     mentions,
+    summed,
 )
 from .neighbors import mutual_working, neighbor_lines, search_steps
 
@@ -126,7 +126,7 @@ class PeelingStory:
             "exp(−(distance / radius)²), where the radius is the distance to its last neighbor.",
             neighbor_lines(self.points, point, givers)
             | {"Its radius": figures(widths), "Gives": figures(terms)},
-            f"Density = {added(terms)} = {figure(terms.sum())}. "
+            f"Density = {summed(terms)}. "
             f"This peel takes all up to {figure(self.layers.limits[number - 1])}, {verdict}.",
         )
 
