@@ -43,8 +43,8 @@ def workflow_file(folder, title="Shapes", settings=None, widget="owsampleshapes.
 def test_without_a_display_the_command_prints_clusters_and_scores():
     done = python("-m", "orangecontrib.density", QT_QPA_PLATFORM="offscreen")
     assert done.returncode == 0, done.stderr
-    assert "Decision Graph: 3 clusters of 54, 50 and 46 rows" in done.stdout
-    assert re.search(r"ARI .*0\.922", done.stdout)
+    assert "Auto Cluster: 4 clusters of 39, 23, 21 and 18 rows" in done.stdout
+    assert re.search(r"ARI .*0\.819", done.stdout)
 
 
 def test_the_command_says_what_each_cluster_is():
@@ -108,7 +108,7 @@ def test_pickled_settings_that_would_run_code_are_refused_unrun(qapp, tmp_path):
 
 def test_a_copy_of_an_example_opens(qapp, tmp_path):
     with opened(Path(shutil.copy(EXAMPLES[0], tmp_path))) as workflow:
-        assert workflow.nodes[0].properties["recent_paths"][0].relpath == "iris.tab"
+        assert workflow.nodes[0].properties["recent_paths"][0].relpath == "zoo.tab"
 
 
 @pytest.mark.skipif(CANVAS_CHECKS_PICKLES, reason="this canvas checks pickles")
