@@ -6,7 +6,6 @@ xvfb-run -s "-screen 0 1366x768x24" python doc/screenshots.py [--dark] [--into F
 import argparse
 import os
 import tempfile
-from calendar import month_abbr
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +13,12 @@ import numpy as np
 from AnyQt.QtCore import QRectF, Qt
 from AnyQt.QtGui import QImage, QPainter
 from AnyQt.QtTest import QTest
-from AnyQt.QtWidgets import QApplication, QWidget
-from Orange.data import ContinuousVariable, Domain, Table
+from AnyQt.QtWidgets import QApplication, QTabWidget, QWidget
+from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 from orangecanvas import styles
 from orangecanvas.document.schemeedit import SchemeEditWidget
 from PIL import Image
+from sklearn.feature_extraction.text import CountVectorizer
 
 from orangecontrib.density.headless import opened, settle, widget_registry
 from orangecontrib.density.tutorials import EXAMPLES
@@ -36,6 +36,20 @@ SHAPES = {
     "Cluster Scores": "Ring around blobs",
     "Sample Shapes": "Spirals",
 }
+OPENINGS = ("Hello", "Good morning", "Dear team", "Hi there", "Sorry to write again")
+ENDINGS = ("Please help.", "Thank you.", "What can I do?", "Please call me.", "")
+TOPICS = (
+    "my parcel is late, the courier lost my parcel, the tracking shows no delivery, "
+    "the courier missed the delivery, the parcel has no tracking, the delivery is late",
+    "my card was charged twice, the invoice shows a wrong amount, I want a refund to my card, "
+    "the refund is not on the invoice, I was charged a wrong amount, the invoice came twice",
+    "I forgot my password, my account is locked, the login rejects my password, "
+    "I cannot reset my account, the login is locked, the password reset fails",
+    "the jacket is too small, I need a larger size, the sleeves of the jacket are short, "
+    "can I exchange the size, the sleeves are too small, I want to exchange the jacket",
+    "the lamp arrived broken, the glass has a crack, the box was crushed, "
+    "the lamp has a crack, the glass is broken, the lamp lay loose in the box",
+)
 
 
 def widgets_of(workflow: Any) -> dict[str, Any]:
@@ -82,13 +96,22 @@ def workflow_above(workflow: Any, widget: QWidget) -> QImage:
     return image
 
 
-def shops() -> Table:
-    """Generated monthly sales of shops of any size, in three kinds of season."""
+def open_tab(widget: QWidget, title: str) -> None:
+    tabs = widget.findChild(QTabWidget)
+    tabs.setCurrentIndex([tabs.tabText(place) for place in range(tabs.count())].index(title))
 
-    rng, peaks = np.random.default_rng(0), np.repeat([3, 6, 11], [110, 80, 60])
-    seasons = 0.4 * np.cos((np.arange(12) - peaks[:, None]) * np.pi / 6)
-    sales = rng.lognormal(6, 1, (len(peaks), 1)) * rng.lognormal(seasons, 0.12)
-    return Table.from_numpy(Domain(list(map(ContinuousVariable, month_abbr[1:]))), sales.round())
+
+def messages() -> Table:
+    """Made-up messages to a shop, as Preprocess Text and Bag of Words leave them."""
+    random, texts = np.random.RandomState(0), []
+    for phrases in TOPICS * 50:
+        told = " and ".join(random.choice(phrases.split(", "), 2, replace=False))
+        texts.append(f"{random.choice(OPENINGS)}, {told}. {random.choice(ENDINGS)}")
+    words = CountVectorizer(stop_words="english")
+    counts = words.fit_transform(texts).astype(float)
+    features = list(map(ContinuousVariable, words.get_feature_names_out()))
+    domain = Domain(features, metas=[StringVariable("Message")])
+    return Table.from_numpy(domain, counts, metas=np.array(texts, dtype=object)[:, None])
 
 
 def main() -> None:
@@ -128,17 +151,23 @@ def main() -> None:
         shoot(workflow, "Cluster Steps")
     with example("what-density-is") as workflow:
         shoot(workflow, "Density Levels")
-    with example("mixed-table") as workflow:
+    with example("curves") as workflow:
+        shoot(workflow, "Auto Cluster", "Auto Cluster views")
+        open_tab(widgets_of(workflow)["Cluster Profiles"], "Curves")
+        shoot(workflow, "Cluster Profiles", "Curves")
+    with example("survey") as workflow:
+        shoot(workflow, "Cluster Profiles", "Survey")
+        widget = widgets_of(workflow)["Auto Cluster"]
+        widget.set_data(messages())
+        widget.handleNewSignals()
+        open_tab(widgets_of(workflow)["Cluster Profiles"], "In Words")
+        shoot(workflow, "Cluster Profiles", "Documents")
+    with example("places") as workflow:
+        shoot(workflow, "Density Levels", "Places")
+    with example("segments") as workflow:
         columns = widgets_of(workflow)["Auto Cluster"].columns
         columns.button.click()
         save(picture_of(columns), folder, "Columns")
-    with example("first") as workflow:
-        widget = widgets_of(workflow)["Auto Cluster"]
-        widget.set_data(shops())
-        widget.handleNewSignals()
-        settle(workflow)
-        save(picture_of(widget), folder, "Auto Cluster views")
-    with example("segments") as workflow:
         widgets_of(workflow)["Cluster Profiles"].buttons["Suggest Names"].click()
         shoot(workflow, "Cluster Profiles")
     with example("you-mean") as workflow:
