@@ -4,7 +4,7 @@ import ast
 import gc
 import threading
 import weakref
-from unittest.mock import Mock
+from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
@@ -130,7 +130,9 @@ def test_distances(ui):
 
 def test_a_large_sql_table_gets_oranges_usual_message(ui, monkeypatch):
     monkeypatch.setattr("orangewidget.utils.signals.summarize", lambda _: PartialSummary())
-    ui.send(Mock(spec=SqlTable, approx_len=lambda: 10**7))
+    table = MagicMock(spec=SqlTable)
+    table.approx_len = table.__len__ = lambda *_: 10**7  # Orange 3.40 asks the first
+    ui.send(table)
     assert ui.output() is None
     assert "sample" in ui.messages.lower()
 
