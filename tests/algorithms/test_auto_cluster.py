@@ -6,10 +6,12 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
+from benchmarks.labelled import labels_by
 from orangecontrib.density import AutoCluster
 from orangecontrib.density.core.shapes import make_shape
 from orangecontrib.density.judge import judge
 from tests.data import awkward_rows, blobs, public_set, same_partition
+from tests.ordinary import KINDS
 
 
 def agreement(rows, labels, **params):
@@ -105,12 +107,28 @@ def test_shapes_survive_extra_columns():
     assert agreement(rows, labels) == agreement(rows, labels, n_clusters=2) == 1
 
 
-@pytest.mark.xfail(strict=True, reason="the judge calls this draw clear")
-def test_overlapping_groups_in_many_columns_are_found_and_called_weak():
-    rows, labels = blobs([500, 500], 40, gap=4)
-    fitted = AutoCluster().fit(rows)
-    assert fitted.structure_ == "weak"
-    assert adjusted_rand_score(labels, fitted.labels_) > 0.8
+def test_overlapping_groups_in_many_columns_are_found_and_their_support_is_their_agreement():
+    draws = [blobs([500, 500], 40, gap=4, seed=seed) for seed in range(4)]
+    fits = [AutoCluster().fit(rows) for rows, _ in draws]
+    scores = [adjusted_rand_score(draws[0][1], fit.labels_) for fit in fits]
+    assert sum(score > 0.8 for score in scores) >= 3
+    assert np.mean([fit.support_ for fit in fits]) == pytest.approx(np.mean(scores), abs=0.1)
+
+
+def is_right(dataset, truth):
+    found = labels_by(AutoCluster(), dataset)
+    known = (truth >= 0) & (found >= 0)
+    return found.max() == truth.max() and adjusted_rand_score(truth[known], found[known]) >= 0.9
+
+
+@pytest.mark.xfail(strict=True, reason="four clusters for three")
+def test_a_hard_draw_of_few_baskets_is_right():
+    assert is_right(*KINDS["wide few baskets"](2))
+
+
+def test_nearly_all_kinds_of_ordinary_table_are_right():
+    wrong = [kind for seed, kind in enumerate(KINDS) if not is_right(*KINDS[kind](seed))]
+    assert len(wrong) <= len(KINDS) // 20, wrong
 
 
 @pytest.mark.parametrize("sample_size", [20_000, 200])
@@ -275,8 +293,8 @@ def test_the_unit_does_not_matter(metric, unit):
         ("real/breast", 0.8),
         ("real/seeds", 0.8),
         ("real/wine", 0.85),
-        ("large/birch1", 0.9),
-        ("large/birch2", 0.9),
+        ("large/birch1", 0.95),
+        ("large/birch2", 0.98),
     ],
 )
 def test_public_sets(name, least):

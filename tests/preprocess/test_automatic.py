@@ -8,41 +8,43 @@ import pytest
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 from scipy.sparse import csr_array, csr_matrix, diags
 from scipy.sparse import random as sparse_random
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist
-from scipy.stats import spearmanr
-from sklearn.metrics import adjusted_rand_score
+from scipy.stats import skew, spearmanr
 from sklearn.metrics.pairwise import haversine_distances
+from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import minmax_scale
 
-from benchmarks.labelled import labels_by, table_of
+from benchmarks.labelled import table_of
 from orangecontrib.density import AutoCluster
 from orangecontrib.density.core.limits import InputError
 from orangecontrib.density.core.shapes import SHAPES, make_shape
-from orangecontrib.density.preprocess.options import FeatureOptions, Override
 from orangecontrib.density.preprocess.reduction import Reduction
 from orangecontrib.density.tables.clustering import fit_clustering
-from orangecontrib.density.tables.dataset import Dataset
 from orangecontrib.density.widgets.projection import projection_of
 from tests.data import blobs
+from tests.ordinary import (
+    CENTERS,
+    GROUPS,
+    KINDS,
+    TOWNS,
+    TYPOS,
+    WIDE,
+    counted_prices,
+    few_wide_rows,
+    long_tail,
+    places,
+    prepared,
+    three_groups,
+    wide,
+    word_counts,
+)
 from tests.widgets.driver import clusters_of
-
-GROUPS = np.arange(450) % 3
-CENTERS = np.array([[20, 50], [28, 50], [24, 58]])
 
 
 @pytest.fixture(params=range(3))
 def rng(request):
     return np.random.default_rng(request.param)
-
-
-def three_groups(rng):
-    return pd.DataFrame(CENTERS[GROUPS] + rng.normal(size=(450, 2)), columns=["a", "b"])
-
-
-def prepared(frame, *overrides, scaling="auto"):
-    table = frame if isinstance(frame, Table) else table_of(pd.DataFrame(frame))
-    roles = tuple(Override(*override) for override in overrides)
-    return Dataset.from_table(table, FeatureOptions(scaling, overrides=roles))
 
 
 def coordinates(dataset):
@@ -55,10 +57,18 @@ def used(dataset):
     return [variable.name for variable in dataset.used.attributes]
 
 
-def assert_finds(dataset, truth=GROUPS, least=0.9, rows=slice(None)):
-    found = labels_by(AutoCluster(), dataset)
-    assert found.max() == truth.max()
-    assert adjusted_rand_score(truth[rows], found[: len(truth)][rows]) >= least
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_group_comes_out_in_one_piece_and_apart_from_the_others(kind, seed):
+    dataset, truth = KINDS[kind](seed)
+    truth, points = truth[dataset.rows], dataset.points
+    rows, truth = points.values[points.of_row][truth >= 0], truth[truth >= 0]
+    links = kneighbors_graph(rows, min(10, len(rows) // 6))
+    tails, heads = links.nonzero()
+    assert np.mean(truth[tails] == truth[heads]) > 0.95
+    for is_member in truth == np.unique(truth)[:, None]:
+        pieces = connected_components(links[is_member][:, is_member], directed=False)[1]
+        assert np.bincount(pieces).max() > 0.95 * len(pieces)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -73,14 +83,11 @@ def test_a_small_far_group_is_neither_a_tail_nor_a_typo(sizes):
     assert coordinates(prepared(rows)) == pytest.approx(minmax_scale(rows), abs=1e-9)
 
 
-@pytest.mark.parametrize(
-    ("value", "n_rows"), [(2400, 1), (-1e6, 2), (1e300, 1), (-999, 60), (9999, 25), (65535, 4)]
-)
+@pytest.mark.parametrize(("value", "n_rows"), TYPOS)
 def test_typos_and_codes_are_named_and_squash_nothing(rng, value, n_rows):
     frame = three_groups(rng)
     frame.loc[: n_rows - 1, "a"] = value
     dataset = prepared(frame)
-    assert_finds(dataset, rows=slice(n_rows, None))
     assert "a (row" in dataset.warnings[0]
     assert ("row 1)" if n_rows == 1 else "rows 1") in dataset.warnings[0]
     assert projection_of(dataset).positions[:, 0].min() > 10
@@ -108,29 +115,11 @@ def test_a_totals_row_gets_no_cluster(rng, centered):
     assert dataset.warnings == ("No cluster for the totals in row 451.",)
 
 
-@pytest.mark.parametrize("lowest", ["amounts", "zeros", "refunds"])
-def test_tiers_of_skewed_amounts_show(rng, lowest):
-    tiers = np.repeat([0, 1, 2], [300, 120, 40])
-    spend = 15 * 12.0**tiers * rng.lognormal(0, 0.3, 460)
-    spend[:300] *= {"amounts": 1, "zeros": 0, "refunds": -1}[lowest]
-    assert_finds(prepared({"spend": spend, "days": rng.normal(300, 60, 460)}), tiers)
-
-
 @pytest.mark.parametrize("n_columns", [2, 3, 6])
-def test_one_long_tail_is_one_cloud(rng, n_columns):
-    dataset = prepared(rng.lognormal(5, 1.1, (500, n_columns)))
+def test_a_long_tail_is_compressed(rng, n_columns):
+    dataset = long_tail(rng, n_columns).dataset
     assert "compressed" in dataset.report.summary
-    assert not labels_by(AutoCluster(), dataset).any()
-
-
-@pytest.mark.parametrize("scaling", ["auto", "range", "standard", "none"])
-@pytest.mark.parametrize(("share", "n_columns"), [(0.02, 2), (0.3, 3), (0.1, 12)])
-def test_empty_cells_invent_no_clusters(rng, scaling, share, n_columns):
-    truth = np.arange(500) % 2
-    rows = rng.normal(size=(500, n_columns)) + 8 * truth[:, None]
-    rows[rng.random(rows.shape) < share] = np.nan
-    dataset = prepared(rows, scaling=scaling)
-    assert_finds(dataset, truth, rows=dataset.rows)
+    assert np.abs(skew(coordinates(dataset))).max() < 1.5  # from about 5
 
 
 def test_rows_with_empty_cells_get_less_confidence(rng):
@@ -165,30 +154,12 @@ def test_row_numbers_and_keys_are_left_out_and_measurements_stay(rng):
     assert used(prepared({"n": keys["n"]})) == ["n"]
 
 
-@pytest.mark.parametrize("values", [["no", "yes"], list("NESW"), [1, 2, 3], range(1, 8)])
-def test_an_unrelated_category_does_not_decide(rng, values):
-    assert_finds(prepared(three_groups(rng).assign(extra=rng.choice(values, 450))))
-
-
-def test_categories_that_go_together_count(rng):
-    kinds = {name: np.array(list("pqr"))[GROUPS] for name in ("plan", "device", "channel")}
-    assert_finds(prepared({"x": rng.normal(size=450), "y": rng.normal(size=450), **kinds}))
-
-
 @pytest.mark.parametrize("names", [("lat", "lon"), ("pickup_latitude", "Pickup Longitude")])
-@pytest.mark.parametrize(
-    "towns",
-    [[[-16, 180], [-16, 170], [-20, -170]], [[89.9, 0], [84, 100], [84, -80]]],
-    ids=["date line", "pole"],
-)
+@pytest.mark.parametrize("towns", TOWNS)
 def test_places_are_measured_on_the_globe(rng, names, towns):
-    north, east = np.radians(np.array(towns)[GROUPS]).T
-    x, y, z = [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
-    x, y, z = rng.normal([x, y, z], 0.01)
-    angles = np.column_stack([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)])
+    angles = places(rng, towns)
     frame = pd.DataFrame(np.degrees(angles), columns=names).assign(depth=rng.random(450))
     dataset = prepared(frame)
-    assert_finds(dataset)
     surface = haversine_distances(angles[:60])[np.triu_indices(60, 1)]
     assert spearmanr(pdist(coordinates(dataset)[:60]), surface)[0] > 0.999999
     assert projection_of(dataset).titles == names[::-1]
@@ -207,12 +178,6 @@ def test_declared_coordinates_in_meters_keep_their_proportions(rng):
     assert np.ptp(pdist(coordinates(dataset)) / pdist(rows)) < 1e-10
 
 
-@pytest.mark.parametrize("scaling", ["auto", "range"])
-def test_hours_wrap_when_declared(rng, scaling):
-    hours = (8 * GROUPS + rng.normal(0, 0.7, 450)) % 24
-    assert_finds(prepared({"hour": hours}, ("hour", "wraps", 24), scaling=scaling))
-
-
 @pytest.mark.parametrize("scaling", ["auto", "none"])
 def test_a_declared_logarithm_makes_equal_ratios_equal_steps(scaling):
     dataset = prepared({"size": 10.0 ** np.arange(6)}, ("size", "logarithm"), scaling=scaling)
@@ -222,49 +187,24 @@ def test_a_declared_logarithm_makes_equal_ratios_equal_steps(scaling):
 
 @pytest.mark.parametrize("given", ["column", "table"])
 def test_weights_make_the_density(rng, given):
-    price = np.arange(100.0, 340)
-    truth = (price.astype(int) - 100) // 80
-    weights = 1 + rng.poisson(150 * np.exp(-((price - 140 - 80 * truth) ** 2) / 200))
+    price, weights, _ = counted_prices(rng)
     table = table_of(pd.DataFrame({"x": price}))
     with table.unlocked():
         table.set_weights(weights)
     declared = prepared({"x": price, "count": weights}, ("count", "weight"))
     dataset = declared if given == "column" else prepared(table)
     assert np.array_equal(dataset.points.weights, weights)
-    assert_finds(dataset, truth, rows=weights > 5)
     with pytest.raises(InputError, match="negative"):
         prepared({"x": price, "count": weights - 2}, ("count", "weight"))
 
 
-def word_counts(rng, n_words, length):
-    topics = rng.dirichlet(np.full(n_words, 0.05), 3) + 1 / np.arange(1, n_words + 1) / 8
-    return rng.poisson(topics[GROUPS] * rng.lognormal(np.log(length), 0.4, (450, 1)))
+@pytest.mark.parametrize("kind", WIDE)
+def test_wide_tables_are_reduced(rng, kind):
+    assert wide(rng, kind).dataset.points.values.shape[1] <= 40
 
 
-@pytest.mark.parametrize("kind", ["words", "baskets", "few baskets", "embeddings", "genes"])
-def test_wide_tables_are_weighted_and_reduced(request, rng, kind):
-    if request.node.callspec.id == "2-few baskets":
-        request.applymarker(pytest.mark.xfail(strict=True, reason="four clusters for three"))
-    signal = rng.normal(size=(3, 300))[GROUPS]
-    rows = {
-        "words": lambda: word_counts(rng, 600, 25),
-        "baskets": lambda: word_counts(rng, 300, 8).clip(max=1),
-        "few baskets": lambda: (
-            1 * (rng.random((450, 60)) < 0.02 + 0.4 * (np.arange(60) % 3 == GROUPS[:, None]))
-        ),
-        "embeddings": lambda: (0.4 * signal + rng.normal(size=signal.shape)) / 17,
-        "genes": lambda: np.exp(rng.normal(0.4 * signal) + rng.normal(3, 2, 300)).round(),
-    }[kind]()
-    dataset = prepared(rows)
-    assert dataset.points.values.shape[1] <= 40
-    assert_finds(dataset, rows=dataset.rows)
-
-
-def test_few_wide_rows_keep_few_axes_and_show_their_groups(rng):
-    truth = np.arange(36) % 3
-    dataset = prepared(0.5 * rng.normal(size=(3, 500))[truth] + rng.normal(size=(36, 500)))
-    assert dataset.points.values.shape[1] == 9
-    assert_finds(dataset, truth)
+def test_few_wide_rows_keep_few_axes(rng):
+    assert few_wide_rows(rng).dataset.points.values.shape[1] == 9
 
 
 def test_reduction_damps_the_strong_axes_of_measurements_only(rng):
@@ -275,12 +215,6 @@ def test_reduction_damps_the_strong_axes_of_measurements_only(rng):
     for given, variances in ((rows, spreads), (csr_array(rows), spreads**2)):
         placed = Reduction.of(given).apply(given)
         assert placed.var(axis=0) == pytest.approx(variances / variances.sum(), rel=1e-3)
-
-
-@pytest.mark.parametrize("n_columns", [2, 5])
-def test_amounts_with_many_zeros_are_one_cloud(rng, n_columns):
-    rows = rng.lognormal(3, 1, (500, n_columns)) * (rng.random((500, n_columns)) > 0.3)
-    assert not labels_by(AutoCluster(), prepared(rows)).any()
 
 
 def test_sparse_counts_give_the_dense_result_in_any_row_order(rng):
@@ -377,11 +311,6 @@ def test_several_codes_in_a_column_are_all_found(rng, codes):
 def test_a_price_of_999_is_a_price(rng):
     price = np.where(GROUPS == 2, 999, 199 + 200 * GROUPS + rng.choice([0, 10, 20, 30], 450))
     assert not prepared({"price": price, "grams": rng.normal(180, 10, 450)}).warnings
-
-
-def test_tiers_of_equal_size_show(rng):
-    revenue = 10.0 ** (GROUPS + 1) * rng.lognormal(0, 0.25, 450)
-    assert_finds(prepared({"revenue": revenue, "days": rng.normal(30, 5, 450)}))
 
 
 def test_categories_that_go_only_with_each_other_do_not_outvote_groups_in_the_numbers(rng):

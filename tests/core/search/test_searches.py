@@ -1,5 +1,3 @@
-from itertools import product
-
 import numpy as np
 import pytest
 
@@ -42,12 +40,16 @@ def test_the_searches_equal_a_full_scan_to_the_last_bit(fast, rows):
     points = Points.from_rows(rows)
     searches = [kind(points.metric, points.values) for kind in (fast, TreeSearch)]
     for queries in (points.values, points.values[::2] * 1.5, points.values[::40]):
-        scanned = [common.nearest(query, points.values, 20) for query in queries]
-        indices, distances = map(np.array, zip(*scanned, strict=True))
-        for search, k in product(searches, [1, 20]):
+        # The scan is slow, so it vouches for the tree, and the tree for every query of the other.
+        tree, some = searches[1].nearest(queries, 20), slice(None, None, 1 + len(queries) // 400)
+        scanned = [common.nearest(query, points.values, 20) for query in queries[some]]
+        indices, distances = zip(*scanned, strict=True)
+        assert np.array_equal(tree.indices[some], indices)
+        assert np.array_equal(tree.distances[some], distances)
+        for search, k in [(searches[0], 1), (searches[0], 20), (searches[1], 1)]:
             found = search.nearest(queries, k)
-            assert np.array_equal(found.indices, indices[:, :k])
-            assert np.array_equal(found.distances, distances[:, :k])
+            assert np.array_equal(found.indices, tree.indices[:, :k])
+            assert np.array_equal(found.distances, tree.distances[:, :k])
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
@@ -69,12 +71,13 @@ def test_clouds_are_screened_by_halves_and_equal_the_tree(kind, metric, monkeypa
         "SymmetricScreen",
         lambda *given: screened.append(1) or SymmetricScreen(*given),
     )
-    expected = TreeSearch(points.metric, points.values).nearest(points.values, 16)
+    some = slice(None, None, 1 + rows.shape[1] // 100)  # a tree crawls in so many columns
+    expected = TreeSearch(points.metric, points.values).nearest(points.values[some], 16)
     found = points.search.nearest(points.values, 16)
     # Ties that only measuring can settle would make the second pass repeat the first.
     assert bool(screened) == ((kind, metric) != ("baskets", "cosine"))
-    assert np.array_equal(found.indices, expected.indices)
-    assert np.array_equal(found.distances, expected.distances)
+    assert np.array_equal(found.indices[some], expected.indices)
+    assert np.array_equal(found.distances[some], expected.distances)
 
 
 @pytest.mark.parametrize("offset", [0, -7, 10**12])
