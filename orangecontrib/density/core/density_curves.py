@@ -11,6 +11,8 @@ _STEPS_PER_BANDWIDTH = 8
 _MAX_STEPS = 65_535
 _KERNEL_RADIUS = 6  # bandwidths
 _DECIMALS = 9  # rounding noise on a flat stretch must not make peaks
+_VALLEY = 0.4  # of the lower peak
+CHANCE_ERRORS = 4.5  # standard errors, where many columns or pairs of them are tried
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,3 +68,19 @@ def _peak_nodes(density: Floats) -> Floats:
     changes = np.flatnonzero(slopes)
     starts, stops = changes[:-1], changes[1:]
     return ((starts + stops - 1) / 2)[(slopes[starts] > 0) & (slopes[stops] < 0)]
+
+
+def deepest_valley(values: Floats, sure: bool) -> float | None:
+    """Return where the values fall into groups, each with a twentieth of them, if they do.
+
+    To be `sure`, the valley must also be deeper than chance makes one among many tries.
+    """
+    bandwidth = values.std() / 5
+    curve = density_curve(values, np.ones(len(values)), bandwidth)
+    density, share = curve.density, curve.density.cumsum() / curve.density.sum()
+    peaks = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
+    is_low = (density < _VALLEY * peaks) & (share > 0.05) & (share < 0.95)
+    if sure and is_low.any():  # as counts of rows under the kernel
+        rows = len(values) * np.sqrt(4 * np.pi) * bandwidth / (density.mean() * np.ptp(values))
+        is_low &= np.sqrt(2 * rows * peaks) - np.sqrt(2 * rows * density) > CHANCE_ERRORS
+    return float(curve.grid[is_low][density[is_low].argmin()]) if is_low.any() else None

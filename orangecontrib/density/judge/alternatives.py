@@ -10,6 +10,7 @@ from ..core.labels import roots
 from ..core.peaks.decision import falling_order
 from .judge import CLEAR_SUPPORT, POOR_SUPPORT, Evidence, Judge
 from .mixtures import MAX_CENTERS, cluster_sizes
+from .redrawing import redrawn
 from .sample import Sample
 
 MAX_ALTERNATIVES = 5
@@ -26,11 +27,17 @@ class Partition:
     sampled: Ints  # per point of `sample`, from 0 up without gaps
     sample: Sample  # one that shows these clusters
     is_segments: bool = False
+    exact: Ints | None = None  # per point of the whole table, where that was clustered too
 
     @cached_property
     def labels(self) -> Ints:
         """Per point of the whole table."""
-        return self.sampled[self.sample.nearest]
+        return self.sampled[self.sample.nearest] if self.exact is None else self.exact
+
+    def on_all_rows(self, may_split: bool) -> "Partition":
+        if self.is_segments or (exact := redrawn(self.sample, self.sampled, may_split)) is None:
+            return self
+        return Partition(exact[self.sample.chosen], self.sample, exact=exact)
 
     @property
     def n_clusters(self) -> int:
@@ -62,6 +69,9 @@ def good_clusterings(judge: Judge, min_share: float | None = None) -> list[tuple
 def shortlist(judge: Judge, min_share: float | None) -> list[tuple[Partition, float]]:
     """Return the good clusterings and, unless the best is clear, segments."""
     supported = good_clusterings(judge, min_share)
+    if not min_share and (best := supported[0][0].on_all_rows(may_split=True)).exact is not None:
+        others = [each for each in supported[1:] if each[0].n_clusters != best.n_clusters]
+        supported = [(best, best.support(judge)), *others]
     best, support = supported[0]
     if best.n_clusters > 1 and support >= CLEAR_SUPPORT:
         return supported
@@ -151,7 +161,8 @@ def with_count(judge: Judge, count: int, min_share: float | None = None) -> Part
         return Partition(np.zeros(len(sample), dtype=np.intp), sample)
     evidence = judge.evidence.with_count(count)
     if (best := evidence.best_with(count, _has_substance(evidence, min_share))) is not None:
-        return Partition(evidence.pool.labelings[best], sample)
+        found = Partition(evidence.pool.labelings[best], sample)
+        return found if min_share else found.on_all_rows(may_split=False)
     if count <= MAX_CENTERS:
         even = segments(judge, count, min_share)
         if even.n_clusters == count or min_share:

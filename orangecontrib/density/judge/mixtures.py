@@ -156,7 +156,7 @@ class Gaussians:
         products = self.products[fitted] if len(fitted) < len(labels) else self.products
         members = (labels[fitted] == np.arange(labels.max() + 1)[:, None]) * weights
         for _ in range(_ROUNDS):
-            factors = self._log_density_factors(members @ products, common)
+            factors = self.log_density_factors(members @ products, common)
             before, members = members, factors @ products.T
             members -= members.max(axis=0)
             np.exp(members.clip(-30, out=members), out=members)
@@ -165,7 +165,7 @@ class Gaussians:
                 break
         return (self.products @ factors.T).argmax(axis=1)
 
-    def _log_density_factors(self, sums: Floats, common: float) -> Floats:
+    def log_density_factors(self, sums: Floats, common: float) -> Floats:
         sizes, means, scatter = self.moments(sums)
         shared, identity = scatter.sum(axis=0), np.eye(self.n_axes)
         # A little of a sphere keeps constant columns from collapsing a cluster.

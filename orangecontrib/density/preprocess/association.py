@@ -4,15 +4,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..core.arrays import Floats, Ints
-from ..core.density_curves import density_curve
+from ..core.density_curves import CHANCE_ERRORS, deepest_valley
 from ..core.distinct import rank_rows
 from .keys import FEW_LEVELS
 from .transformers import to_range
 
 _N_BINS = 8
-_VALLEY = 0.4  # of the lower peak
 _ROWS_SAMPLED = 5_000
-_CHANCE_ERRORS = 4.5  # standard errors; many pairs of columns are tried
 
 
 def has_few_levels(values: Floats) -> bool:
@@ -33,22 +31,11 @@ def levels_of(values: Floats, is_category: bool) -> Ints:
 
 
 def has_valley(values: Floats, sure: bool = False) -> bool:
-    """Whether the known values fall into groups, each with a twentieth of the rows.
-
-    To be `sure`, the valley must also be deeper than chance makes one among many columns.
-    """
     low, high = np.nanquantile(values, [0.01, 0.99])
     if not low / 2 < high / 2:
         return False
     unit = to_range(values[(low <= values) & (values <= high)], low, high / 2 - low / 2)
-    density = density_curve(unit, np.ones(len(unit)), unit.std() / 5).density
-    share = density.cumsum() / density.sum()
-    peaks = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
-    is_low = density < _VALLEY * peaks
-    if sure:  # as counts of rows under the kernel
-        rows = len(unit) * np.sqrt(4 * np.pi) * unit.std() / 5 / (density.mean() * np.ptp(unit))
-        is_low &= np.sqrt(2 * rows * peaks) - np.sqrt(2 * rows * density) > _CHANCE_ERRORS
-    return bool((is_low & (share > 0.05) & (share < 0.95)).any())
+    return deepest_valley(unit, sure) is not None
 
 
 def associations(levels: Ints) -> Floats:
@@ -75,6 +62,6 @@ def associations(levels: Ints) -> Floats:
     n_free = np.maximum(np.add.reduceat(margins > 0, starts) - 1, 0)
     freedom = n_free * n_free.T
     beyond_chance = contingency - freedom / n_rows
-    is_real = beyond_chance > _CHANCE_ERRORS * np.sqrt(2 * freedom + 4) / n_rows
+    is_real = beyond_chance > CHANCE_ERRORS * np.sqrt(2 * freedom + 4) / n_rows
     np.fill_diagonal(is_real, False)
     return np.where(is_real, np.minimum(beyond_chance, 1), 0).round(9)
