@@ -11,16 +11,14 @@ from joblib import Parallel, delayed
 from Orange.data import Domain, Table
 from sklearn.metrics import adjusted_rand_score
 
-from orangecontrib.density import AutoCluster
 from orangecontrib.density.core.limits import InputError
-from orangecontrib.density.tables.clustering import Clustering, fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
 
-from .labelled import FOLDER
+from .labelled import FOLDER, as_the_widget
 
 
-def clustered(table: Table, count: int | None = None) -> Clustering:
-    return fit_clustering(Dataset.from_table(table), AutoCluster(count))
+def clustered(table: Table) -> Table:
+    return next(as_the_widget(Dataset.from_table(table))).table
 
 
 def labels_in(table: Table) -> np.ndarray:
@@ -29,9 +27,7 @@ def labels_in(table: Table) -> np.ndarray:
 
 def labels_with(table: Table, features: list) -> np.ndarray:
     try:
-        return labels_in(
-            clustered(table.transform(Domain(features, metas=table.domain.metas))).table
-        )
+        return labels_in(clustered(table.transform(Domain(features, metas=table.domain.metas))))
     except InputError:
         return np.zeros(len(table), dtype=int)
 
@@ -51,11 +47,11 @@ def restates_a_column(table: Table, labels: np.ndarray) -> bool:
 def faults(path: Path) -> dict[str, object]:
     warnings.simplefilter("ignore")
     table = Table(str(path))
-    found = clustered(table)
+    found, of_four = as_the_widget(Dataset.from_table(table), 4)
     labels = labels_in(found.table)
     sizes = np.bincount(found.row_labels)
     is_crumbs = np.median(sizes) < 3 or sizes.mean() < 4 or sizes.max() > 0.97 * sizes.sum()
-    smallest = np.bincount(clustered(table, 4).row_labels).min()
+    smallest = np.bincount(of_four.row_labels).min()
     reloaded = labels_in(table.transform(pickle.loads(pickle.dumps(found.table.domain))))
     kept = np.sort(np.random.default_rng(0).permutation(len(table))[: round(0.9 * len(table))])
     backward = labels_with(table, table.domain.attributes[::-1])
@@ -69,7 +65,7 @@ def faults(path: Path) -> dict[str, object]:
         "tiny cluster of four": smallest < max(2, 0.02 * len(table)),
         "relabeled": np.mean(reloaded != labels) > 0.01,
         "column order": adjusted_rand_score(labels, backward) < 1,
-        "stability": adjusted_rand_score(labels[kept], labels_in(clustered(table[kept]).table)),
+        "stability": adjusted_rand_score(labels[kept], labels_in(clustered(table[kept]))),
     }
 
 

@@ -1,6 +1,7 @@
 """The labelled public sets. They are not part of the project; DENSITY_DATA names their folder."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,8 +10,11 @@ import pandas as pd
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from sklearn.metrics import adjusted_rand_score
 
+from orangecontrib.density import AutoCluster
 from orangecontrib.density.algorithms.base import DensityClusterer
+from orangecontrib.density.algorithms.survey import Survey
 from orangecontrib.density.preprocess.options import DEFAULTS, FeatureOptions
+from orangecontrib.density.tables.clustering import Clustering, clustering_of
 from orangecontrib.density.tables.dataset import Dataset
 
 FOLDER = Path(os.environ.get("DENSITY_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -28,6 +32,19 @@ def table_of(frame: pd.DataFrame) -> Table:
             variables.append(DiscreteVariable(str(name), list(map(str, values))))
             columns.append(np.where(codes < 0, np.nan, codes))
     return Table.from_numpy(Domain(variables), np.column_stack(columns))
+
+
+def as_the_widget(dataset: Dataset, *counts: int) -> Iterator[Clustering[AutoCluster]]:
+    """Yield what the Auto Cluster widget finds, unaided and then with each count."""
+    survey = Survey(dataset.prepared)
+    for count in (None, *counts):
+        prepared, model, _ = survey.result(None, n_clusters=count)
+        yield clustering_of(dataset.in_view(prepared), model)
+
+
+def labels_in(clustering: Clustering) -> np.ndarray:
+    """Return a label for each row of its table."""
+    return clustering.dataset.spread(clustering.estimator.labels_, -1)
 
 
 def labels_by(estimator: DensityClusterer, dataset: Dataset) -> np.ndarray:

@@ -17,9 +17,9 @@ from orangecontrib.density.preprocess.options import DEFAULTS, FeatureOptions
 from orangecontrib.density.tables.dataset import Dataset
 
 from . import auto_cluster
-from .labelled import FOLDER, LabelledSet, load_folder
+from .labelled import FOLDER, LabelledSet, as_the_widget, labels_in, load_folder
 
-#: Gives the labels of a dataset's clustered rows: first unaided, then for each given count.
+#: Gives the labels of a dataset's rows: first unaided, then for each given count.
 Method = Callable[[Dataset, list[int]], Iterator[np.ndarray | None]]
 
 FOLDERS = ("shapes", "synthetic", "real", "tables", "wide")
@@ -28,9 +28,8 @@ FOLDERS = ("shapes", "synthetic", "real", "tables", "wide")
 def ours(name: str) -> Method:
     def run(dataset: Dataset, counts: list[int]) -> Iterator[np.ndarray | None]:
         fitted = getattr(density, name)().fit_points(dataset.points)
-        yield fitted.labels_
-        if fitted.takes("n_clusters"):
-            yield from (fitted.relabel(n_clusters=count).labels_ for count in counts)
+        told = (fitted.relabel(n_clusters=n) for n in counts if fitted.takes("n_clusters"))
+        yield from (dataset.spread(each.labels_, -1) for each in (fitted, *told))
 
     return run
 
@@ -40,9 +39,9 @@ def peer(
 ) -> Method:
     def run(dataset: Dataset, counts: list[int]) -> Iterator[np.ndarray | None]:
         rows = dataset.points.values[dataset.points.of_row]
-        yield unaided(rows) if unaided else None
+        yield dataset.spread(unaided(rows), -1) if unaided else None
         if told:
-            yield from (told(count).fit_predict(rows) for count in counts)
+            yield from (dataset.spread(told(count).fit_predict(rows), -1) for count in counts)
 
     return run
 
@@ -58,6 +57,7 @@ def k_means_by_silhouette(rows: np.ndarray) -> np.ndarray:
 
 
 METHODS = {
+    "widget": lambda dataset, counts: map(labels_in, as_the_widget(dataset, *counts)),
     **{name: ours(name) for name in density.METHODS},
     "fast_hdbscan": peer(lambda rows: fast_hdbscan.HDBSCAN().fit_predict(rows), None),
     "k-means": peer(k_means_by_silhouette, k_means),
@@ -85,8 +85,7 @@ def _scored(method: Method, data: LabelledSet, dataset: Dataset) -> tuple[float,
     """A set with several labelings is tried with the count of each."""
     counts = sorted({int(labels.max()) + 1 for labels in data.labelings})
     unaided, *told = (
-        np.nan if labels is None else data.score(dataset.spread(labels, -1))
-        for labels in method(dataset, counts)
+        np.nan if labels is None else data.score(labels) for labels in method(dataset, counts)
     )
     return unaided, max(told, default=np.nan)
 
@@ -114,6 +113,7 @@ PARTS = {
     "support": lambda options: auto_cluster.support_tables(options.folders),
     "stability": lambda _: auto_cluster.stability_tables(),
     "cases": lambda _: auto_cluster.case_tables(),
+    "outcomes": lambda _: auto_cluster.outcome_tables(),
 }
 
 

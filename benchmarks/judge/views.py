@@ -83,26 +83,30 @@ def tried(draw, number: int) -> dict[str, object]:
         truths = (labels[kept][fit.rows] for labels in scene.labelings)
         return max(adjusted_rand(truth, fit.model.labels_) for truth in truths)
 
-    usual, rival = survey.usual[-1], survey.rival or survey.usual[-1]
-    found = usual.support, score(usual), rival.support, score(rival)
-    return {"kind": draw.__name__} | dict(
-        zip(["support", "ARI", "other support", "other ARI"], found, strict=True)
-    )
+    usual, rival = survey.usual[-1], survey.rival
+    trials = list(survey.trials_of(rival)) if rival else [None]
+    return {
+        "kind": draw.__name__,
+        "support": usual.support,
+        "all columns": score(usual),
+        "other support": min(fit.support if fit else 0 for fit in trials),
+        "other": score(survey.fit(rival.view) if rival else usual),
+        "chosen": score(survey.automatic),
+    }
 
 
 def main() -> None:
     jobs = (delayed(tried)(draw, i) for draw, count in KINDS.items() for i in range(count))
     table = pd.DataFrame(Parallel(-1)(jobs))
 
-    def scores(least: float, lead: float) -> pd.Series:
-        is_taken = table["other support"] >= np.maximum(least, table.support + lead)
-        return table["other ARI"].where(is_taken, table.ARI)
+    def mean_score(least: float, doubt: float) -> float:
+        is_taken = table["other support"] >= np.maximum(least, 1 - doubt * (1 - table.support))
+        return table.other.where(is_taken, table["all columns"]).mean()
 
-    grid = list(product([0.6, 0.7, 0.8, 0.9], [0.05, 0.1, 0.15, 0.2, 0.3]))
-    means = pd.Series({pair: scores(*pair).mean() for pair in grid})
-    print("Mean ARI by least support (rows) and lead:", means.unstack().round(3), sep="\n")
-    best = table.assign(chosen=scores(*means.idxmax())).groupby("kind", sort=False)
-    print(f"With {means.idxmax()}:", best[["ARI", "chosen"]].mean().round(2), sep="\n")
+    grid = product([0.5, 0.6, 0.7, 0.8, 0.9], [0.2, 0.35, 0.5, 0.65, 0.8])
+    means = pd.Series({pair: mean_score(*pair) for pair in grid})
+    print("Mean ARI by least support (rows) and most doubt:", means.unstack().round(3), sep="\n")
+    print(table.groupby("kind", sort=False)[["all columns", "chosen"]].mean().round(2))
 
 
 if __name__ == "__main__":
