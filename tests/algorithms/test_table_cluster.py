@@ -24,16 +24,13 @@ def customers(seed=0, n_rows=500):
     return frame, pd.Series(np.where(rng.random(n_rows) < risk, "left", "stayed"), name="churn")
 
 
-TWO_OF_FOUR = pytest.mark.xfail(strict=True, reason="found in two of the four scenes")
-
-
 @pytest.mark.parametrize(
     ("draw", "view"),
     [
         (views.seasons, "pattern"),
         (views.shares_by_size, "pattern"),
-        pytest.param(views.among_noise, "groups", marks=TWO_OF_FOUR),
-        pytest.param(views.before_and_after, "differences", marks=TWO_OF_FOUR),
+        (views.among_noise, "groups"),
+        (views.before_and_after, "differences"),
     ],
 )
 def test_groups_that_only_another_view_shows_are_mostly_found_unasked(draw, view):
@@ -44,6 +41,21 @@ def test_groups_that_only_another_view_shows_are_mostly_found_unasked(draw, view
     ]
     assert sum(score > 0.8 for score in scores) >= 3
     assert view in {fit.view_ for fit in fits}
+
+
+def test_the_steps_of_a_coarse_column_are_no_difference():
+    days = np.random.default_rng(0).uniform(0, 3650, 400)
+    model = TableCluster().fit(pd.DataFrame({"day": days, "year": 2000 + days // 365}))
+    assert "differences" not in model.answers_["view"].tolist()
+
+
+def test_a_quirk_of_two_columns_among_many_is_listed_but_not_taken():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(300, 5))).assign(start=rng.uniform(0, 900, 300))
+    frame["end"] = frame.start + rng.choice([5, 20], 300) + rng.normal(size=300)
+    model = TableCluster().fit(frame)
+    assert model.view_ == "all"
+    assert "2 clusters, by differences" in model.answers_.answer.tolist()
 
 
 def test_new_rows_are_labeled_in_the_view():

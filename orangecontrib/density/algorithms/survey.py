@@ -12,7 +12,7 @@ from ..core.labels import NOISE
 from ..core.limits import InputError
 from ..core.progress import portion
 from ..core.scores.contingency import agreement, count_pairs
-from ..judge.judge import POOR_SUPPORT
+from ..judge.judge import CLEAR_SUPPORT, POOR_SUPPORT
 from ..preprocess.description import MANY_COLUMNS
 from ..preprocess.kinds import Kind
 from ..preprocess.options import ALL_COLUMNS, GROUPS, OUTCOME, WITHOUT, View
@@ -22,14 +22,15 @@ from .auto_cluster import AutoCluster
 from .selection import refit
 
 PREVIEW_ROWS = 600  # on which another view is tried
-#: Another view is taken if its support is this high, and this far above that of all columns.
-#: `python -m benchmarks.judge.views` compares choices of both, on generated scenes alone.
-LEAST_SUPPORT, LEAST_LEAD = 0.8, 0.1
+#: Another view is taken if its support is this high, and its doubt (the rest up to 1) at most this
+#: share of that of all columns. `python -m benchmarks.judge.views` compares choices of both.
+LEAST_SUPPORT, MOST_DOUBT = 0.8, 0.65
 _RESTATED, _CONFIRMED = 0.9, 0.4  # as ARI: with the column's values, and with the other columns
 _MOST_RESTATED = 3
 _MANY_OTHERS = 10  # columns, beside which a column and its twin count as one
 _ROWS_PER_LEVEL = 3  # with fewer, any column gives the clusters
-_ALIKE = 0.85
+_SECOND_LOOK = 0.75  # of the rows of a small table
+_ALIKE, _SAME = 0.85, 0.95
 _OTHER_COUNTS = 2  # listed in the automatic view
 _READABLE = range(2, 13)  # clusters; otherwise another view is offered in segments
 
@@ -84,16 +85,17 @@ class Survey:
     def previews(self) -> list[Fit]:
         restated = set(self.usual[-1].view.columns)
         views = [view for view in self._offered if not set(view.columns) <= restated]
-        if len(self._prepared.rows) <= PREVIEW_ROWS or not views:
+        if len(self._prepared.rows) <= PREVIEW_ROWS:
             return list(map(self.fit, views))
-        found, rows = [], self._prepared.plan.views.rows[:PREVIEW_ROWS]
-        for view in views:
-            try:
-                with portion(0.3):
-                    found.append(Fit.of(self._prepared.in_view(view, rows), rows))
-            except InputError:  # the sample has no value in these columns
-                continue
-        return found
+        return [fit for view in views if (fit := self._on_sample(view, PREVIEW_ROWS))]
+
+    def _on_sample(self, view: View, n_rows: int) -> Fit | None:
+        rows = self._prepared.plan.views.rows[:n_rows]
+        try:
+            with portion(0.3):
+                return Fit.of(self._prepared.in_view(view, rows), rows)
+        except InputError:  # the sample has no value in these columns
+            return None
 
     @cached_property
     def usual(self) -> list[Fit]:
@@ -114,19 +116,30 @@ class Survey:
         """The best supported other view that may be taken unasked."""
 
         def may_lead(fit: Fit) -> bool:
-            # One column with a valley always shows groups, so it leads only where there are none.
-            is_lone = fit.view.kind == GROUPS and len(fit.view.columns) == 1
-            return fit.view.kind != OUTCOME and not (is_lone and self.usual[-1].support)
+            kind, columns = fit.view
+            if kind == GROUPS:  # one column with a valley always shows groups
+                return len(columns) > 1 or not self.usual[-1].support
+            # Any few related columns of a large table may have a quirk, which is not its story.
+            return kind != OUTCOME and 2 * len(columns) > len(self._prepared.plan.features)
 
         return max(filter(may_lead, self.previews), key=lambda fit: fit.support, default=None)
+
+    def trials_of(self, rival: Fit) -> Iterator[Fit | None]:
+        """Yield a view on a sample and on all rows. A chance find seldom shows in both."""
+        yield rival
+        if (n_rows := len(self._prepared.rows)) > PREVIEW_ROWS:
+            yield self.fit(rival.view)
+        else:
+            yield self._on_sample(rival.view, round(_SECOND_LOOK * n_rows))
 
     @cached_property
     def automatic(self) -> Fit:
         usual, rival = self.usual[-1], self.rival
-        least = max(LEAST_SUPPORT, usual.support + LEAST_LEAD)
-        if rival and rival.support >= least and (whole := self.fit(rival.view)).support >= least:
-            return whole
-        return usual
+        if not rival or (usual.support >= CLEAR_SUPPORT and rival.agreement_with(usual) >= _SAME):
+            return usual
+        least = max(LEAST_SUPPORT, 1 - MOST_DOUBT * (1 - usual.support))
+        is_better = all(fit and fit.support >= least for fit in self.trials_of(rival))
+        return self.fit(rival.view) if is_better else usual
 
     def result(self, view: View | None, **params: Any) -> Fit:
         """Return the clusters in a view, or in the automatic one, with AutoCluster's `params`."""

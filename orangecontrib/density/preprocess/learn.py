@@ -19,6 +19,8 @@ from .sheet import row_keys
 from .transformers import Categories, Circle, Globe, Mixed, Transformer, on_sphere, rounded
 from .views import LEAST_DIFFERENCE
 
+_LEVEL_SAY = 0.3  # with a full say, groups in a difference are long stripes, which get cut across
+
 
 def learn(plan: Plan) -> tuple[Preparation, Floats]:
     """Return the preparation, and the coordinates that it gives to the described rows."""
@@ -61,7 +63,7 @@ def _transformers(plan: Plan) -> tuple[Transformer, ...]:
 
 
 def _mixed(plan: Plan) -> Mixed:
-    """Differences are whitened: each direction in which the rows vary gets the same spread."""
+    """Differences are whitened: each direction in which the columns differ gets the same spread."""
     numbers = learn_numbers(plan)
     pattern = Mixed(numbers.headers, np.zeros(len(numbers.headers)), numbers, None)
     if plan.view.kind == PATTERN:
@@ -73,6 +75,7 @@ def _mixed(plan: Plan) -> Mixed:
     scaled = np.nan_to_num(scaled) / len(scaled) ** 0.5
     spreads, axes = principal_directions(scaled - scaled.mean(axis=0), values.shape[1])
     kept = spreads**2 >= min(LEAST_DIFFERENCE, spreads[0] ** 2)
+    spreads[0] /= _LEVEL_SAY
     rotation = (axes[:, kept] / spreads[kept].clip(1e-9)).astype(np.float32).astype(float)
     return Mixed(numbers.headers, np.zeros(rotation.shape[1]), numbers, rotation)
 

@@ -22,7 +22,7 @@ _RISES_ALONG = 0.35  # a column's rank correlation with the level of the others
 _NEARLY_SAME = 0.9  # a correlation
 #: Less of the variance than this is only rounding, as between minutes and their price.
 LEAST_DIFFERENCE = 1e-5
-_FEW_COLUMNS = 8
+_FEW_COLUMNS, _FINE_VALUES = 8, 20
 _NEEDS = {
     PATTERN: "at least two numeric columns",
     GROUPS: "a numeric column whose values fall into groups, and none was found",
@@ -89,13 +89,17 @@ class Views:
         return [f for f, own in samples if not has_few_levels(own) and has_valley(own, sure=True)]
 
     def _nearly_same(self) -> list[Feature]:
-        if not 2 <= len(self._numbers) < MANY_COLUMNS:
+        if len(self._numbers) >= MANY_COLUMNS:
             return []
-        standard = _standardized(_values(self._numbers, self.rows))
+        # The steps of a coarse column, such as the year beside the date, would pass for groups.
+        numbers = [f for f in self._numbers if len(np.unique(f.values[self.rows])) >= _FINE_VALUES]
+        if len(numbers) < 2:
+            return []
+        standard = _standardized(_values(numbers, self.rows))
         apart = 1 - np.abs(standard.T @ standard / len(standard)).round(9)
         np.fill_diagonal(apart, 1)
         is_close = (apart > LEAST_DIFFERENCE) & (apart < 1 - _NEARLY_SAME)
-        found = list(compress(self._numbers, is_close.any(axis=0)))
+        found = list(compress(numbers, is_close.any(axis=0)))
         return found if len(found) <= _FEW_COLUMNS else []
 
     def _going_with_outcome(self) -> list[Feature]:
