@@ -158,9 +158,9 @@ class CPDDID(MergeClusterer, WeightedClusterer):
 
         def split(column: Floats) -> tuple[DensityCurve, Ints]:
             low, high = _quartiles(column, counts)
-            deviation = np.sqrt(np.cov(column, aweights=counts, ddof=0))
+            deviation = float(np.sqrt(np.cov(column, aweights=counts, ddof=0)))
             spread = min(deviation, (high - low) / 8) if low < high else deviation  # Eq. 4
-            curve = density_curve(column, counts, factor * float(spread))
+            curve = density_curve(column, counts, factor * spread)
             return curve.scaled(points.exponent), curve.nearest_peak(column)
 
         curves, peaks = zip(*parallel_map(split, columns, 0.05), strict=True)

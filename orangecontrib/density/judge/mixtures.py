@@ -23,6 +23,7 @@ _FITTED_POINTS = 1_500  # enough to place thirty centers
 _POINTS_PER_CLUSTER = 50
 _GAUSSIAN_AXES = 20  # more would leave a cluster of a small table with too few rows per axis
 _ROUNDS = 12
+_DENSE_WORK = 150_000  # products; up to here, making a sparse matrix takes longer
 _SETTLED = 0.002  # the share of the mass that still moves in a round
 
 
@@ -32,6 +33,8 @@ def cluster_sizes(labels: Ints, weights: Floats) -> Floats:
 
 def cluster_sums(labels: Ints, weights: Floats, values: Floats) -> Floats:
     """Return the weighted sum of each cluster's values."""
+    if (count := labels.max() + 1) * values.size < _DENSE_WORK:
+        return (weights * (labels == np.arange(count)[:, None])) @ values
     return csc_array((weights, labels, np.arange(len(labels) + 1))) @ values
 
 
@@ -109,9 +112,8 @@ def _ward(centers: Floats, sizes: Floats) -> tuple[MergeTree, Floats]:
         sizes[kept] += sizes[gone]
         centers[kept] += (centers[gone] - centers[kept]) * (sizes[gone] / sizes[kept])[:, None]
         nodes[kept], n_nodes = made, n_nodes + len(kept)
-        centers, sizes, nodes, floors = (
-            np.delete(a, gone, 0) for a in (centers, sizes, nodes, floors)
-        )
+        left = np.delete(each, gone)
+        centers, sizes, nodes, floors = centers[left], sizes[left], nodes[left], floors[left]
     order = np.argsort(costs, kind="stable")
     renumbered = np.append(np.arange(n_leaves), n_leaves + np.argsort(order))
     return MergeTree(n_leaves, np.sort(renumbered[merges[order]])), costs[order]

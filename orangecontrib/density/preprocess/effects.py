@@ -42,7 +42,7 @@ def _means(feature: Feature, targets: Floats, rows: Ints) -> tuple[Floats, Ints,
         count = int(np.clip(len(values) // _ROWS_PER_BIN, 3, _MOST_BINS))
         edges = np.quantile(values, np.arange(1, count) / count, method="lower")
         levels = np.unique(edges.searchsorted(values), return_inverse=True)[1]
-        knots = np.bincount(levels, values / np.bincount(levels)[levels])
+        knots = np.bincount(levels, values / np.bincount(levels)[levels]).astype(float)
     sums = np.zeros((len(knots), targets.shape[1]))
     np.add.at(sums, levels, targets)
     sizes = np.bincount(levels)

@@ -99,7 +99,7 @@ class Views:
         apart = 1 - np.abs(standard.T @ standard / len(standard)).round(9)
         np.fill_diagonal(apart, 1)
         is_close = (apart > LEAST_DIFFERENCE) & (apart < 1 - _NEARLY_SAME)
-        found = list(compress(numbers, is_close.any(axis=0)))
+        found = list(compress(numbers, is_close.sum(axis=0)))
         return found if len(found) <= _FEW_COLUMNS else []
 
     def _going_with_outcome(self) -> list[Feature]:

@@ -58,7 +58,7 @@ class Describer:
             return levels >= count / 2
         if self.column.is_numeric or count != 2:
             return None
-        is_yes = [self.exact(level).lower() in _YES for level in levels]
+        is_yes = [self.exact(level).lower() in _YES for level in range(count)]
         if self.is_outcome and not any(is_yes):  # the rare outcome is the one of interest
             return levels == self.column.counts.argmin()
         return levels == int(not is_yes[0] and self.exact(1) != BLANK)

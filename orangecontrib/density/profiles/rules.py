@@ -118,8 +118,8 @@ class _Search:
 
     def _best_in(self, index: int, rows: Ints) -> tuple[float, Condition]:
         n = self.columns[index].n_levels
-        counts = np.bincount(self.cells[index][rows], self.weights[rows], 2 * (n + 1))
-        counts = counts.reshape(2, -1)[:, 1:] * self.scales
+        cells = np.bincount(self.cells[index][rows], self.weights[rows], 2 * (n + 1))
+        counts: Floats = cells.reshape(2, -1)[:, 1:] * self.scales
         if not self.columns[index].is_numeric:
             others = counts.sum(axis=1, keepdims=True) - counts
             fits = np.stack([self._fit(counts), self._fit(others) - _LONGER_COST])

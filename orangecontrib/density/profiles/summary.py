@@ -47,7 +47,7 @@ def _figures(describer: Describer, contrast: Contrast) -> Iterator[Figures]:
         header = describer.header._replace(name=f"{name} ({describer.measure})")
         yield header, list(map(column.typical, contrast.spreads[:-1]))
     else:
-        for level in np.flatnonzero(contrast.overall):
+        for level in np.flatnonzero(contrast.overall).tolist():
             yield Header(f"{name} (share of {describer.quoted(level)}{where})"), shares[:, level]
     if where:
         yield Header(f"{name} (share known)"), known

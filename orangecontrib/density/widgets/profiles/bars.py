@@ -32,7 +32,7 @@ def bars_of(profiles: Profiles, index: int, cluster: int | None) -> Bars:
     else:
         used = np.flatnonzero(counts.any(axis=0))
         names = column.few_values[used] if column.few_values is not None else used
-        counts, labels = counts[:, used], list(map(describer.exact, names))
+        counts, labels = counts[:, used], list(map(describer.exact, names.tolist()))
         if len(used) > _MOST_CATEGORIES and not column.is_numeric:
             order = np.argsort(-(counts.sum(axis=0) if cluster is None else counts[cluster]))
             kept, others = np.split(order, [_MOST_CATEGORIES - 1])
