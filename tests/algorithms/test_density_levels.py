@@ -9,6 +9,8 @@ from scipy.spatial.distance import cdist, squareform
 from sklearn.cluster import DBSCAN, HDBSCAN
 
 from orangecontrib.density import DensityLevels
+from orangecontrib.density.core.levels.defaults import usual_neighbors, usual_size
+from orangecontrib.density.core.points import Points
 from orangecontrib.density.core.shapes import SHAPES, make_shape
 from tests.data import awkward_rows, blobs, same_partition
 
@@ -66,3 +68,32 @@ def test_a_level_of_zero_is_put_down_to_repeated_rows():
     fitted = DensityLevels().fit(np.eye(3).repeat(20, axis=0))
     assert (fitted.level_, fitted.n_clusters_) == (0, 3)
     assert "Repeated rows" in fitted.notes_[0]
+
+
+def test_a_large_table_gives_areas_and_no_specks_at_busy_addresses():
+    rng = np.random.default_rng(0)
+    addresses = rng.uniform(15, 40, (12, 2)).repeat(25, axis=0)
+    rows = np.vstack([rng.normal([[0, 0], [12, 0], [6, 9]] * 1_500), addresses])
+    fitted = DensityLevels(0.2).fit(rows)
+    assert (fitted.n_clusters_, fitted.min_samples_, fitted.min_cluster_size_) == (3, 26, 26)
+    assert fitted.radii_.min() > 0
+    assert DensityLevels(0.2, min_samples=10, min_cluster_size=10).fit(rows).n_clusters_ > 12
+
+
+@pytest.mark.parametrize(
+    ("n_points", "copies", "expected"),
+    [(2_000, 1, (10, 10)), (10_000, 2, (100, 100)), (50_000, 5, (120, 500))],
+)
+def test_the_defaults_grow_with_the_rows_while_memory_allows(n_points, copies, expected):
+    points = Points.from_rows(np.arange(n_points)[:, None], weights=np.full(n_points, copies))
+    assert (usual_neighbors(points), usual_size(points)) == expected
+
+
+def test_the_water_rises_to_part_real_peaks_but_not_one_cloud():
+    rng = np.random.default_rng(0)
+    cloud = rng.uniform(0, 10, (900, 2))
+    assert DensityLevels().fit(cloud).share_ == pytest.approx(0.8, abs=0.01)
+    towns = np.vstack([cloud, rng.normal([[3, 3], [7, 7]] * 150, 0.2)])
+    assert set(DensityLevels(0.8).fit(towns).labels_[900:]) == {0}
+    labels = DensityLevels().fit(towns).labels_
+    assert np.median(labels[900::2]) != np.median(labels[901::2])

@@ -99,6 +99,11 @@ def test_hot_spots_are_ranked_and_measured_in_kilometers(drive):
         assert cluster.x[1:4] == pytest.approx(expected, rel=1e-5)
 
 
+def test_a_high_density_is_written_out(drive):
+    street = Table.from_numpy(places().domain, 40 + BRIDGED.X[::6] / 1000)
+    assert str(drive(OWDensityLevels).send(street).output("Clusters")[0][3]).isdigit()
+
+
 def test_too_high_water_says_what_to_do(ui):
     ui.type_into(ui.widget.controls.percent, 0.5)
     assert ui.output("Clusters") is None
@@ -110,3 +115,13 @@ def test_selecting_a_mountain_selects_its_island(ui):
     x = plot.positions[labels == 1, 0]
     ui.drag(plot, (x.min() - 3, 0), (x.mean(), 40), (x.max() + 3, 70), keys=Qt.NoModifier)
     assert set(ui.output("Selected Data").get_column("Cluster")) == {1}
+
+
+def test_automatic_values_are_shown_and_a_saved_workflow_keeps_its_numbers(drive):
+    table = table_of(BRIDGED.X[np.r_[:200, [0] * 14]])
+    ui = drive(OWDensityLevels).send(table)
+    assert "Neighbors: 16. Smallest cluster: 16." in ui.widget.details.text()
+    assert ui.widget.held.found.text() == "16"
+    saved = {"percent": 80.0, "min_samples": 10, "min_cluster_size": 10, "__version__": 2}
+    estimator = drive(OWDensityLevels, **saved).widget.make_estimator()
+    assert (estimator.share, estimator.min_samples, estimator.min_cluster_size) == (0.8, 10, 10)

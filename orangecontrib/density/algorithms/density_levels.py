@@ -10,6 +10,7 @@ from sklearn.utils._param_validation import Interval
 
 from ..core.arrays import Ints
 from ..core.labels import NOISE
+from ..core.levels.defaults import usual_neighbors, usual_share, usual_size
 from ..core.levels.level_tree import LevelTree
 from ..core.points import Points
 from ..wording import counted
@@ -30,14 +31,16 @@ class DensityLevels(WeightedClusterer):
 
     Parameters
     ----------
-    share : float, default=0.8
-        The share of the rows to keep above the water.
+    share : float or None, default=None
+        The share of the rows to keep above the water. None keeps 0.8, or less if that parts a
+        single island into real peaks.
     radius : float or None, default=None
         The level itself, as the largest radius to keep. None derives it from `share`.
-    min_samples : int, default=10
+    min_samples : int or None, default=None
         The rows within a radius, the row itself included. More gives a smoother landscape.
-    min_cluster_size : int, default=10
-        Islands with fewer rows are noise.
+        None takes 10, and more for large data or repeated rows.
+    min_cluster_size : int or None, default=None
+        Islands with fewer rows are noise. None grows with the data in the same way.
     {metric}
 
     Attributes
@@ -47,6 +50,8 @@ class DensityLevels(WeightedClusterer):
         The level used, as a radius.
     share_ : float
         The share of the rows above the water, those of too small islands included.
+    min_samples_, min_cluster_size_ : int
+        The values used.
     radii_ : ndarray of shape (n_samples,)
         The radius of each row. The smaller, the denser.
     tree_ : LevelTree
@@ -61,20 +66,20 @@ class DensityLevels(WeightedClusterer):
     title = "Density Levels"
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **WeightedClusterer._parameter_constraints,
-        "share": [Interval(Real, 0, 1, closed="right")],
+        "share": [Interval(Real, 0, 1, closed="right"), None],
         "radius": [Interval(Real, 0, None, closed="left"), None],
-        "min_samples": [at_least(1)],
-        "min_cluster_size": [at_least(1)],
+        "min_samples": [at_least(1), None],
+        "min_cluster_size": [at_least(1), None],
     }
     last_stage_params = frozenset({"share", "radius"})
 
     def __init__(
         self,
-        share: float = 0.8,
+        share: float | None = None,
         *,
         radius: float | None = None,
-        min_samples: int = 10,
-        min_cluster_size: int = 10,
+        min_samples: int | None = None,
+        min_cluster_size: int | None = None,
         metric: str = "euclidean",
     ) -> None:
         self.share = share
@@ -84,22 +89,27 @@ class DensityLevels(WeightedClusterer):
         self.metric = metric
 
     def _analyze(self, points: Points) -> None:
-        self._n_rows = self._usable(self.min_samples, round(points.weights.sum()), "neighbors")
-        self.tree_ = LevelTree.of(points, self._n_rows, self.min_cluster_size)
+        wanted = self.min_samples or usual_neighbors(points)
+        self.min_samples_ = self._usable(wanted, round(points.weights.sum()), "neighbors")
+        self.min_cluster_size_ = self.min_cluster_size or usual_size(points)
+        self.tree_ = LevelTree.of(points, self.min_samples_, self.min_cluster_size_)
         self._unit = 2.0 ** min(points.exponent, 1023)
         self.radii_ = self.tree_.radii[points.of_row] * self._unit
 
     def _label(self, points: Points) -> Ints:
         tree = self.tree_
-        level = tree.level_keeping(self.share) if self.radius is None else self.radius / self._unit
+        if self.radius is None:
+            level = tree.level_keeping(self.share or usual_share(tree, self.min_samples_))
+        else:
+            level = self.radius / self._unit
         self.level_, self.share_ = level * self._unit, float(tree.share_at(level))
         labels = tree.labels_at(level)
         if labels.max() == NOISE:
             self.notes_.append(
-                f"No island has {counted(self.min_cluster_size, 'row')}. "
+                f"No island has {counted(self.min_cluster_size_, 'row')}. "
                 "Keep more rows, or allow smaller clusters."
             )
-        elif not level and self.radius is None and min(self.min_samples, len(points)) > 1:
+        elif not level and self.radius is None and min(self.min_samples_, len(points)) > 1:
             self.notes_.append(
                 "Repeated rows alone fill this share, so the radius is 0 and each is an island. "
                 "Keep more rows, or raise the neighbors."
@@ -107,7 +117,12 @@ class DensityLevels(WeightedClusterer):
         return labels
 
     def facts(self) -> dict[str, str]:
-        return {"Above the water": f"{self.share_:.1%}", "Radius": f"{self.level_:.4g}"}
+        return {
+            "Above the water": f"{self.share_:.1%}",
+            "Radius": f"{self.level_:.4g}",
+            "Neighbors": str(self.min_samples_),
+            "Smallest cluster": str(self.min_cluster_size_),
+        }
 
     def row_results(self) -> dict[str, np.ndarray]:
         return {"Depth": 100 * self.tree_.share_at(self.tree_.radii)[self.points_.of_row]}
@@ -118,7 +133,7 @@ class DensityLevels(WeightedClusterer):
     def _steps(self) -> Iterator[Step]:
         tree = self.tree_
         order, shades = tree.radii.argsort(), 1 - tree.share_at(tree.radii)
-        rows, frame = counted(self._n_rows, "row"), partial(Frame, shades=shades)
+        rows, frame = counted(self.min_samples_, "row"), partial(Frame, shades=shades)
         caption = (
             f"Draw a circle around a point, just large enough for {rows}. "
             "The smaller the circle, the denser the point. Think of density as height."

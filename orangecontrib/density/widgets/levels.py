@@ -78,13 +78,12 @@ def ranked_clusters(clustering: Clustering[DensityLevels]) -> Table | None:
     }
     if ruler.unit:
         areas = np.pi * np.where(medians > 0, ruler.shown(medians), np.nan) ** 2
-        columns["Rows per 1000 km²"] = 1000 * estimator.min_samples / areas
+        columns["Rows per 1000 km²"] = 1000 * estimator.min_samples_ / areas
     columns["Densest Row"] = dataset.point_rows[peaks] + 1
-    variables = [
-        ContinuousVariable(name, number_of_decimals=0 if name in ("Rows", "Densest Row") else None)
-        for name in columns
-    ]
-    values = list(columns.values())
+    # Or a street's density would be written as 1.3e+06.
+    whole = {"Rows", "Densest Row", *(name for name in columns if np.any(columns[name] >= 1e6))}
+    variables = [ContinuousVariable(name, 0 if name in whole else None) for name in columns]
+    values = [np.round(each) if name in whole else each for name, each in columns.items()]
     for name in (header.name for globe in _globes(dataset) for header in globe.headers):
         variables.append(ContinuousVariable(get_unique_names(list(columns), inert(name))))
         values.append(dataset.table.get_column(name)[dataset.point_rows[peaks]])

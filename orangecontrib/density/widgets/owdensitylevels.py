@@ -15,7 +15,7 @@ from ..tables.clustering import Clustering, clustering_of, fit_clustering
 from ..tables.dataset import Dataset
 from . import icon_path
 from .algorithm import AlgorithmWidget
-from .controls import MAX_NEIGHBORS, form_box, spin
+from .controls import MAX_NEIGHBORS, AutoOrFixed, form_box, spin
 from .levels import Ruler, ranked_clusters, terrain_of
 from .outputs import ClusterOutputs
 from .plots.level_plots import LandscapePlot, TreePlot
@@ -23,6 +23,7 @@ from .projection import projection_of
 from .result import prepared
 
 _DECIMALS = 4
+_KEEP, _RADIUS, _AUTOMATIC = range(3)  # the ways to give the level
 
 
 class OWDensityLevels(AlgorithmWidget[DensityLevels]):
@@ -38,8 +39,12 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
     percent: float = Setting(80.0)
     radius: float = Setting(0.1)
     by_radius: bool = Setting(False)
+    auto_level: bool = Setting(True)
     min_samples: int = Setting(10)
+    auto_min_samples: bool = Setting(True)
     min_cluster_size: int = Setting(10)
+    auto_min_cluster_size: bool = Setting(True)
+    settings_version = 3
 
     sets_apart = False  # the terrain needs true distances, and must hold still
 
@@ -47,46 +52,68 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
         self._terrain_of = lru_cache(1)(terrain_of)
         self.cluster_plot = LandscapePlot(self._terrain_of)
         form, self.ways = form_box(self.controlArea, "Water Level"), QButtonGroup(self)
+        tip = "Keep 80% of the rows, or fewer if that parts a single island into real peaks."
+        self.ways.addButton(QRadioButton("Automatic", self, toolTip=tip), _AUTOMATIC)
+        form.addRow(self.ways.button(_AUTOMATIC))
         tip = "Keep this share of the rows, the densest; the others are noise."
-        percent = spin(self, "percent", (0.1, 100), lambda: self._choose(False), tip, decimals=1)
+        percent = spin(self, "percent", (0.1, 100), lambda: self._choose(_KEEP), tip, decimals=1)
         percent.setSingleStep(1)
         percent.setSuffix(" %")
         tip = "Keep the rows that have their neighbors within this distance: DBSCAN's eps."
         radius = spin(
-            self, "radius", (0, 99_999), lambda: self._choose(True), tip, decimals=_DECIMALS
+            self, "radius", (0, 99_999), lambda: self._choose(_RADIUS), tip, decimals=_DECIMALS
         )
         radius.setMinimumWidth(radius.sizeHint().width())
         radius.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)  # "km" must not widen the box
         radius.setStepType(radius.StepType.AdaptiveDecimalStepType)
         for number, (label, box) in enumerate({"Keep:": percent, "Radius:": radius}.items()):
-            way = QRadioButton(label, checked=number == self.by_radius)
+            way = QRadioButton(label)
             self.ways.addButton(way, number)
             form.addRow(way, box)
             # The number may be the same.
             box.lineEdit().returnPressed.connect(lambda box=box: box.valueChanged.emit(box.value()))
+        self.ways.button(self._way).setChecked(True)
         self.ways.idClicked.connect(self._choose)
 
-        form, changed = form_box(self.controlArea, "Landscape"), self.settings_changed
+        changed, grows = self.settings_changed, "\nAutomatic grows with the data."
         tip = "A row's radius holds this many rows, itself included. More is smoother."
-        form.addRow("Neighbors:", spin(self, "min_samples", (1, MAX_NEIGHBORS), changed, tip))
+        self.held = AutoOrFixed(
+            self, "Neighbors", "min_samples", (1, MAX_NEIGHBORS), changed, tip + grows
+        )
         tip = "Islands with fewer rows are noise."
-        form.addRow("Smallest cluster:", spin(self, "min_cluster_size", (1, 999_999), changed, tip))
+        self.smallest = AutoOrFixed(
+            self, "Smallest Cluster", "min_cluster_size", (1, 999_999), changed, tip + grows
+        )
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        super().migrate_settings(settings, version)
+        if (version or 0) < 3:  # nothing was automatic then
+            for name in ("min_samples", "min_cluster_size"):
+                settings.setdefault(f"auto_{name}", name not in settings)
+            settings.setdefault("auto_level", "percent" not in settings)
 
     def diagnostics(self) -> list[Any]:
         self.tree_plot = TreePlot(self._preview)
-        self.tree_plot.water.sigPositionChangeFinished.connect(lambda _: self._choose(False))
+        self.tree_plot.water.sigPositionChangeFinished.connect(lambda _: self._choose(_KEEP))
         return [self.tree_plot]
 
     def make_estimator(self) -> DensityLevels:
+        share = None if self.auto_level else self.percent / 100
         return DensityLevels(
-            self.percent / 100, min_samples=self.min_samples, min_cluster_size=self.min_cluster_size
+            share, min_samples=self.held.value, min_cluster_size=self.smallest.value
         )
 
-    def _choose(self, by_radius: int) -> None:
+    @property
+    def _way(self) -> int:
+        return _RADIUS if self.by_radius else _AUTOMATIC if self.auto_level else _KEEP
+
+    def _choose(self, way: int) -> None:
         self.headline.parentWidget().setFixedHeight(QWIDGETSIZE_MAX)
-        self.by_radius = bool(by_radius)
-        self.ways.button(int(by_radius)).setChecked(True)
-        self._show_level(*(("radius", self.radius) if by_radius else ("percent", self.percent)))
+        self.by_radius, self.auto_level = way == _RADIUS, way == _AUTOMATIC
+        self.ways.button(way).setChecked(True)
+        setting = "radius" if self.by_radius else "percent"
+        self._show_level(setting, getattr(self, setting))
         self.settings_changed()
 
     def _show_level(self, setting: str, value: float) -> None:
@@ -94,11 +121,13 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
             box.setValue(value)
 
     def display(self, clustering: Clustering[DensityLevels] | None) -> None:
-        """The box that is not in use shows the same level. Its typed value is kept for later."""
+        """A box that is not in use shows the same level. Its typed value is kept for later."""
         super().display(clustering)
-        if clustering and self.by_radius:
+        self.held.show_used(clustering.estimator.min_samples_ if clustering else None)
+        self.smallest.show_used(clustering.estimator.min_cluster_size_ if clustering else None)
+        if clustering and self._way != _KEEP:
             self._show_level("percent", 100 * clustering.estimator.share_)
-        elif clustering:
+        if clustering and self._way != _RADIUS:
             level = Ruler.of(clustering.dataset).shown(clustering.estimator.level_)
             self._show_level("radius", float(level))
 
@@ -142,4 +171,4 @@ class OWDensityLevels(AlgorithmWidget[DensityLevels]):
         ruler = Ruler.of(clustering.dataset)
         level = float(ruler.shown(clustering.estimator.level_))
         radius = f"{round(level, _DECIMALS) or level:.6g}{ruler.unit}"  # as its box shows it
-        return super().facts(clustering) | {"Radius": radius, "Neighbors": str(self.min_samples)}
+        return super().facts(clustering) | {"Radius": radius}
