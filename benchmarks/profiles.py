@@ -1,6 +1,7 @@
 """Time Cluster Profiles on 100,000 rows, and on as many new ones: python -m benchmarks.profiles"""
 
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -51,6 +52,7 @@ def measure(n_numbers: int, n_categories: int) -> Iterator[str]:
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "Could not infer format")  # Orange tries texts as dates
     print("| 100,000 rows; seconds (CPU seconds) | Profiles | New rows |\n|---|---|---|")
     for shape in ((2, 0), (10, 5), (50, 0)):
         print("|", " | ".join(measure(*shape)), "|", flush=True)

@@ -144,3 +144,11 @@ def test_agreement_is_the_share_of_similar_rows_with_the_label():
     asked = np.array([[10], [known[49, 0]], [10], [known[98, 0]], [900], [np.nan]])
     found = agreement_nearby(known, labels, asked, np.array([0, 0, 1, 2, 2, 0]), "euclidean")
     assert found.tolist() == [1, 0.6, 0, 1, 0, 0]
+
+
+def test_levels_are_those_that_a_search_of_the_edges_gives():
+    values = np.append(np.random.default_rng(0).standard_cauchy(2_000).round(2), np.nan)
+    column = Column.of_numbers(values, outliers=np.array([0]))
+    assert np.array_equal(column.levels[1:-1], column.edges.searchsorted(values[1:-1], "right"))
+    assert column.levels[[0, -1]].tolist() == [-1, -1]
+    assert column.spread.median == np.median(values[1:-1])

@@ -1,4 +1,4 @@
-"""Names for the kinds of array that stages pass to each other."""
+"""The kinds of array that stages pass to each other, and plain ways to take them apart."""
 
 from typing import Any
 
@@ -8,3 +8,14 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
+
+
+def by_label(labels: Ints) -> list[Ints]:
+    """Return the places of each label, in order."""
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+
+
+def marked(rows: Floats, marks: Bools) -> Floats:
+    """Return the marked rows, without a copy if that is all of them."""
+    return rows if marks.all() else rows[marks]

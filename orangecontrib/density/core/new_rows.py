@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from .arrays import Floats, Ints
+from .arrays import Bools, Floats, Ints, by_label, marked
 from .corrections import Corrections
 from .distances import Minkowski
 from .gaps import fill_from, fill_gaps
@@ -32,15 +32,9 @@ _MOST_STRETCH = 10
 _RIVALS = 6  # the nearest places, among which another label is looked for
 
 
-def _by_cluster(labels: Ints) -> list[Ints]:
-    """Return the places of each label, in order."""
-    order = np.argsort(labels, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
-
-
 def _thinned(labels: Ints, count: int) -> Ints:
     """Return about `count` evenly spread places, and some of even the smallest cluster."""
-    clusters, step = _by_cluster(labels), -(-len(labels) // count)
+    clusters, step = by_label(labels), -(-len(labels) // count)
     kept = (own[:: min(step, 1 + len(own) // _KEPT_OF_CLUSTER)] for own in clusters)
     return np.sort(np.concatenate(list(kept)))
 
@@ -80,7 +74,7 @@ def agreement_nearby(
         usable = by_value[_thinned(known_labels[by_value], _WIDE_VOTERS)]
     known = fill_gaps(known[usable])
     points, own = Points.from_rows(known, metric), labels[asked, None]
-    filled = fill_from(known[:: 1 + len(known) // _DONORS], rows[asked])
+    filled = fill_from(known[:: 1 + len(known) // _DONORS], marked(rows, asked))
     nearest, distances = points.locate(filled)
     # Around the nearest row, and with repeats counted, so that a small cluster is not outvoted.
     anchors, where = np.unique(nearest, return_inverse=True)
@@ -111,7 +105,7 @@ class Prototypes:
         """Take the means of small groups within each cluster, which give no row away."""
         points = replace(points)
         kept = _thinned(labels, len(points) if points.has_few_columns else _WIDE_POINTS)
-        clusters = [kept[own] for own in _by_cluster(labels[kept])]
+        clusters = [kept[own] for own in by_label(labels[kept])]
         found: list[tuple[Floats, Ints]] = [(points.values[:0], kept[:0])]
         for members in tracked(clusters, len(clusters), 0.05):
             members = members[:: 1 + len(members) // _POINTS_PER_CLUSTER]
@@ -145,13 +139,13 @@ class Prototypes:
 
     def corrected(self, rows: Floats, labels: Ints) -> Self:
         """Return prototypes that give these rows their labels, also where clusters touch."""
-        nearest, distances = self._points.locate(rows * self.stretch)
-        limits, reach = self.limits.copy(), np.ldexp(distances, self._points.exponent + 1)
-        np.maximum.at(limits, self._points.first_row[nearest], _roughly(reach) * (labels != NOISE))
-        wider = replace(self, limits=limits)
-        guesses = wider.label(rows)
-        clues = self._clues(rows, self._around(rows, _RIVALS))
-        return replace(wider, corrections=Corrections.of(clues, guesses, labels, n_guarded=3))
+        near, limits = self._around(rows, _RIVALS), self.limits.copy()
+        nearest = self._points.first_row[near.indices[:, 0]]
+        reach = np.ldexp(near.distances[:, 0], self._points.exponent + 1)
+        np.maximum.at(limits, nearest, _roughly(reach) * (labels != NOISE))
+        guesses = np.where(self._is_within(limits, near), self.labels[nearest], NOISE)
+        corrections = Corrections.of(self._clues(rows, near), guesses, labels, n_guarded=3)
+        return replace(self, limits=limits, corrections=corrections)
 
     @cached_property
     def _points(self) -> Points:
@@ -161,15 +155,18 @@ class Prototypes:
         if not len(self.places) or not len(rows):
             return np.full(len(rows), NOISE)
         near = self._around(rows, _RIVALS if self.corrections else 1)
-        nearest = self._points.first_row[near.indices[:, 0]]
-        labels = self.labels[nearest]
+        labels = self.labels[self._points.first_row[near.indices[:, 0]]]
         if self.corrections:
             labels = self.corrections.apply(self._clues(rows, near), labels)
-        is_near = near.distances[:, 0] <= np.ldexp(self.limits, -self._points.exponent)[nearest]
-        return np.where(is_near, labels, NOISE)
+        return np.where(self._is_within(self.limits, near), labels, NOISE)
+
+    def _is_within(self, limits: Floats, near: Neighbors) -> Bools:
+        nearest = self._points.first_row[near.indices[:, 0]]
+        return near.distances[:, 0] <= np.ldexp(limits, -self._points.exponent)[nearest]
 
     def _around(self, rows: Floats, count: int) -> Neighbors:
-        return self._points.around(rows * self.stretch, min(count, len(self._points)))
+        stretched = rows if np.all(self.stretch == 1) else rows * self.stretch
+        return self._points.around(stretched, min(count, len(self._points)))
 
     def _clues(self, rows: Floats, near: Neighbors) -> Floats:
         """Return a row's nearest label, the next other one, how close a call it is, and the row."""

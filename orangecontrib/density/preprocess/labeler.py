@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Floats, Ints, marked
 from ..core.gaps import fill_from
 from ..core.labels import NOISE
 from ..core.new_rows import Prototypes
@@ -57,7 +57,7 @@ class RowLabeler:
             places = seen.searchsorted(keys).clip(max=len(seen) - 1)
             labels, is_new = seen_labels[places], seen[places] != keys
         if is_new.any():
-            labels[is_new] = self._label_new(self.preparation.transform(sheet)[is_new])
+            labels[is_new] = self._label_new(marked(self.preparation.transform(sheet), is_new))
             labels[is_new & self.preparation.is_out_of_range(sheet)] = NOISE
         return labels
 
@@ -78,7 +78,7 @@ class RowLabeler:
         labels, known = np.full(len(rows), NOISE), ~np.isnan(rows).all(axis=1)
         if known.any() and len(self.prototypes.places):
             labels[known] = self.prototypes.label(
-                _filled(rows[known], self.prototypes, self.preparation)
+                _filled(marked(rows, known), self.prototypes, self.preparation)
             )
         return labels
 

@@ -6,10 +6,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Bools, Floats, Ints
 
 UNKNOWN = -1
-_RANGES = 64
+_RANGES = 64  # with the gaps, the levels must fit in a byte
 _WIDEST_GAPS = 8  # get an edge too, since a small cluster may lie beyond one
 _FEW_VALUES = 6
 _CROWDED = 0.4  # if one value fills this share of the rows, most medians would be that value
@@ -26,13 +26,13 @@ class Spread(NamedTuple):
 
     @classmethod
     def of(cls, values: Floats, weights: Floats | None = None) -> Self:
-        if not (known := ~np.isnan(values)).any():
+        ordered = np.sort(values)  # the missing come last
+        if not len(ordered := ordered[: ordered.searchsorted(np.nan)]):
             return cls(np.nan, np.nan, np.nan, np.nan)
-        ordered = np.sort(values[known])
         if weights is None:
             weights, up_to = np.ones(1), np.arange(1.0, len(ordered) + 1)
         else:
-            weights = weights[known][values[known].argsort()]
+            weights = weights[values.argsort()[: len(ordered)]]
             up_to = weights.cumsum()
         total = up_to[-1]
         low, above = ordered[up_to.searchsorted([_TAIL * total, total / 2], "right")]
@@ -78,7 +78,7 @@ class Column:
             evenly = ordered[np.linspace(0, len(ordered) - 1, _RANGES).astype(int)]
             marks = np.unique([*evenly, *distinct[gaps], *distinct[gaps + 1]])
         edges = roundest(marks[:-1] / unit, marks[1:] / unit) * unit
-        levels = np.where(known, edges.searchsorted(values, "right"), UNKNOWN).astype(np.int16)
+        levels = levels_of(values, edges, known)
         few_values = distinct if len(distinct) <= _FEW_VALUES else None
         return cls(values, levels, len(edges) + 1, edges, few_values)
 
@@ -88,7 +88,9 @@ class Column:
 
     @property
     def usable(self) -> Floats:
-        """The values, with outliers as missing."""
+        """The values, with outliers as missing. Not a copy, unless there are any."""
+        if not len(self.outliers):
+            return self.values
         return np.where(self.levels == UNKNOWN, np.nan, self.values)
 
     @cached_property
@@ -105,7 +107,9 @@ class Column:
 
     def spread_of(self, rows: Ints | slice) -> Spread:
         """On a circle, `low` is above `high` if the values lie across the place where it wraps."""
-        values = np.where(self.levels[rows] == UNKNOWN, np.nan, self.values[rows])
+        values = self.values[rows]
+        if len(self.outliers):
+            values = np.where(self.levels[rows] == UNKNOWN, np.nan, values)
         weights = None if self.weights is None else self.weights[rows]
         if not self.period or np.isnan(values).all():
             return Spread.of(values, weights)
@@ -125,7 +129,7 @@ class Column:
     def deviation(self) -> float:
         offsets = self.offsets(self.usable, self.spread.mean)
         scale = np.fmax.reduce(np.abs(offsets))  # against overflow
-        return float(scale * np.nanstd(offsets / scale)) if scale > 0 else 0.0
+        return float(scale * np.std(offsets[~np.isnan(offsets)] / scale)) if scale > 0 else 0.0
 
     @cached_property
     def prefers_mean(self) -> bool:
@@ -137,7 +141,7 @@ class Column:
 
     @cached_property
     def is_whole(self) -> bool:
-        return not (self.values[~np.isnan(self.values)] % 1).any()
+        return not (np.floor(self.values) < self.values).any()
 
     @cached_property
     def edge_digits(self) -> Floats:
@@ -148,6 +152,14 @@ class Column:
 
     def typical(self, spread: Spread) -> float:
         return spread.mean if self.prefers_mean else spread.median
+
+
+def levels_of(values: Floats, edges: Floats, known: Bools) -> Ints:
+    """Count the edges up to each value. With so few, comparing is faster than searching."""
+    levels = np.zeros(len(values), dtype=np.int8)
+    for edge in edges.tolist():
+        levels += (values >= edge).view(np.int8)
+    return np.where(known, levels, UNKNOWN).astype(np.int16)
 
 
 def roundest(above: Floats, up_to: Floats) -> Floats:

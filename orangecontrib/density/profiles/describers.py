@@ -15,7 +15,7 @@ from ..preprocess.kinds import FEATURE_KINDS, Kind, TypedColumn
 from ..preprocess.options import LEAVE_OUT, FeatureOptions
 from ..preprocess.reading import selected
 from ..preprocess.sheet import Header, Sheet
-from .columns import UNKNOWN, Column
+from .columns import Column, levels_of
 from .contrasts import Contrast, Membership, top_words
 from .derived import calendar, questionnaire, straight_lining, with_scales, word_counts
 from .describer import BLANK, DAY, Describer
@@ -168,8 +168,7 @@ def column_in(sheets: Sequence[Sheet], describer: Describer) -> Column | None:
         values[~np.isin(values, range(column.n_levels))] = np.nan
         return Column.of_categories(category_codes(typed, values), column.n_levels)
     is_usable = (values >= low) & (values <= high)
-    levels = np.where(is_usable, column.edges.searchsorted(values, "right"), UNKNOWN)
-    return replace(column, values=values, levels=levels)
+    return replace(column, values=values, levels=levels_of(values, column.edges, is_usable))
 
 
 def category_codes(typed: TypedColumn, values: Floats) -> Floats:

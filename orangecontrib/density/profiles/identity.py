@@ -55,6 +55,17 @@ class Labels:
         return [line if len(line) <= _LONGEST else f"{line[:_LONGEST]}…" for line in lines]
 
     @property
+    def are_numbers(self) -> bool:
+        (header, values), *others = self._columns
+        return header.is_number and values.dtype != object and not others
+
+    def unique_rows(self, as_text: bool) -> pd.Series:
+        """Return the rows whose label no other has, by that label. Numbers need no writing."""
+        index = pd.Index(self.whole(), dtype=object) if as_text else pd.Index(self._columns[0][1])
+        is_known = index != "" if as_text else index.notna()
+        return pd.Series(np.arange(len(index)), index)[~index.duplicated(False) & is_known]
+
+    @property
     def sample(self) -> list[str]:
         return self.whole(slice(None, None, 1 + len(self._columns[0][1]) // _SAMPLED))
 
@@ -116,7 +127,8 @@ class Identity:
         """Return the first key that another table shares, and the matching rows here and there."""
         for own in self.keys:
             if other := Labels.read(others, *own.names):
-                here, there = _unique_rows(own), _unique_rows(other)
+                as_text = not (own.are_numbers and other.are_numbers)
+                here, there = own.unique_rows(as_text), other.unique_rows(as_text)
                 places = here.index.get_indexer(there.index)
                 if (is_shared := places >= 0).sum() > _LEAST_SHARED * min(len(here), len(there)):
                     return (
@@ -133,8 +145,3 @@ def _distinct(texts: list[str]) -> float:
 
 def _n_words(texts: list[str]) -> float:
     return float(np.median([len(text.split()) for text in texts if text] or [0]))
-
-
-def _unique_rows(labels: Labels) -> pd.Series:
-    index = pd.Index(labels.whole(), dtype=object)
-    return pd.Series(np.arange(len(index)), index)[~index.duplicated(False) & (index != "")]

@@ -113,13 +113,14 @@ class _Search:
         for condition in given:
             met &= condition.holds(self.columns[condition.column], self.rows)
         rows, used = np.flatnonzero(met), {condition.column for condition in given}
-        options = (self._best_in(i, rows) for i in range(len(self.columns)) if i not in used)
+        weights, unused = self.weights[rows], (i for i in range(len(self.columns)) if i not in used)
+        options = (self._best_in(i, rows, weights) for i in unused)
         return max(options, key=lambda option: option[0])
 
-    def _best_in(self, index: int, rows: Ints) -> tuple[float, Condition]:
+    def _best_in(self, index: int, rows: Ints, weights: Floats) -> tuple[float, Condition]:
         n = self.columns[index].n_levels
-        cells = np.bincount(self.cells[index][rows], self.weights[rows], 2 * (n + 1))
-        counts: Floats = cells.reshape(2, -1)[:, 1:] * self.scales
+        sampled = np.bincount(self.cells[index][rows], weights, 2 * (n + 1))
+        counts = sampled.reshape(2, -1)[:, 1:] * self.scales
         if not self.columns[index].is_numeric:
             others = counts.sum(axis=1, keepdims=True) - counts
             fits = np.stack([self._fit(counts), self._fit(others) - _LONGER_COST])

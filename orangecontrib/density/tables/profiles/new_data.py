@@ -16,6 +16,7 @@ from ...profiles.contrasts import Membership, share_moves
 from ...profiles.profiles import Profiles
 from ...wording import listed
 from ..labeler import Labeler
+from ..row_marks import some_of
 from ..sheets import absent_columns, sheet_of, with_metas, with_numbers_of
 from .segments import Segments
 from .source import sheets_of
@@ -111,9 +112,7 @@ def _without(table: Table, name: str) -> Table:
 
 def _neighbor_vote(similar: Labeler, segments: Segments, new: Table, labels: Ints) -> Floats:
     table = segments.source.table
-    rows = np.arange(len(table))
-    if len(rows) > _ROWS_COMPARED:
-        rows = np.sort(np.random.default_rng(0).choice(rows, _ROWS_COMPARED, replace=False))
+    rows = some_of(np.arange(len(table)), _ROWS_COMPARED)
     known, asked = similar.coordinates(table[rows]), similar.coordinates(new)
     agreement = agreement_nearby(
         known, segments.labels[rows], asked, labels, segments.source.options.metric
