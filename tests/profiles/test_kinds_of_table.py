@@ -8,6 +8,7 @@ import pytest
 from Orange.data import Domain, table_from_frame
 
 from orangecontrib.density import ClusterProfiler
+from orangecontrib.density.profiles.comparisons import Change, Figure
 from tests.segments import result_of, with_labels
 
 LABELS = np.arange(600) % 3
@@ -108,6 +109,8 @@ def test_a_curve_keeps_its_order_and_is_told_by_ranges_and_peaks():
     first, _, night = (each.sentence for each in result.profiles.clusters)
     assert re.search(r"igh from 06:00 to 10:00.* a peak at 08:00 \(2[45]", first)
     assert "igh from 22:00 to 02:00" in night
+    assert len(result.profiles.describers[0].quoted(np.pi / 100)) == len("0.03142")
+    assert "alone" not in described(frame[LABELS < 2], labels=LABELS[LABELS < 2]).headline
     (curve,) = result.profiles.curves.values()
     assert curve.lines[..., 1] == pytest.approx(frame.groupby(LABELS).median().to_numpy())
 
@@ -116,7 +119,8 @@ def test_a_date_describes_by_weekend_and_season_only_where_they_matter():
     days = pd.DataFrame({"Date": pd.date_range("2020-01-01", periods=1_000)})
     dates = days["Date"].dt
     result = described(days, labels=(dates.weekday > 4).to_numpy(int))
-    assert result.profiles.clusters[1].sentence == 'Date: day is always "weekend".'
+    assert result.profiles.clusters[1].sentence == "Date is always on a weekend."
+    assert "They differ in the day of the week." in result.headline
     assert "Date: season" not in shown(result)
     labels = np.where(dates.weekday == 0, 0, np.where(dates.month.isin([12, 1, 2]), 1, 2))
     names = described(days, labels=labels).suggestions
@@ -197,8 +201,22 @@ def test_odd_combinations_of_ordinary_values_are_unusual():
     reasons = dict(described(frame).profiles.unusual)
     assert reasons[0] == "accepted is 2,300, more than applied (2,000), as in only 1 of 600 rows."
     assert {"height is 185", "weight is 55"} == set(re.findall(r"\w+ is \d+", reasons[1]))
+    assert re.match("height is 185, which is high|weight is 55, which is low", reasons[1])
     assert {'sex is "m"', 'title is "Ms"'} == set(re.findall(r'\w+ is "\w+"', reasons[2]))
     assert len(reasons) == 3
+
+
+def test_a_column_that_repeats_another_is_not_said_twice():
+    frame = staff()
+    result = described(frame.assign(months=12 * frame["age"]))
+    for text in (result.headline, result.suggestions[0], result.profiles.clusters[0].sentence):
+        assert ("age" in text) != ("months" in text)
+    assert {"age", "months"} <= set(shown(result))
+
+
+def test_a_change_in_points_adds_up_as_written():
+    figures = (Figure(share, "", "", True) for share in (0.156, 0.543))
+    assert Change(0, None, *figures, 1).amount == "+38 points"
 
 
 def test_real_changes_are_listed_with_the_largest_first():

@@ -49,6 +49,14 @@ def test_curves_get_a_tab_and_a_picture_only_where_there_are_some(show):
     assert "<img" not in report_of(driver.widget)
 
 
+def test_new_rows_get_a_tab_only_while_there_are_some(show):
+    view = (driver := show(staff())).widget.view
+    assert not view.tabs.isTabVisible(place := view.tabs.indexOf(view.new_rows))
+    driver.send(table_with(staff(seed=1)), "New Data")
+    assert view.tabs.isTabVisible(place)
+    assert view.distribution.lines_of("Strongly disagree", 30) == ["Strongly", "disagree"]
+
+
 def test_members_follow_the_selected_cluster_and_can_be_searched(show, qtbot, monkeypatch):
     monkeypatch.setattr(rows_view, "_SEARCHED_AT_ONCE", 50)
     driver = show(PEOPLE)
@@ -84,6 +92,8 @@ def test_the_workbook_has_it_all_and_text_stays_text(show, monkeypatch, tmp_path
     assert book["Grid"]["D5"].fill.fgColor.rgb != book["Grid"]["F5"].fill.fgColor.rgb
     names = [line[1] for title in ("Members", "Members 2") for line in lines[title][3:]]
     assert sorted(names) == sorted(PEOPLE["name"])
+    assert book["Members"].print_title_rows == "$3:$3"
+    assert len("Person 599") < book["Members"].column_dimensions["B"].width < 20
     assert ("C3", "left", 'share of "yes"', 0.1) in [line[:4] for line in lines["Changes"]]
     assert lines["Changes"][-1][:3] == ("=1+1", "C1", "C3")
     assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]

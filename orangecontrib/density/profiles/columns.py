@@ -14,6 +14,7 @@ _WIDEST_GAPS = 8  # get an edge too, since a small cluster may lie beyond one
 _FEW_VALUES = 6
 _CROWDED = 0.4  # if one value fills this share of the rows, most medians would be that value
 _TAIL = 0.05
+_ROWS_COMPARED, _SAME_ORDER = 2_000, 0.995
 
 
 class Spread(NamedTuple):
@@ -149,6 +150,15 @@ class Column:
         assert self.edges is not None
         digits = [f"{abs(edge):.9e}"[:11].replace(".", "").rstrip("0") for edge in self.edges]
         return np.array([len(text) - text.endswith("5") / 2 for text in digits])
+
+    def repeats(self, other: Self) -> bool:
+        """Whether both put the rows in the same order, as minutes and their charge do."""
+        some = slice(None, None, 1 + len(self.levels) // _ROWS_COMPARED)
+        levels = np.array([self.levels[some], other.levels[some]])
+        levels = levels[:, (levels != UNKNOWN).all(axis=0)]
+        if not all(c.is_numeric and c.few_values is None for c in (self, other)) or not levels.size:
+            return False
+        return bool(np.ptp(levels, axis=1).all() and np.corrcoef(levels)[0, 1] > _SAME_ORDER)
 
     def typical(self, spread: Spread) -> float:
         return spread.mean if self.prefers_mean else spread.median

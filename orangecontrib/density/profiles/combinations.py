@@ -86,13 +86,15 @@ def _beyond_limit(part: Describer, whole: Describer) -> Iterator[Finding]:
 
 
 def _off_trend(first: Describer, second: Describer, is_rising: bool) -> Iterator[Finding]:
-    gaps = np.abs(_ranks(first.column) - _ranks(second.column) * (1 if is_rising else -1))
+    excess = _ranks(second.column) - _ranks(first.column) * (1 if is_rising else -1)
+    gaps = np.abs(excess)
     if (known := gaps[~np.isnan(gaps)]).max(initial=0) <= _LEAST_GAP:
         return
     rows = np.flatnonzero(gaps > max(_LEAST_GAP, _ODD_GAP * np.quantile(known, _USUAL_GAP)))
     trend = "the two rise together" if is_rising else "one rises as the other falls"
     for row in rows[np.argsort(-gaps[rows], kind="stable")[:_EACH]].tolist():
-        yield row, f"{_fact(first, row)} but {_fact(second, row)}, although usually {trend}."
+        odd = f"{_fact(second, row)}, which is {'high' if excess[row] > 0 else 'low'}"
+        yield row, f"{odd} where {_fact(first, row)}: usually {trend}."
 
 
 def _rarely_together(first: Describer, second: Describer) -> Iterator[Finding]:

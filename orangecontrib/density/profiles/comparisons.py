@@ -38,7 +38,8 @@ class Change(NamedTuple):
     def amount(self) -> str:
         before, step = self.before.value, self.after.value - self.before.value
         if self.before.is_share:
-            text = f"{100 * step:+.0f} points"
+            # Between the shares as they are written, or the line would seem not to add up.
+            text = f"{round(100 * self.after.value) - round(100 * before):+} points"
         elif before > 0 and self.after.value >= 0 and not self.describer.compass:
             text = f"{step / before:+.0%}" if abs(step) >= before / 100 else f"{step / before:+.1%}"
         else:

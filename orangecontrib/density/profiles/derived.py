@@ -11,20 +11,21 @@ from ..core.progress import tracked
 from ..preprocess.kinds import Kind
 from ..preprocess.sheet import Header
 from .columns import UNKNOWN, Column
-from .describer import DAY, Describer
+from .describer import DAY, SEASONS, Describer
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _THURSDAY = 3  # the first day of 1970
-_SEASONS = ("Dec–Feb", "Mar–May", "Jun–Aug", "Sep–Nov")  # their names depend on the hemisphere
 _WORD = r"(?u)\b[^\W\d_]{2,}\b"
 _LEAST_TEXTS = 3  # that have a word
 _STEPS, _LEAST_ITEMS = range(4, 8), 5  # of a scale in numbers
 _LEAST_QUESTIONS = 8  # with fewer, one answer to all may well be meant
 
 
-def _category(name: str, categories: tuple[str, ...], codes: np.ndarray) -> Describer:
+def _category(
+    name: str, categories: tuple[str, ...], codes: np.ndarray, date: str = ""
+) -> Describer:
     column = Column.of_categories(codes.astype(np.float32), len(categories))
-    return Describer(Header(name, categories), column, Kind.CATEGORY, is_used=False)
+    return Describer(Header(name, categories), column, Kind.CATEGORY, is_used=False, date=date)
 
 
 def calendar(date: Describer) -> tuple[Describer, Describer, Describer]:
@@ -33,9 +34,9 @@ def calendar(date: Describer) -> tuple[Describer, Describer, Describer]:
     weekdays = (days + _THURSDAY) % 7
     months = np.nan_to_num(days).clip(-1e9, 1e9).astype("M8[D]").astype("M8[M]").astype(int)
     return (
-        _category(f"{date.name}: day", _WEEKDAYS, weekdays),
-        _category(f"{date.name}: day", ("weekday", "weekend"), weekdays // 5),
-        _category(f"{date.name}: season", _SEASONS, (months + 1) % 12 // 3 + 0 * days),
+        _category(f"{date.name}: day", _WEEKDAYS, weekdays, date.name),
+        _category(f"{date.name}: day", ("weekday", "weekend"), weekdays // 5, date.name),
+        _category(f"{date.name}: season", SEASONS, (months + 1) % 12 // 3 + 0 * days, date.name),
     )
 
 

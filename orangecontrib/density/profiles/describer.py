@@ -15,6 +15,7 @@ from .columns import Column
 
 BLANK = "(blank)"
 DAY = 86_400  # seconds
+SEASONS = ("Dec–Feb", "Mar–May", "Jun–Aug", "Sep–Nov")  # their names depend on the hemisphere
 _YES = {"yes", "true", "1", "1.0", "y"}
 _AGREE = re.compile(r"(?i)(?<![a-z])agree")
 _COMPASS = {Kind.LATITUDE: "NS", Kind.LONGITUDE: "EW"}
@@ -31,6 +32,7 @@ class Describer:
     is_used: bool = True  # to find the clusters
     is_outcome: bool = False
     curve: Run | None = None  # of which it is a point
+    date: str = ""  # the column of which it is the day of the week or the season
 
     @property
     def name(self) -> str:
@@ -38,7 +40,19 @@ class Describer:
 
     @property
     def topic(self) -> str:
+        if self.date:
+            return f"the {'season' if self._is_season else 'day of the week'}"
         return f"the curve from {self.curve.name}" if self.curve else self.name
+
+    @property
+    def _is_season(self) -> bool:
+        return self.header.categories == SEASONS
+
+    def predicate(self, value: float) -> str:
+        """What follows "is", after the name of its column."""
+        if self.date:
+            return f"{'in' if self._is_season else 'on a'} {self.exact(value)}"
+        return self.quoted(value)
 
     @property
     def is_word(self) -> bool:
@@ -123,6 +137,10 @@ class Describer:
 
     def quoted(self, value: float) -> str:
         """Write a value within a sentence."""
+        if self.header.is_number and abs(value) < 1:  # computed values have endless digits
+            value = float(f"{value:.4g}")
+        elif self.header.is_number:
+            value = round(float(value), 6)
         return f'"{self.exact(value)}"' if self.header.is_category else self.exact(value)
 
 

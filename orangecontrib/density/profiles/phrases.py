@@ -107,13 +107,13 @@ class Trait:
             return f"{describer.name} ({percent(self.share)})"
         rows = with_value(self.contrast, self.cluster)
         if self.is_one_value:
-            value = describer.quoted(self.value)
+            name, value = describer.date or describer.name, describer.predicate(self.value)
             if rows:
-                return f"{describer.name} is {value} in {percent(self.share)} of {rows}"
+                return f"{name} is {value} in {percent(self.share)} of {rows}"
             if self.share == 1:
-                return f"{describer.name} is always {value}"
+                return f"{name} is always {value}"
             often = "mostly" if self.share > 0.5 else "more often"
-            return f"{describer.name} is {often} {value} ({percent(self.share)})"
+            return f"{name} is {often} {value} ({percent(self.share)})"
         among = f" in {rows}" if self.contrast.known[self.cluster] < WELL_KNOWN else ""
         if describer.marked is not None:  # a scale
             share = share_in(self.contrast.shares[self.cluster], describer.marked)
@@ -140,8 +140,8 @@ class CurveTrait(Trait):
 
 def _opened(text: str, first: Trait) -> str:
     """Capitalize our own first word, but never the user's."""
-    header = first.describer.header
-    is_users = text.startswith(header.name) or first.label in (header.categories or ())
+    header, name = first.describer.header, first.describer.date or first.describer.name
+    is_users = text.startswith(name) or first.label in (header.categories or ())
     return text if is_users else text[:1].upper() + text[1:]
 
 

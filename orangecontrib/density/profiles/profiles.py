@@ -1,6 +1,6 @@
 """Everything that can be said of a table's clusters without knowing their names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from .cells import Cell, cell_of
 from .comparisons import outcome_sentence
 from .contrasts import Contrast, Membership, importance_order
 from .curves import Curve
+from .describer import Describer
 from .describers import Describers
 from .phrases import Trait, percent, rule_text, sentence, suggested_names
 from .rows import typical_rows
@@ -90,8 +91,7 @@ class Profiles:
         """Say which columns set the clusters apart, and if one alone does."""
         if self.members.n_clusters < 2:
             return ""
-        important = list(dict.fromkeys(each.topic for each in self.describers[: self._n_important]))
-        if not important:
+        if not (important := self._topics()):
             return "No single column sets them apart."
         differences = f"They differ {'most ' * (len(important) > 3)}in {listed(important[:3])}."
         sizes = self.members.masses[:-1]
@@ -101,6 +101,8 @@ class Profiles:
             alone = f"alone gives the cluster of {percent(n_right / sizes.sum())} of their rows."
             if contrast.importance < _LEAST_REPEATED:  # then few rows made the gain by chance
                 break
+            if describer.curve:  # one point of many says little
+                continue
             has_levels = not column.is_numeric or column.few_values is not None
             is_copy = has_levels and np.count_nonzero(contrast.overall) <= 2 * len(sizes)
             if is_copy and describer.is_used and self._found.roles.used is not None:
@@ -112,6 +114,14 @@ class Profiles:
                 others = differences * (important != [describer.name])
                 return f"{others} {describer.name} {alone}".strip()
         return differences
+
+    def _topics(self) -> list[str]:
+        """Return what sets the clusters apart: enough to name three, and to know of more."""
+        found = dict[str, Describer]()
+        for each in self.describers[: self._n_important]:
+            if len(found) <= 3 and each.topic not in found and not _is_said(each, found.values()):
+                found[each.topic] = each
+        return list(found)
 
     @cached_property
     def clusters(self) -> list[Profile]:
@@ -125,9 +135,9 @@ class Profiles:
         strengths = np.array([c.salience[cluster] * c.known[cluster] for c in self.contrasts])
         ranked = [i for i in np.argsort(-strengths, kind="stable") if strengths[i] > 0]
         if self.share(cluster) >= _BULK:
-            return Profile(
-                [], "Nearly all rows are here, so it is like the table as a whole.", "", None
-            )
+            rows = "All" if self.share(cluster) == 1 else "Nearly all"
+            text = f"{rows} rows are here, so it is like the table as a whole."
+            return Profile([], text, "", None)
         traits = self._traits(ranked, cluster)
         # A rule should say how the cluster came about, and hold for rows without a class.
         usable = ([i for i in ranked if self.describers[i].is_used] or ranked)[:_RULE_COLUMNS]
@@ -163,6 +173,8 @@ class Profiles:
             if curve := trait.describer.curve:
                 if trait.describer.topic not in topics:
                     traits += self.curves[curve.name].traits(cluster, least)
+                continue
+            if _is_said(trait.describer, (each.describer for each in traits)):
                 continue
             if not is_word and not trait.describer.column.is_numeric:
                 rows = trait.rows(among)
@@ -200,3 +212,9 @@ class Profiles:
     @cached_property
     def unusual(self) -> list[tuple[int, str]]:
         return unusual(self._found, self.pairs, self.members)
+
+
+def _is_said(describer: Describer, said: Iterable[Describer]) -> bool:
+    """An outcome has a sentence of its own, and a curve's point stands for more than itself."""
+    others = (each.column for each in said if not each.is_outcome and not each.curve)
+    return not describer.curve and any(map(describer.column.repeats, others))

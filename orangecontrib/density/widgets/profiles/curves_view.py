@@ -15,6 +15,7 @@ from . import page
 
 _MOST_CURVES, _MOST_TICKS, _CLUSTERS_LISTED = 3, 12, 12
 _BAND, _FAINT_BAND = 0.25, 0.08  # opacities
+_LINE_SHADE = 118  # or a yellow line would vanish in its band
 _REPORTED_SIZE = 780, 340
 _FEW_CLUSTERS = 6  # of more, only the selected ones get a band
 
@@ -30,7 +31,7 @@ class _CurvePlot(Plot):
             known, color = ~np.isnan(curve.lines[cluster, :, 1]), QColor(*segment.color)
             low, middle, high = curve.lines[cluster, known].T
             is_selected = cluster in selected
-            self.curve(x[known], middle, color, 3 if is_selected else 2)
+            self.curve(x[known], middle, color.darker(_LINE_SHADE), 3 if is_selected else 2)
             if is_selected or len(self._names) <= _FEW_CLUSTERS:
                 fill = QColor(color)
                 fill.setAlphaF(_BAND if is_selected else _FAINT_BAND)

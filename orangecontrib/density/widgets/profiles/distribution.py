@@ -37,8 +37,10 @@ class Distribution(QWidget):
             left += line + self._write(painter, area, name, Qt.AlignLeft) + 2 * _GAP
 
         is_ranges, tallest = len(bars.labels) < len(bars.own), max(*bars.own, *bars.rest) or 1
-        floor, room = self.height() - line - 3, self.height() - 3 * line - _GAP
-        step = self.width() / len(bars.own)
+        step, measure = self.width() / len(bars.own), self.fontMetrics().horizontalAdvance
+        labels = [[text] if is_ranges else self.lines_of(text, step - 2) for text in bars.labels]
+        floor = self.height() - max(map(len, labels), default=1) * line - 3
+        room = floor - 2 * line - _GAP + 3
         width = min(0.42 * step, 4 * line)
         for side, (shares, color, _) in enumerate(series):
             for place, share in enumerate(shares):
@@ -50,14 +52,20 @@ class Distribution(QWidget):
                     self._write(painter, area, percent(share), Qt.AlignHCenter)
         painter.fillRect(QRectF(0, floor, self.width(), 1), MUTED)
 
-        widest = max(map(self.fontMetrics().horizontalAdvance, bars.labels), default=0) + 2 * _GAP
+        widest = max(map(measure, bars.labels), default=0) + 2 * _GAP
         stride = ceil(widest / step) if is_ranges else 1
         for place in range(stride // 2, len(bars.labels), stride or 1):
             middle = (place + (1 if is_ranges else 0.5)) * step
             area = QRectF(middle - stride * step / 2, floor + 3, stride * step - 2, line)
-            self._write(painter, area, bars.labels[place], Qt.AlignHCenter)
+            for number, text in enumerate(labels[place]):
+                self._write(painter, area.translated(0, number * line), text, Qt.AlignHCenter)
             if is_ranges:
                 painter.fillRect(QRectF(middle, floor, 1, 4), MUTED)
+
+    def lines_of(self, label: str, width: float) -> list[str]:
+        """Cut short, "Strongly agree" and "Strongly disagree" would look alike."""
+        fits = self.fontMetrics().horizontalAdvance(label) <= width
+        return [label] if fits else label.rsplit(" ", 1)
 
     def _write(self, painter: QPainter, area: QRectF, text: str, at: Qt.AlignmentFlag) -> int:
         """Return the width that the text took."""

@@ -102,7 +102,7 @@ def card(result: ProfileResult, cluster: int | None, is_resampling: bool) -> str
 
 def in_words(result: ProfileResult, clusters: Iterable[int]) -> str:
     stabilities = {cluster: result.segments.stability(cluster) for cluster in clusters}
-    titles = {"Cluster": "22%", "Who is in it": "", "Rule": "29%", "Covers": "5%", "Right": "5%"}
+    titles = {"Cluster": "22%", "Who is in it": "", "Rule": "27%", "Covers": "7%", "Right": "6%"}
     titles |= {"Stability": "7%"} if any(stabilities.values()) else {}
     rows = [[_cell(_muted(title), "", width=width) for title, width in titles.items()]]
     for cluster, stability in stabilities.items():
@@ -203,8 +203,7 @@ def _move(result: ProfileResult, cluster: int) -> str:
 def new_rows(result: ProfileResult) -> str:
     """What changed, how the share of each cluster moved, and who moved."""
     if not result.new_rows:
-        waiting = "Connect a table to New Data to give its rows these clusters."
-        return _paragraph(escape(result.new_problem or waiting))
+        return _paragraph(escape(result.new_problem))
     titles = ["Share before", "Share of new rows", "New rows", "Change"]
     rows = [[_cell(_muted("Cluster"), ""), *(_cell(_muted(t), "", "right") for t in titles)]]
     sizes = result.new_rows.sizes

@@ -114,6 +114,8 @@ class ProfilesView(QWidget):
         self.curves.show_result(result, clusters)
         has_curves = bool(result and result.profiles.curves)
         self.tabs.setTabVisible(self.tabs.indexOf(self.curves), has_curves)
+        has_new = bool(result and result.new is not None)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.new_rows), has_new)
         self.headline.setText(result.headline if result else "")
         self.new_rows.setHtml(page.new_rows(result) if result else "")
         self.show_texts(is_resampling)

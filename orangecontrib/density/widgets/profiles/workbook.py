@@ -19,7 +19,7 @@ from ...profiles import summary
 from ...profiles.cells import Cell
 from ...profiles.describer import Describer
 from ...tables.profiles.result import ProfileResult
-from ...wording import counted
+from ...wording import counted, listed
 from ..background import work_with_progress
 from . import listings, page
 from .listings import Line, name_of, written
@@ -28,6 +28,8 @@ from .style import shade_color
 _SHEET_ROWS = 1_000_000  # Excel holds little more
 _TITLE = {"bold": True, "bottom": 1, "text_wrap": True, "valign": "bottom"}
 _LINE_HEIGHT, _MOST_LINES = 15, 20  # in points, and in a cell
+_WIDEST_PAGE, _WIDEST_COLUMN = 220, 40  # characters; a fuller page could not be read
+_ROWS_MEASURED = 200
 _FILL = 0.85  # of a cell's width is used by wrapped text
 
 
@@ -43,7 +45,8 @@ class _Sheet:
             self.sheet.set_column(column, column, width)
         self.sheet.hide_gridlines(2)
         self.sheet.set_landscape()
-        self.sheet.fit_to_pages(1, 0)
+        self.sheet.set_footer("&A, page &P")
+        self.sheet.fit_to_pages(1 + sum(widths) // _WIDEST_PAGE, 0)
 
     def say(self, *texts: str, bold: bool = False) -> None:
         """Write each text across the first columns."""
@@ -60,11 +63,13 @@ class _Sheet:
     def table(
         self, titles: Line, lines: Iterable[Line], fixed: int = 0, wraps: bool = True
     ) -> None:
-        """With `fixed` columns, these and the titles stay in view."""
+        """With `fixed` columns, these and the titles stay in view, and are on every page."""
         self._row += 1
         self._write(titles, _TITLE)
         if fixed:
             self.sheet.freeze_panes(self._row, fixed)
+            self.sheet.repeat_rows(self._row - 1)
+            self.sheet.repeat_columns(0, fixed - 1)
         for line in lines:
             self._write(line, {"text_wrap": wraps})
         self._row += 1
@@ -129,6 +134,9 @@ def _grid(book: Workbook, result: ProfileResult) -> None:
         page.shading_note([entry for line in lines for entry in line if isinstance(entry, Cell)])
     )
     sheet.table(titles, lines, fixed=3)
+    describers = map(result.profiles.describers.__getitem__, result.profiles.shown)
+    if unused := [each.name for each in describers if not each.is_used]:
+        sheet.say(f"Not used to find the clusters: {listed(unused, 8)}.")
 
 
 def _values(describer: Describer, rows: Ints) -> list[Any]:
@@ -138,6 +146,12 @@ def _values(describer: Describer, rows: Ints) -> list[Any]:
     return [describer.exact(value) if value == value else value for value in values]
 
 
+def _width(title: str, values: Iterable[Any]) -> int:
+    """Leave room for the filter's button beside the title."""
+    texts = (value if isinstance(value, str) else f"{value:.11g}" for value in values)
+    return min(max(len(title) + 5, *(len(text) + 3 for text in texts)), _WIDEST_COLUMN)
+
+
 def _members(book: Workbook, result: ProfileResult) -> None:
     profiles = result.profiles
     everyone = np.concatenate([*profiles.ranked_rows, profiles.members.rows[-1]])
@@ -145,17 +159,18 @@ def _members(book: Workbook, result: ProfileResult) -> None:
     names = list(listings.who(result, everyone[:0]))
     titles = [*names, "Row", *(describer.name for describer in describers)]
 
-    def lines(rows: Ints) -> Iterator[Line]:
+    def lines(rows: Ints, share: float = 0.9) -> Iterator[Line]:
         parts = blocks(len(rows), 1 + 20_000 // len(titles))
-        for some in (rows[part] for part in tracked(parts, len(parts), 0.9)):
+        for some in (rows[part] for part in tracked(parts, len(parts), share)):
             columns = [*listings.who(result, some, is_whole=True).values(), (some + 1).tolist()]
             yield from zip(*columns, *(_values(each, some) for each in describers), strict=True)
 
+    sample = zip(*lines(everyone[:: 1 + len(everyone) // _ROWS_MEASURED], 0.01), strict=True)
+    widths = list(map(_width, titles, sample))
     for number, part in enumerate(blocks(len(everyone), _SHEET_ROWS), 1):
-        widths = [34] * len(names) + [max(10, len(title) + 4) for title in titles[len(names) :]]
         sheet = _Sheet(book, "Members" + f" {number}" * (number > 1), widths)
         sheet.say("Each cluster's rows, the most typical first.")
-        sheet.table(titles, lines(everyone[part]), fixed=1, wraps=False)
+        sheet.table(titles, lines(everyone[part]), fixed=len(names[:2]), wraps=False)
         sheet.add_filter(part.stop - part.start)
 
 
