@@ -16,6 +16,11 @@ def by_label(labels: Ints) -> list[Ints]:
     return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
 
 
+def has_values(rows: Floats) -> Bools:
+    """Mark the rows that are not missing altogether."""
+    return np.asarray(~np.isnan(rows).all(axis=1))
+
+
 def marked(rows: Floats, marks: Bools) -> Floats:
     """Return the marked rows, without a copy if that is all of them."""
     return rows if marks.all() else rows[marks]

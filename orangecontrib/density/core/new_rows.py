@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from .arrays import Bools, Floats, Ints, by_label, marked
+from .arrays import Bools, Floats, Ints, by_label, has_values, marked
 from .corrections import Corrections
 from .distances import Minkowski
 from .gaps import fill_from, fill_gaps
@@ -25,7 +25,7 @@ COMMON_ROW = 10  # copies
 LEAST_GROUP = 3  # different rows; from the mean of two, one row would give the other away
 _POINTS_PER_CLUSTER = 20_000
 # In many columns a search compares all pairs, so new rows are compared with fewer points.
-_WIDE_POINTS, _WIDE_VOTERS, _KEPT_OF_CLUSTER = 8_000, 2_000, 60
+_WIDE_POINTS, _WIDE_VOTERS, _KEPT_OF_CLUSTER = 8_000, 1_300, 60
 _SIMILAR_ROWS = 10
 _DONORS = 1_500
 _MOST_STRETCH = 10
@@ -65,7 +65,7 @@ def agreement_nearby(
 
     Both may have gaps.
     """
-    usable, asked = (~np.isnan(part).all(axis=1) for part in (known, rows))
+    usable, asked = has_values(known), has_values(rows)
     agreement = np.zeros(len(rows))
     if not usable.any() or not asked.any():
         return agreement

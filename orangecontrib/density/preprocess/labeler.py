@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, marked
+from ..core.arrays import Floats, Ints, has_values, marked
 from ..core.gaps import fill_from
 from ..core.labels import NOISE
 from ..core.new_rows import Prototypes
@@ -70,12 +70,12 @@ class RowLabeler:
         limits = np.full(kept.sum(), np.inf)
         endless = Prototypes(own.places[kept], own.labels[kept], limits, own.metric, own.stretch)
         rows = self.preparation.transform(sheet)
-        if (known := ~np.isnan(rows).all(axis=1)).any():
+        if (known := has_values(rows)).any():
             labels[known] = endless.label(_filled(rows[known], endless, self.preparation))
         return labels
 
     def _label_new(self, rows: Floats) -> Ints:
-        labels, known = np.full(len(rows), NOISE), ~np.isnan(rows).all(axis=1)
+        labels, known = np.full(len(rows), NOISE), has_values(rows)
         if known.any() and len(self.prototypes.places):
             labels[known] = self.prototypes.label(
                 _filled(marked(rows, known), self.prototypes, self.preparation)

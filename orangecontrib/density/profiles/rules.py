@@ -120,7 +120,7 @@ class _Search:
     def _best_in(self, index: int, rows: Ints, weights: Floats) -> tuple[float, Condition]:
         n = self.columns[index].n_levels
         sampled = np.bincount(self.cells[index][rows], weights, 2 * (n + 1))
-        counts = sampled.reshape(2, -1)[:, 1:] * self.scales
+        counts = self.scales * sampled.reshape(2, -1)[:, 1:].astype(float)
         if not self.columns[index].is_numeric:
             others = counts.sum(axis=1, keepdims=True) - counts
             fits = np.stack([self._fit(counts), self._fit(others) - _LONGER_COST])

@@ -45,7 +45,7 @@ class _Sheet:
             self.sheet.set_column(column, column, width)
         self.sheet.hide_gridlines(2)
         self.sheet.set_landscape()
-        self.sheet.set_footer("&A, page &P")
+        self.sheet.set_footer("&C&A, page &P")
         self.sheet.fit_to_pages(1 + sum(widths) // _WIDEST_PAGE, 0)
 
     def say(self, *texts: str, bold: bool = False) -> None:
