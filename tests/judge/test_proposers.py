@@ -9,7 +9,8 @@ from sklearn.cluster import KMeans
 from orangecontrib.density.core.points import Points
 from orangecontrib.density.judge import mixtures
 from orangecontrib.density.judge.bottlenecks import Basins, Bottlenecks, flow
-from orangecontrib.density.judge.mixtures import Gaussians, Ward, k_means
+from orangecontrib.density.judge.gaussians import Gaussians, Start
+from orangecontrib.density.judge.mixtures import Ward, k_means
 from orangecontrib.density.judge.spanning import Linkage, SpanningTree
 from orangecontrib.density.judge.spectral import diffusion_map
 from tests.data import blobs, same_partition
@@ -74,8 +75,8 @@ def test_weighted_ward_is_scipys_on_repeated_rows():
 
 
 def test_k_means_is_scikit_learns(monkeypatch):
-    monkeypatch.setattr(mixtures, "_ROUNDS", 100)
-    monkeypatch.setattr(mixtures, "_SETTLED", 1e-9)
+    monkeypatch.setattr(mixtures, "ROUNDS", 100)
+    monkeypatch.setattr(mixtures, "SETTLED", 1e-9)
     rows = blobs([80, 70, 60], 3, gap=3)[0]
     weights, starts = np.random.default_rng(0).uniform(1, 3, 210), rows[::50]
     expected = KMeans(5, init=starts, tol=0).fit_predict(rows, sample_weight=weights)
@@ -83,7 +84,7 @@ def test_k_means_is_scikit_learns(monkeypatch):
 
 
 def test_a_round_of_the_mixture_matches_gaussian_densities(monkeypatch):
-    monkeypatch.setattr(mixtures, "_ROUNDS", 1)
+    monkeypatch.setattr("orangecontrib.density.judge.gaussians.ROUNDS", 1)
     rows = blobs([300, 200], 3, gap=2)[0]
     start = (rows[:, 0] + rows[:, 1] > 1).astype(int)
     parts = [rows[start == cluster] for cluster in (0, 1)]
@@ -95,13 +96,14 @@ def test_a_round_of_the_mixture_matches_gaussian_densities(monkeypatch):
         ).pdf(rows)
         for part, scatter in zip(parts, scatters, strict=True)
     ]
-    refined = Gaussians.of(rows, np.full(500, 1 / 500)).refine(start, 0)
+    (refined,) = Gaussians.of(rows, np.full(500, 1 / 500)).refine([Start(start, 0)])
     assert np.array_equal(refined, np.argmax(densities, axis=0))
 
 
 def test_refining_moves_a_boundary_to_the_valley():
     rows, labels = blobs([400, 400], 3, gap=6)
-    refined = Gaussians.of(rows, np.full(800, 1 / 800)).refine((rows[:, 0] > 1).astype(int), 0.5)
+    start = Start((rows[:, 0] > 1).astype(int), 0.5)
+    (refined,) = Gaussians.of(rows, np.full(800, 1 / 800)).refine([start])
     assert np.mean(refined == labels) > 0.99
 
 
@@ -110,3 +112,13 @@ def test_the_diffusion_map_puts_separate_groups_at_right_angles():
     points, graph, _, _ = stages(rows)
     placed = diffusion_map(graph)[points.of_row]
     assert np.allclose(placed @ placed.T, labels == labels[:, None], atol=0.1)
+
+
+def test_mixtures_fitted_side_by_side_are_those_fitted_alone():
+    rng = np.random.default_rng(0)
+    rows = blobs([700, 600, 500], 4, gap=4)[0]
+    gaussians = Gaussians.of(rows, np.full(1800, 1 / 1800))
+    ranks = rows[:, 0].argsort().argsort()
+    starts = [Start(ranks * count // 1800, rng.random()) for count in (2, 3, 9, 27, 20, 35, 4)]
+    for start, labels in zip(starts, gaussians.refine(starts), strict=True):
+        assert np.array_equal(labels, gaussians.refine([start])[0])

@@ -7,8 +7,9 @@ from ..core.arrays import Floats, Ints
 from ..core.progress import tracked
 from .axes import most_variable, normal_scores, principal_axes
 from .bottlenecks import flow
+from .gaussians import Gaussians
 from .latent import NO_CLASSES, NOTHING_TOLD
-from .mixtures import MAX_CENTERS, Gaussians, cluster_means, cluster_sizes, cluster_sums
+from .mixtures import MAX_CENTERS, cluster_means, cluster_sizes, cluster_sums
 from .pool import Family, Pool, Proposers
 from .sample import FEW_POINTS
 

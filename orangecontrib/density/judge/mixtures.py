@@ -1,11 +1,10 @@
-"""Clusters around centers: Ward's tree, k-means and Gaussian mixtures, on weighted points.
+"""Clusters around centers: Ward's tree and k-means, on weighted points.
 
 A pool needs about a hundred short fits from given starts, which scikit-learn's would spend on
-checking their input. Its mixtures also take no weights.
+checking their input.
 """
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Self
 
 import numpy as np
@@ -21,10 +20,9 @@ MAX_CENTERS = 200  # clusters; bounds the memory and the time of whatever needs 
 _WARD_CELLS = 800  # its time grows with their square
 _FITTED_POINTS = 1_500  # enough to place thirty centers
 _POINTS_PER_CLUSTER = 50
-_GAUSSIAN_AXES = 20  # more would leave a cluster of a small table with too few rows per axis
-_ROUNDS = 12
+ROUNDS = 12
 _DENSE_WORK = 150_000  # products; up to here, making a sparse matrix takes longer
-_SETTLED = 0.002  # the share of the mass that still moves in a round
+SETTLED = 0.002  # the share of the mass that still moves in a round
 
 
 def cluster_sizes(labels: Ints, weights: Floats) -> Floats:
@@ -53,11 +51,11 @@ def nearest_center(values: Floats, centers: Floats) -> Ints:
 
 def k_means(values: Floats, weights: Floats, centers: Floats) -> Ints:
     """Run Lloyd's rounds from the given centers. One that loses all its points stays in place."""
-    fitted, weights = _fitted(weights, len(centers))
+    fitted, weights = fitted_points(weights, n_fitted(len(centers)))
     some, centers, labels = values[fitted], centers.copy(), np.full(len(fitted), -1)
-    for _ in range(_ROUNDS):
+    for _ in range(ROUNDS):
         before, labels = labels, nearest_center(some, centers)
-        if weights @ (labels != before) < _SETTLED:
+        if weights @ (labels != before) < SETTLED:
             break
         sizes = np.bincount(labels, weights)
         held = np.flatnonzero(sizes)
@@ -65,8 +63,12 @@ def k_means(values: Floats, weights: Floats, centers: Floats) -> Ints:
     return nearest_center(values, centers)
 
 
-def _fitted(weights: Floats, n_clusters: int) -> tuple[Ints, Floats]:
-    chosen, mass = priority_sample(weights, max(_FITTED_POINTS, _POINTS_PER_CLUSTER * n_clusters))
+def n_fitted(n_clusters: int) -> int:
+    return max(_FITTED_POINTS, _POINTS_PER_CLUSTER * n_clusters)
+
+
+def fitted_points(weights: Floats, size: int) -> tuple[Ints, Floats]:
+    chosen, mass = priority_sample(weights, size)
     return chosen, mass / mass.sum()
 
 
@@ -117,72 +119,3 @@ def _ward(centers: Floats, sizes: Floats) -> tuple[MergeTree, Floats]:
     order = np.argsort(costs, kind="stable")
     renumbered = np.append(np.arange(n_leaves), n_leaves + np.argsort(order))
     return MergeTree(n_leaves, np.sort(renumbered[merges[order]])), costs[order]
-
-
-@cache
-def _pairs(n_axes: int) -> tuple[Ints, ...]:
-    return np.triu_indices(n_axes + 1)
-
-
-@dataclass(frozen=True, eq=False)
-class Gaussians:
-    """Gaussians on the leading axes.
-
-    Their moments and log densities are linear in the products of pairs of (1, x1, x2, ...),
-    so a round of expectation-maximization is two matrix products.
-    """
-
-    products: Floats
-    weights: Floats  # sum to 1
-    n_axes: int
-
-    @classmethod
-    def of(cls, axes: Floats, weights: Floats, n_axes: int = _GAUSSIAN_AXES) -> Self:
-        padded = np.column_stack([np.ones(len(axes)), axes[:, :n_axes]])
-        first, second = _pairs(padded.shape[1] - 1)
-        products = padded.take(first, axis=1) * padded.take(second, axis=1)
-        return cls(products, weights, padded.shape[1] - 1)
-
-    def moments(self, sums: Floats) -> tuple[Floats, Floats, Floats]:
-        """From each cluster's sums of the products, return its share, mean and scatter."""
-        first, second = _pairs(self.n_axes)
-        table = np.empty((len(sums), self.n_axes + 1, self.n_axes + 1))
-        table[:, first, second] = table[:, second, first] = sums
-        sizes = table[:, :1, :1] + 1e-30
-        means = table[:, 1:, :1] / sizes
-        return sizes, means, table[:, 1:, 1:] - means * table[:, :1, 1:]
-
-    def refine(self, labels: Ints, common: float) -> Ints:
-        """Move the boundaries. `common` is how far all clusters share one covariance, 0 to 1."""
-        fitted, weights = _fitted(self.weights, labels.max() + 1)
-        products = self.products[fitted] if len(fitted) < len(labels) else self.products
-        members = (labels[fitted] == np.arange(labels.max() + 1)[:, None]) * weights
-        for _ in range(_ROUNDS):
-            factors = self.log_density_factors(members @ products, common)
-            before, members = members, factors @ products.T
-            members -= members.max(axis=0)
-            np.exp(members.clip(-30, out=members), out=members)
-            members *= weights / members.sum(axis=0)
-            if np.abs(members - before).sum() < 2 * _SETTLED:
-                break
-        return (self.products @ factors.T).argmax(axis=1)
-
-    def log_density_factors(self, sums: Floats, common: float) -> Floats:
-        sizes, means, scatter = self.moments(sums)
-        shared, identity = scatter.sum(axis=0), np.eye(self.n_axes)
-        # A little of a sphere keeps constant columns from collapsing a cluster.
-        shared += (0.2 * common * np.trace(shared) / self.n_axes + 1e-10) * identity
-        prior = self.n_axes / len(self.weights)  # a small cluster leans on the shared covariance
-        own = (scatter + prior * shared) / (sizes + prior)
-        covariance = (1 - common) * own + common * shared
-        precision = np.linalg.inv(covariance)
-        pulled = precision @ means
-        offsets = np.log(sizes) - means.transpose(0, 2, 1) @ pulled / 2
-        first, second = _pairs(self.n_axes - 1)
-        return np.column_stack(
-            [
-                offsets.ravel() - np.linalg.slogdet(covariance)[1] / 2,
-                pulled[:, :, 0],
-                precision[:, first, second] * np.where(first == second, -0.5, -1),
-            ]
-        )

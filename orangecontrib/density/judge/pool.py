@@ -4,20 +4,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from itertools import chain, starmap
 from typing import Self
 
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
-from ..core.parallel import parallel_map
 from ..core.peaks.decision import falling_order
 from ..core.progress import portion, tracked
 from ..core.scores.contingency import rand_of_shares
 from . import latent
 from .axes import most_variable, nudged
 from .bottlenecks import Basins, Bottlenecks
-from .mixtures import MAX_CENTERS, Gaussians, Ward, cluster_means, cluster_sizes, k_means
+from .gaussians import Gaussians, Start
+from .mixtures import MAX_CENTERS, Ward, cluster_means, cluster_sizes, k_means
 from .sample import FEW_POINTS, Sample, priority_sample
 from .segments import Segmenter
 from .spanning import Linkage, SpanningTree
@@ -31,7 +30,7 @@ _SCALES = (6, 12, 24, 48)  # neighbors: from following thin curves to averaging 
 SHAPE_AXES = 3  # up to here, neighbors alone show the groups
 _CROSSING, _DIRECTION_CELLS = 4, 100
 _COMPARED_POINTS = 1_000
-_WORTH_THREADS = 2_000  # points
+_REFITTED = 8  # clusters; up to here, each also gets a covariance of its own
 
 
 class Family(IntEnum):
@@ -113,18 +112,15 @@ class Proposers:
         most = max(len(self.sample) // 3, 2)
         counts = [count for count in _COUNTS if count <= most]
 
-        def from_tree(family: Family, tree: Tree) -> Iterator[Proposal]:
+        many = []
+        for family, tree in self.trees:
             own = _counts_at_jumps(tree.jumps[: most - 1])
             if family == Family.BOTTLENECK and own and _FEW < own[0] <= MAX_CENTERS:
-                yield Family.GAUSSIAN, self.gaussians.refine(tree.cut(own[0]), 0.2)
+                many.append(Start(tree.cut(own[0]), 0.2))
             own += counts[:_FEW_LINKAGES] if family == Family.LINKAGE else counts
             yield from ((family, tree.cut(count)) for count in sorted(set(own)))
-
         compact = sorted({*counts, *_counts_at_jumps(self.ward.jumps[: most - 1])})
-        parts = [*starmap(from_tree, self.trees), *map(self._compact, compact)]
-        if len(self.sample) < _WORTH_THREADS:
-            parts = [chain(*parts)]
-        yield from chain(*parallel_map(list, parts, 0.4))
+        yield from self._compact(compact, many)
         for labels, _ in self.class_fits:
             yield from self._from_classes(labels)
         if len(self.sample) <= FEW_POINTS:
@@ -133,7 +129,7 @@ class Proposers:
     def with_count(self, count: int) -> Iterator[Proposal]:
         """Yield each proposer's attempt at this count. Some may have fewer clusters."""
         yield from ((family, tree.cut(count)) for family, tree in self.trees)
-        yield from self._compact(count)
+        yield from self._compact([count], [])
         if self.classes and count <= _FEW:
             yield from self._from_classes(self.classes.fit(self.ward.cut(count))[0])
 
@@ -152,18 +148,22 @@ class Proposers:
         centered = columns - shares @ columns
         return nudged(centered / (np.sqrt(shares @ centered**2) + 1e-300))
 
-    def _compact(self, count: int) -> Iterator[Proposal]:
+    def _compact(self, counts: list[int], others: list[Start]) -> Iterator[Proposal]:
         """Yield k-means, and mixtures started from it and from trees; fewer at high counts."""
-        if count > MAX_CENTERS:
-            return
-        yield Family.K_MEANS, (means := self.ward.cut(count))
-        yield Family.GAUSSIAN, (mixture := self.gaussians.refine(means, 0.5))
-        if count <= _CROSSING and self.sample.axes.shape[1] <= SHAPE_AXES:
-            yield Family.GAUSSIAN, self.gaussians.refine(self._directions.cut(count), 0.01)
-        if count <= 8:
-            yield Family.GAUSSIAN, self.gaussians.refine(mixture, 0.01)
-        for tree in self.gaussian_starts[: None if count <= _FEW else 1]:
-            yield Family.GAUSSIAN, self.gaussians.refine(tree.cut(count), 0.2)
+        counts = [count for count in counts if count <= MAX_CENTERS]
+        means = [self.ward.cut(count) for count in tracked(counts, len(counts), 0.1)]
+        mixtures = self.gaussians.refine([Start(labels, 0.5) for labels in means])
+        starts = []
+        for count, mixture in zip(counts, mixtures, strict=True):
+            if count <= _CROSSING and self.sample.axes.shape[1] <= SHAPE_AXES:
+                starts.append(Start(self._directions.cut(count), 0.01))
+            if count <= _REFITTED:
+                starts.append(Start(mixture, 0.01))
+            trees = self.gaussian_starts[: None if count <= _FEW else 1]
+            starts += [Start(tree.cut(count), 0.2) for tree in trees]
+        yield from ((Family.K_MEANS, labels) for labels in means)
+        mixtures += self.gaussians.refine([*starts, *others])
+        yield from ((Family.GAUSSIAN, labels) for labels in mixtures)
 
     @cached_property
     def _directions(self) -> Ward:
@@ -220,14 +220,19 @@ class Pool:
         starts = np.append(0, self.counts.cumsum())
         return chosen, mass / mass.sum(), self.labelings[:, chosen] + starts[:-1, None], starts
 
+    @cached_property
+    def _tiled_shares(self) -> Floats:
+        return np.tile(self._compared[1], len(self))
+
     def together(self, labels: Ints, first: int = 0) -> Floats:
         """Per clustering from `first` on, the share of pairs that it and `labels` keep together."""
-        chosen, shares, clusters, starts = self._compared
+        chosen, _, clusters, starts = self._compared
         own = numbered(labels[chosen]).astype(np.intp)
         width = own.max() + 1
-        cells = (clusters[first:] - starts[first]) * width + own
+        cells = clusters[first:] * width
+        cells += own - starts[first] * width
         size = (starts[-1] - starts[first]) * width
-        table = np.bincount(cells.ravel(), np.tile(shares, len(cells)), size)
+        table = np.bincount(cells.ravel(), self._tiled_shares[: cells.size], size)
         return np.add.reduceat(table * table, (starts[first:-1] - starts[first]) * width)
 
     @cached_property

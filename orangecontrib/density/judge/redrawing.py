@@ -5,7 +5,8 @@ import numpy as np
 from ..core.arrays import Bools, Floats, Ints
 from ..core.density_curves import deepest_valley
 from ..core.parallel import CACHED_VALUES, blocks, parallel_map
-from .mixtures import MAX_CENTERS, Gaussians, cluster_means, cluster_sums
+from .gaussians import Gaussians
+from .mixtures import MAX_CENTERS, cluster_means, cluster_sums
 from .sample import Sample, priority_sample
 
 _COUNTS = range(11, MAX_CENTERS + 1)  # with fewer clusters, the sample has points enough
@@ -31,7 +32,7 @@ def redrawn(sample: Sample, sampled: Ints, may_split: bool) -> Ints | None:
 
     def factors_of(labels: Ints) -> Floats:
         sums = cluster_sums(labels[fitted], gaussians.weights, gaussians.products)
-        return gaussians.log_density_factors(sums, _COMMON)
+        return gaussians.log_density_factors(sums, np.array([_COMMON]), np.array([len(sums)]))
 
     labels, count = sampled[sample.nearest], sampled.max() + 1
     kept = _likeliest(values[sample.chosen], factors := factors_of(labels)) == sampled
