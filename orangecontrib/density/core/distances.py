@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from .arrays import Floats, Ints
+from .parallel import CACHED_VALUES, blocks
 
 _FEW_COLUMNS = 4  # up to here, a pass per column beats a sum along the short axis
 
@@ -88,6 +89,15 @@ class Precomputed(Metric):
 
 
 COORDINATE_METRICS = {"euclidean": Minkowski(2), "manhattan": Minkowski(1), "cosine": Cosine()}
+
+
+def pair_distances(metric: Metric, values: Floats, first: Ints, second: Ints) -> Floats:
+    """Return the distance between values[first[i]] and values[second[i]], for any number of i."""
+    distances = np.empty(len(first))
+    for part in blocks(len(first), CACHED_VALUES // values.shape[1]):
+        origins = values.take(first[part], axis=0)
+        distances[part] = metric.to_chosen(origins, values, second[part, None])[:, 0]
+    return distances
 
 
 def unit_vectors(rows: Floats) -> Floats:

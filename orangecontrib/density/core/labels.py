@@ -4,7 +4,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .arrays import Floats, Ints
+from .parallel import CACHED_VALUES, blocks
 from .points import Points
+from .progress import checkpoint
 
 NOISE = -1
 
@@ -56,6 +58,12 @@ def attach_to_nearest(points: Points, labels: Ints) -> Ints:
     """Give each unlabelled point the label of its nearest labelled point, without chaining."""
     loose, settled = np.flatnonzero(labels == NOISE), np.flatnonzero(labels != NOISE)
     attached = labels.copy()
+    if (table := points.known_neighbors) is not None:
+        for block in blocks(len(loose), CACHED_VALUES // table.k):
+            checkpoint()
+            seen = labels.take(table.indices[loose[block]])
+            attached[loose[block]] = seen[np.arange(len(seen)), (seen != NOISE).argmax(axis=1)]
+        loose = loose[attached[loose] == NOISE]
     if len(loose) and len(settled):
         attached[loose] = labels[points.nearest(loose, among=settled).indices[:, 0]]
     return attached

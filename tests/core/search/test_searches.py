@@ -62,6 +62,7 @@ def test_clouds_are_screened_by_halves_and_equal_the_tree(kind, metric, monkeypa
         "baskets": rng.random((2600, 40)).argsort(axis=1) < 4,
         "wide baskets": rng.random((2600, 600)) < 0.01,  # one ball holds nearly all
     }[kind]
+    monkeypatch.setattr(screen_search, "_SPARSE_OVERHEAD", np.inf)  # sparse products skip clouds
     points = Points.from_rows(rows, metric)
     screened = []
     monkeypatch.setattr(

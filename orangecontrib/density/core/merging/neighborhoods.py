@@ -9,7 +9,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Bools, Ints
+from ..arrays import Bools, Floats, Ints
+from ..distances import pair_distances
 from ..graph.mutual import lonely_counts, mutual_arcs
 from ..graph.subgraph import crossings
 from ..labels import NOISE
@@ -18,7 +19,8 @@ from ..parallel import blocks
 from ..points import Points
 from ..progress import checkpoint
 from ..search.radius_bounds import RadiusBounds
-from ..search.screen_search import ScreenSearch
+from ..search.ranks import ranks
+from ..search.screen_search import ScreenSearch, Tile
 from .single_linkage import single_linkage
 
 _TABLE_WIDTH = 32
@@ -79,11 +81,9 @@ class BoundedNeighborhoods(Neighborhoods):
             yield len(lonely)
         while done < len(self.points) - 1:
             k = min(done * (4 if done < _LEAST_BOUNDED // 2 else 2), len(self.points) - 1)
-            rounds = np.full(len(self.points), k + 1)
-            for owners, lists in self._lists(lonely, k):
-                rounds[owners] = self._first_mutual_rounds(owners, lists)
-            yield from (int((rounds[lonely] > turn).sum()) for turn in range(done + 1, k + 1))
-            lonely, done = lonely[rounds[lonely] > k], k
+            rounds = self._first_mutual_rounds(lonely, k)
+            yield from (int((rounds > turn).sum()) for turn in range(done + 1, k + 1))
+            lonely, done = lonely[rounds > k], k
 
     def all_mutual(self, k: int) -> tuple[Ints, Ints]:
         if k <= _TABLE_WIDTH:
@@ -108,7 +108,10 @@ class BoundedNeighborhoods(Neighborhoods):
         for owners, lists in self._lists(candidates, k):
             mutual = is_possible(lists)
             row, slot = np.nonzero(mutual[:, None] & (lists.distances >= low[lists.indices]))
-            mutual[row[self._ranks(lists.indices[row, slot], owners[row], k) > k]] = False
+            back = ranks(
+                self.search, lists.indices[row, slot], owners[row], lists.distances[row, slot]
+            )
+            mutual[row[back > k]] = False
             found.append(owners[mutual])
             near.append(lists.indices[mutual])
         return np.concatenate(found), np.concatenate(near)
@@ -135,8 +138,8 @@ class BoundedNeighborhoods(Neighborhoods):
         """Return bounds at closely spaced ranks, from the table's width to at least k."""
         if self._known is None or self._known.ranks[-1] < k:
             last = min(max(k, _LEAST_BOUNDED), len(self.points) - 1)
-            ranks = np.unique(np.geomspace(_TABLE_WIDTH, last, _LEVELS).round().astype(np.intp))
-            self._known = RadiusBounds(self.search, ranks)
+            levels = np.unique(np.geomspace(_TABLE_WIDTH, last, _LEVELS).round().astype(np.intp))
+            self._known = RadiusBounds(self.search, levels)
         return self._known
 
     def _lists(self, owners: Ints, k: int) -> Iterator[tuple[Ints, Neighbors]]:
@@ -144,33 +147,32 @@ class BoundedNeighborhoods(Neighborhoods):
             checkpoint()
             yield owners[block], self.points.neighbors_of(owners[block], k)
 
-    def _ranks(self, owners: Ints, others: Ints, k: int) -> Ints:
-        """Return the place of others[i] in the list of owners[i], from 1; k + 1 if beyond k."""
-        ranks = np.full(len(owners), k + 1)
-        for searched, lists in self._lists(np.unique(owners), k):
-            asked = np.flatnonzero((searched[0] <= owners) & (owners <= searched[-1]))
-            for block in blocks(len(asked), _ENTRIES_AT_ONCE // k):
-                checkpoint()
-                part = asked[block]
-                near = lists.indices[searched.searchsorted(owners[part])]
-                row, slot = np.nonzero(near == others[part, None])
-                ranks[part[row]] = slot + 1
-        return ranks
-
-    def _first_mutual_rounds(self, owners: Ints, lists: Neighbors) -> Ints:
+    def _first_mutual_rounds(self, owners: Ints, k: int) -> Ints:
         """Return the fewest neighbors that give each owner a mutual one; k + 1 if k do not."""
-        k, bounds = lists.k, self._bounds(lists.k)
-        high = bounds.high(lists.indices, int(bounds.ranks.searchsorted(k)))
-        row, slot = np.nonzero(lists.distances <= high)
-        heads, lengths = lists.indices[row, slot], lists.distances[row, slot]
-        earliest, latest = np.ones(len(row), dtype=np.intp), np.full(len(row), k + 1)
-        for level, rank in enumerate(bounds.ranks[bounds.ranks <= k]):
-            checkpoint()
-            earliest[lengths > bounds.high(heads, level)] = rank + 1
-            latest[(lengths < bounds.low(heads, level)) & (latest > rank)] = rank
         rounds = np.full(len(owners), k + 1)
-        np.minimum.at(rounds, row, np.maximum(slot + 1, latest))
-        unsure = np.maximum(slot + 1, earliest) < rounds[row]
-        row, slot = row[unsure], slot[unsure]
-        np.minimum.at(rounds, row, np.maximum(slot + 1, self._ranks(heads[unsure], owners[row], k)))
+        if not len(owners):
+            return rounds
+        bounds = self._bounds(k)
+        high = bounds.high(np.arange(len(self.points)), int(bounds.ranks.searchsorted(k)))
+
+        def open_pairs(tile: Tile) -> tuple[Ints, Ints, Floats, Ints, Ints]:
+            """Lower `rounds` to what the bounds prove. Return the pairs that may lower it more."""
+            near = tile.within(high[owners[tile.rows], None]) & tile.within(high[tile.targets])
+            row, column = np.divmod(np.flatnonzero(near), len(tile.targets))
+            row, heads = tile.rows[row], tile.targets[column]
+            ends = np.stack([owners[row], heads])
+            lengths = pair_distances(self.points.metric, self.points.values, *ends)
+            first, last = bounds.rank_range(ends, lengths)
+            last[:, ends[0] == ends[1]] = first[:, ends[0] == ends[1]] = k + 1
+            np.minimum.at(rounds, row, last.max(axis=0))
+            kept = first.max(axis=0) < rounds[row]
+            return row[kept], ends[:, kept], lengths[kept], first[:, kept], last[:, kept]
+
+        found = self.search.map_within(owners, high[owners], open_pairs)
+        row, ends, lengths, places, last = map(np.hstack, zip(*found, strict=True))
+        side, pair = np.nonzero(last > places.max(axis=0))  # only the later place counts
+        places[side, pair] = ranks(
+            self.search, ends[side, pair], ends[1 - side, pair], lengths[pair]
+        )
+        np.minimum.at(rounds, row, places.max(axis=0))
         return rounds

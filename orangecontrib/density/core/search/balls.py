@@ -11,6 +11,7 @@ from ..parallel import CACHED_VALUES, blocks, parallel_map
 
 BALL_SIZE = 700
 _WORK_PER_TASK = 10_000_000_000  # multiplications; keeps cancelling quick
+_MEASURING = 50  # what a neighbor costs, against a target that is only screened
 
 
 class Balls:
@@ -27,7 +28,6 @@ class Balls:
         self.members = np.split(np.argsort(self.of_point, kind="stable"), self.sizes.cumsum()[:-1])
         self.radii = np.zeros(n_balls)
         np.maximum.at(self.radii, self.of_point, to_pivot)
-        self._task_size = min(2 * BALL_SIZE, max(64, _WORK_PER_TASK // values.size))
 
     def _center_pivots(self, sample: Floats) -> None:
         """Take one k-means step, since central pivots give small balls."""
@@ -81,12 +81,14 @@ class Balls:
         is_cloud = n_pairs > 0.6 * np.bincount(part, self.sizes) ** 2
         return np.where(is_cloud[part], part, len(part) + np.arange(len(part)))
 
-    def tasks(self, ball_of: Ints) -> list[Ints]:
+    def tasks(self, ball_of: Ints, k: int = 0) -> list[Ints]:
         """Return groups of queries that share a ball or, if they are few, a cloud."""
+        work = (len(self.of_point) + _MEASURING * k) * len(self.origin)
+        size = min(2 * BALL_SIZE, max(64, _WORK_PER_TASK // work))
         keys = self.clouds[ball_of] if 8 * len(ball_of) < len(self.of_point) else ball_of
         order = np.argsort(keys, kind="stable")
         return [
             rows[block]
             for rows in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
-            for block in blocks(len(rows), self._task_size)
+            for block in blocks(len(rows), size)
         ]

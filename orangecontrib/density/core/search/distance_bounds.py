@@ -1,6 +1,7 @@
 """Bounds on many squared distances at once, from one float32 matrix product."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..arrays import Floats, Ints
 from ..parallel import CACHED_VALUES, blocks
@@ -32,9 +33,12 @@ class DistanceBounds:
 
     def __init__(self, queries: Floats, targets: Floats, chosen: Ints, farthest: float) -> None:
         """`farthest` is a rough limit of the distances; it keeps float32 in range."""
-        n_columns = queries.shape[1]
-        self.error = (n_columns + 8) * 2.0**-23
+        self.error = (queries.shape[1] + 8) * 2.0**-23
         self.unit = 2.0 ** np.ceil(np.log2(max(farthest, 1e-150)))
+        self._place(queries, targets, chosen)
+
+    def _place(self, queries: Floats, targets: Floats, chosen: Ints) -> None:
+        n_columns = queries.shape[1]
         # Rounding grows with the distance from the origin, so put that among the queries.
         origin = np.median(queries[:: 1 + len(queries) // 16], axis=0)
 
@@ -55,6 +59,7 @@ class DistanceBounds:
         self.left, self.norms = placed(queries, np.arange(len(queries)), -2)
         self.right, self.target_norms = placed(targets, chosen, -1)
         self.left[:, :-2] *= -2
+        self._terms = self.left[:, -2], self.right[:, -1]
 
     def break_ties(self, query_places: Floats, target_places: Floats) -> None:
         """Call this only if all values are whole. Then nothing is rounded, unless they are large.
@@ -66,10 +71,8 @@ class DistanceBounds:
         steps = 2.0 ** (22 - np.frexp(4 * largest + 1)[1])  # the bits that the sums leave free
         if steps >= 4 and self.unit < 2**20:
             self.error = 0
-            for column, norms, places in (
-                (self.left[:, -2], self.norms, query_places),
-                (self.right[:, -1], self.target_norms, target_places),
-            ):
+            ends = (self.norms, query_places), (self.target_norms, target_places)
+            for column, (norms, places) in zip(self._terms, ends, strict=True):
                 column[:] = norms + np.floor(places * steps) / (2 * steps * self.unit**2)
 
     def lower_bounds(self, rows: slice) -> Floats:
@@ -103,3 +106,28 @@ class DistanceBounds:
         if self.error:
             return row, column, None
         return row, column, np.floor(lower.take(passed).astype(float) * self.unit**2)
+
+
+class SparseBounds(DistanceBounds):
+    """The same for targets that are mostly zeros, and queries around the origin."""
+
+    def _place(self, queries: Floats, targets: csr_array, chosen: Ints) -> None:
+        left, right = (
+            (side * (1 / self.unit)).astype(np.float32)
+            for side in (sparse_rows(queries), targets[chosen])
+        )
+        self.norms, self.target_norms = left.power(2).sum(axis=1), right.power(2).sum(axis=1)
+        self._sides = -2 * left, right.T.tocsr()
+        self._terms = (1 - self.error) * self.norms, (1 - self.error) * self.target_norms
+
+    def lower_bounds(self, rows: slice) -> Floats:
+        lower = (self._sides[0][rows] @ self._sides[1]).toarray()
+        lower += self._terms[1]
+        lower += self._terms[0][rows, None]
+        return lower
+
+
+def sparse_rows(values: Floats) -> csr_array:
+    filled = np.flatnonzero(values != 0)  # several times as fast as scipy's own way
+    starts = filled.searchsorted(np.arange(len(values) + 1) * values.shape[1])
+    return csr_array((values.take(filled), filled % values.shape[1], starts), shape=values.shape)

@@ -1,10 +1,13 @@
 """Bounds on each point's radius, the distance to its k-th neighbor, for many k at once."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..parallel import blocks, parallel_map
-from .distance_bounds import PRODUCT_SIZE, DistanceBounds, upper_bound
+from ..progress import checkpoint
+from .distance_bounds import PRODUCT_SIZE, upper_bound
 from .screen_search import ScreenSearch
 
 _MANY_CANDIDATES = 16  # per neighbor
@@ -25,7 +28,7 @@ class RadiusBounds:
     def _measure(self, search: ScreenSearch, rows: Ints) -> None:
         origins, last = search.targets.take(rows, axis=0), int(self.ranks[-1])
         chosen, farthest = _possible_neighbors(search, origins, last + 1)
-        bounds = DistanceBounds(origins, search.targets, chosen, farthest)
+        bounds = search.bounds(origins, chosen, farthest)
         self._error = bounds.error
         self._unit[rows] = bounds.unit**2
         self._norms[rows] = bounds.norms
@@ -41,6 +44,22 @@ class RadiusBounds:
     def high(self, points: Ints, level: int | Ints) -> Floats:
         squares = upper_bound(self._squares[points, level], self._norms[points], self._error)
         return self.metric.from_sum(squares * self._unit[points])
+
+    def rank_range(self, points: Ints, lengths: Floats) -> tuple[Ints, Ints]:
+        """Return the first and last place in each point's list that the length may have."""
+        n_passed = self._n_levels(lambda level: self.high(points, level) < lengths)
+        n_reached = self._n_levels(lambda level: self.low(points, level) <= lengths)
+        ranks = np.concatenate([[0], self.ranks, [len(self._unit)]])
+        return ranks[n_passed] + 1, ranks[n_reached + 1]
+
+    def _n_levels(self, holds: Callable[[Ints], Bools]) -> Ints:
+        """Count by bisection the levels at which something holds that stops holding higher up."""
+        counts, n_levels = np.zeros(1, dtype=np.intp), len(self.ranks)
+        for bit in reversed(range(n_levels.bit_length())):
+            checkpoint()
+            tried = np.minimum(counts + (1 << bit), n_levels)
+            counts = np.where(holds(tried - 1), tried, counts)
+        return counts
 
 
 def _possible_neighbors(search: ScreenSearch, origins: Floats, k: int) -> tuple[Ints, float]:

@@ -5,11 +5,13 @@ their distances from below, and only the few that may be among the nearest are m
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import TypeVar
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..arrays import Bools, Floats, Ints
 from ..distances import Minkowski
@@ -17,17 +19,34 @@ from ..neighbors import Neighbors, Search
 from ..parallel import CACHED_VALUES, blocks, parallel_map
 from ..progress import portion
 from .balls import BALL_SIZE, Balls
-from .distance_bounds import PRODUCT_SIZE, TINY, DistanceBounds
+from .distance_bounds import PRODUCT_SIZE, TINY, DistanceBounds, SparseBounds, sparse_rows
 from .symmetric import SymmetricScreen, pays_off
 from .tree_search import TreeSearch
 
 R = TypeVar("R")
-#: Rows of the queries, some targets, and a mark for each pair of the two.
-Tile = tuple[Ints, Ints, Bools]
 
 _MANY_TARGETS = 10_000
 _FEW_COLUMNS = 4
 _PROBES = 16  # queries, and neighbors of each
+_SPARSE_COST = 400  # of a multiplication in a sparse product, against one in a dense product
+_SPARSE_OVERHEAD = 200  # per pair, likewise
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    """Lower bounds on the distances from some of the queries to some of the targets."""
+
+    rows: Ints  # of the queries
+    targets: Ints  # rising
+    lower: Floats
+    norms: Floats  # of the queries
+    bounds: DistanceBounds
+    metric: Minkowski
+
+    def within(self, radii: Floats) -> Bools:
+        """Mark at least the pairs within the radii, given per row (as a column) or per target."""
+        limits = np.minimum(_euclidean(self.metric, radii) / self.bounds.unit, 2)
+        return self.lower <= np.square(limits).astype(np.float32) + TINY
 
 
 class ScreenSearch(Search):
@@ -42,19 +61,34 @@ class ScreenSearch(Search):
     def _are_whole(self) -> bool:
         return _is_whole(self.targets)
 
+    @cached_property
+    def _sparse_targets(self) -> csr_array | None:
+        """The targets, if so few pairs share a column that a sparse product is faster."""
+        sample = self.targets[:: 1 + len(self.targets) // 256]
+        shared_columns = np.square((sample != 0).mean(axis=0)).sum()  # per pair
+        is_faster = _SPARSE_COST * shared_columns + _SPARSE_OVERHEAD < self.targets.shape[1]
+        return sparse_rows(self.targets) if is_faster else None
+
+    def bounds(self, queries: Floats, chosen: Ints, farthest: float) -> DistanceBounds:
+        """Return bounds on the distances to the chosen targets, which are at most `farthest`."""
+        # Moving the origin would fill in the zeros, so it must be near enough as it is.
+        if self._sparse_targets is not None and np.linalg.norm(queries[0]) <= 2 * farthest:
+            return SparseBounds(queries, self._sparse_targets, chosen, farthest)
+        return DistanceBounds(queries, self.targets, chosen, farthest)
+
     def _fill(self, queries: Floats, found: Neighbors) -> None:
         if self.suits_tree(queries, found.k):
             self._tree = self._tree or TreeSearch(self.metric, self.targets)
             self._tree._fill(queries, found)
             return
-        if queries is self.targets:
+        if queries is self.targets and self._sparse_targets is None:
             rest = np.flatnonzero(~self._query_clouds(found))
             ball_of = self.balls.of_point[rest]
         else:
             rest, ball_of = np.arange(len(queries)), self.balls.locate(queries)[0]
         parallel_map(
             lambda rows: self._query(queries, rest[rows], found),
-            self.balls.tasks(ball_of),
+            self.balls.tasks(ball_of, found.k),
             self._share(queries) * len(rest) / len(queries),
         )
 
@@ -126,13 +160,13 @@ class ScreenSearch(Search):
         if len(first) < len(self.balls.pivots):
             closest, farthest = self.balls.points_of(first, squared, error)
             closest = closest[:: 1 + len(closest) // max(BALL_SIZE, 4 * k)]
-            limits = DistanceBounds(origins, self.targets, closest, farthest).radius_limits(k)
+            limits = self.bounds(origins, closest, farthest).radius_limits(k)
         return self.balls.within(limits, squared, error)
 
     def _query(self, queries: Floats, rows: Ints, found: Neighbors) -> None:
         origins = queries.take(rows, axis=0)
         chosen, farthest = self.near(origins, found.k)
-        bounds = DistanceBounds(origins, self.targets, chosen, farthest)
+        bounds = self.bounds(origins, chosen, farthest)
         if self._are_whole and _is_whole(origins):
             bounds.break_ties(np.zeros(len(rows)), chosen / len(self.targets))
         for block in blocks(len(rows), max(32, PRODUCT_SIZE // len(chosen))):
@@ -141,24 +175,36 @@ class ScreenSearch(Search):
             best = self._rank_pairs(origins[block], row, chosen[column], found.k, known)
             found[rows[block]] = best
 
-    def map_within(self, origins: Ints, radii: Floats, visit: Callable[[Tile], R]) -> list[R]:
-        """Visit tiles that mark at least the targets within radii[i] of the target origins[i]."""
+    def map_within(
+        self, origins: Ints, radii: Floats, visit: Callable[[Tile], R], breaks_ties: bool = False
+    ) -> list[R]:
+        """Visit tiles that hold at least the targets within radii[i] of the target origins[i].
+
+        With `breaks_ties`, the bounds serve only to be compared with each other.
+        """
 
         def screen_task(rows: Ints) -> list[R]:
             queries = self.targets.take(origins[rows], axis=0)
-            # No Manhattan distance is below the Euclidean. The margin covers float32 rounding.
-            limits = self.metric.to_sum(radii[rows]) ** (1 / self.metric.power) * (1 + 1e-6)
+            limits = _euclidean(self.metric, radii[rows])
             chosen, farthest = self.balls.within(limits, *self.balls.to_pivots(queries))
-            bounds = DistanceBounds(queries, self.targets, chosen, farthest)
-            upper = np.square(np.minimum(limits / bounds.unit, 2)).astype(np.float32) + TINY
-            return [
-                visit((rows[block], chosen, bounds.lower_bounds(block) <= upper[block, None]))
+            chosen.sort()
+            bounds = self.bounds(queries, chosen, farthest)
+            if breaks_ties and self._are_whole:
+                bounds.break_ties(np.zeros(len(rows)), chosen / len(self.targets))
+            tiles = (
+                (rows[block], chosen, bounds.lower_bounds(block), bounds.norms[block])
                 for block in blocks(len(rows), PRODUCT_SIZE // len(chosen))
-            ]
+            )
+            return [visit(Tile(*tile, bounds, self.metric)) for tile in tiles]
 
         return list(
             chain(*parallel_map(screen_task, self.balls.tasks(self.balls.of_point[origins])))
         )
+
+
+def _euclidean(metric: Minkowski, distances: Floats) -> Floats:
+    """No Manhattan distance is below the Euclidean. The margin covers float32 rounding."""
+    return metric.to_sum(distances) ** (1 / metric.power) * (1 + 1e-6)
 
 
 def _is_whole(values: Floats) -> bool:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..distances import Metric, Minkowski
+from ..arrays import Bools, Floats, Ints
+from ..distances import Metric, Minkowski, pair_distances
 from ..parallel import CACHED_VALUES, blocks, parallel_map
-from .screen_search import ScreenSearch, Tile
+from .screen_search import ScreenSearch
 
 
 def touching_groups(
@@ -16,24 +16,24 @@ def touching_groups(
     A radius may hold thousands of points, so those of the same group are never measured.
     """
 
-    def confirm(tile: Tile) -> Ints:
-        rows, targets, near = tile
+    def confirm(rows: Ints, targets: Ints, near: Bools) -> Ints:
         near &= groups[origins[rows], None] != groups[targets]
         row, column = np.divmod(np.flatnonzero(near), len(targets))
         tails, heads, limits = origins[rows[row]], targets[column], radii[rows[row]]
-        joined = np.empty(len(row), dtype=bool)
-        for part in blocks(len(row), CACHED_VALUES // values.shape[1]):
-            gaps = metric.to_chosen(values[tails[part]], values, heads[part, None])
-            joined[part] = gaps[:, 0] <= limits[part]
+        joined = pair_distances(metric, values, tails, heads) <= limits
         pairs = groups[tails[joined]].astype(np.int64) * len(values) + groups[heads[joined]]
         return np.stack(np.divmod(np.unique(pairs), len(values)))
 
     if isinstance(metric, Minkowski):
-        return ScreenSearch(metric, values).map_within(origins, radii, confirm)
+        return ScreenSearch(metric, values).map_within(
+            origins,
+            radii,
+            lambda tile: confirm(tile.rows, tile.targets, tile.within(radii[tile.rows, None])),
+        )
     everyone = np.arange(len(values))
 
     def scan(block: slice) -> Ints:
         near = metric.pairwise(values[origins[block]], values) <= radii[block, None]
-        return confirm((everyone[block], everyone, near))
+        return confirm(everyone[block], everyone, near)
 
     return parallel_map(scan, blocks(len(origins), 4 * CACHED_VALUES // len(values)))
