@@ -112,7 +112,7 @@ def timed_with_cancel(widget: Any, table: Table) -> tuple[tuple[float, float], f
 
 
 def typed_seconds(name: str, chosen: Any, table: Table) -> str:
-    """Time a run with the neighbors and the count that were chosen, which needs no judge."""
+    """Time a run with the chosen neighbors and count typed in, which waits for no judge."""
     if chosen.support is None or not chosen.estimator.takes("n_clusters"):
         return "–"
     typed = {"n_neighbors": chosen.estimator.n_neighbors_, "n_clusters": len(chosen.names)}

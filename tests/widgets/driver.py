@@ -37,7 +37,7 @@ class Driver:
         return self.wait() if wait else self
 
     def wait(self):
-        self.qtbot.waitUntil(lambda: not self.widget.isInvalidated(), timeout=60_000)
+        self.qtbot.waitUntil(lambda: self.widget.task is None, timeout=60_000)
         return self
 
     def output(self, channel="Data"):

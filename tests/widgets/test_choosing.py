@@ -123,7 +123,7 @@ def test_a_method_says_why_it_fails_and_the_button_gives_what_was_tried(
 ):
     rows, truth = make_shape(shape, 600)
     ui = drive(kind).show().send(table_of(rows))
-    bar, promised = ui.widget.advice_bar, ui.widget.clustering.advice.remedy.support
+    bar, promised = ui.widget.advice_bar, ui.widget.advice.remedy.support
     assert reason in bar.label.text()
     assert reason in ui.messages
     assert action in bar.button.text()

@@ -9,7 +9,6 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Table, Variable
 from Orange.data.util import get_unique_names
 
-from ..algorithms.advice import Advice
 from ..algorithms.auto_cluster import Alternative
 from ..algorithms.base import DensityClusterer
 from ..algorithms.density_peaks import DensityPeakClusterer
@@ -42,7 +41,6 @@ class Clustering(Generic[Method]):
     names: tuple[str, ...]  # per cluster
     colors: np.ndarray  # an RGB row per cluster
     support: float | None = None  # if the judge was asked
-    advice: Advice | None = None  # if that is poor, or the judge knows much better
 
     @cached_property
     def labeler(self) -> Labeler | None:
@@ -173,11 +171,7 @@ def fit_clustering(
 
 
 def clustering_of(
-    dataset: Dataset,
-    fitted: Method,
-    method: str = "",
-    support: float | None = None,
-    advice: Advice | None = None,
+    dataset: Dataset, fitted: Method, method: str = "", support: float | None = None
 ) -> Clustering[Method]:
     # Orange lets a link reach Decision Graph by the type of what it carries.
     kind: Any = PeakClustering if fitted.takes("centers") else Clustering
@@ -185,7 +179,7 @@ def clustering_of(
     own = fitted.point_labels_, names, usual_colors(len(names))
     if dataset.prepared:
         fitted.make_predictor_ = partial(_predictor, dataset)
-    return kind(dataset, fitted, method or fitted.title, *own, support, advice)
+    return kind(dataset, fitted, method or fitted.title, *own, support)
 
 
 def _predictor(dataset: Dataset, labels: Ints) -> Callable[[Any], Ints]:

@@ -9,8 +9,6 @@ from .controls import plain_label
 
 
 class AdviceBar(QFrame):
-    offers_remedy = True
-
     def __init__(self, parent: QWidget, follow: Callable[[Remedy], None]) -> None:
         super().__init__(objectName="advice", visible=False)
         self.setStyleSheet("#advice {background: rgba(255, 190, 0, 45); border-radius: 4px}")
@@ -24,8 +22,9 @@ class AdviceBar(QFrame):
         self.button.clicked.connect(lambda: self._remedy and follow(self._remedy))
 
     def show_advice(self, advice: Advice | None) -> None:
-        self._remedy = remedy = advice.remedy if advice and self.offers_remedy else None
+        self._remedy = remedy = advice.remedy if advice else None
         self.setVisible(advice is not None)
+        self.setEnabled(True)
         self.label.setText(advice.text if advice else "")
         self.button.setVisible(remedy is not None)
         if remedy:

@@ -13,7 +13,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, OWWidget
 
-from ..algorithms.advice import Remedy
+from ..algorithms.advice import Advice, Remedy
 from ..preprocess.options import ALL, VIEWS, FeatureOptions, View
 from ..preprocess.prepared import NoFeaturesError
 from ..tables.chooser import Chooser
@@ -78,7 +78,6 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     sets_apart = True
     offers_distances = True
     has_count = False
-    needs_judge = True  # to give the support of an automatic result
     neighbors: AutoOrFixed | None = None
 
     def __init__(self) -> None:
@@ -88,7 +87,8 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
         self.subset: Table | None = None
         self._has_new_rows = False
         self._dataset: Callable[[], Dataset] | None = None
-        self.chooser = Chooser(self.needs_judge)
+        self.chooser = Chooser()
+        self.advice: Advice | None = None
         self.key_note = plain_label(self.details.parentWidget())  # a warning would cover a message
         self.key_note.hide()
         self.advice_bar = AdviceBar(self.details.parentWidget(), self.follow)
@@ -153,6 +153,11 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     def chooses_setting(self) -> bool:
         """Whether the method's open setting is picked by support, in place of the typed value."""
         return self.neighbors is not None and self.neighbors.value is None
+
+    @property
+    def adjustable(self) -> set[str]:
+        """The parameters that advice may try anew: they have a control, and were not yet swept."""
+        return {"n_neighbors"} if self.neighbors and not self.chooses_setting else set()
 
     @classmethod
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
@@ -220,7 +225,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
 
     def _prepare(self) -> None:
         """Plan the dataset. The first run that needs it builds it, and later runs reuse it."""
-        self.chooser = Chooser(self.needs_judge)
+        self.chooser = Chooser()
         if self.distances is not None:
             self._dataset = cache(partial(Dataset.from_distances, self.distances, self.data))
         elif self.data is not None:
@@ -245,7 +250,7 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
             self.Error.failed.clear()
             return
         dataset, job = self._dataset, self.job()
-        self.run(lambda: job(dataset()))
+        self.run(lambda: job(dataset()), partial(self.chooser.advice, self.adjustable))
 
     def job(self) -> Callable[[Dataset], Any]:
         """Return the work for the background thread, with the current settings bound to it."""
@@ -269,8 +274,9 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
         super().show_clustering(clustering)
         if clustering:
             self.columns.show_report(clustering.dataset.report)
-        self.advice_bar.show_advice(advice := clustering.advice if clustering else None)
-        self.Information.poor(advice and advice.text, shown=advice is not None)
+            self.advice_bar.setEnabled(False)  # it keeps its place, so that the plots do not jump
+        else:
+            self.show_afterwards(None)
         note = clustering.dataset.key_note if clustering else ""
         self.key_note.setText(note)
         self.key_note.setVisible(bool(note))
@@ -280,6 +286,11 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
             self.neighbors.show_used(clustering.estimator.n_neighbors_ if clustering else None)
         if self.has_count:
             self.count.show_found(self.automatic_count(clustering) if clustering else None)
+
+    def show_afterwards(self, advice: Advice | None) -> None:
+        self.advice = advice
+        self.advice_bar.show_advice(advice)
+        self.Information.poor(advice and advice.text, shown=advice is not None)
 
     def automatic_count(self, clustering: Clustering[Method]) -> int | None:
         """Return what Automatic gives. A judged count is known only while it is in use."""
@@ -295,6 +306,6 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     def send_report(self) -> None:
         super().send_report()
         if self.clustering:
-            if self.clustering.advice:
-                self.report_paragraph(self.clustering.advice.text)
+            if self.advice:
+                self.report_paragraph(self.advice.text)
             self.columns.report()

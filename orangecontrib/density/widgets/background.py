@@ -75,6 +75,18 @@ def work_with_progress(work: Callable[[], Any], state: TaskState) -> list[Any]:
     return []
 
 
+def _work_in_two_parts(
+    work: Callable[[], Any], afterwards: Callable[[], Any], state: TaskState
+) -> list[Any]:
+    def both() -> Any:
+        result = [work()]
+        checkpoint()
+        state.set_partial_result(result)
+        return afterwards()
+
+    return work_with_progress(both, state)
+
+
 class _CurrentDefaults(SettingsHandler):
     """Orange starts a new widget with the settings last used. An upgrade starts afresh."""
 
@@ -97,18 +109,32 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         OWWidget.__init__(self)
         ConcurrentWidgetMixin.__init__(self)
 
-    def run(self, work: Callable[[], Any]) -> None:
-        """Cancel the work in progress and start this. `work` must not touch the widget."""
+    def run(self, work: Callable[[], Any], afterwards: Callable[[], Any] | None = None) -> None:
+        """Cancel the work in progress and start this. Neither part may touch the widget.
+
+        The outputs do not wait for `afterwards`, which ends in `show_afterwards`.
+        """
         self.Error.failed.clear()
         self.show_status("Working…")
-        self.start(work_with_progress, work)
+        self._has_two_parts = afterwards is not None
+        if afterwards:
+            self.start(_work_in_two_parts, work, afterwards)
+        else:
+            self.start(work_with_progress, work)
         # As the widget's child, every task would keep its result alive until the widget goes.
         self.task.setParent(None)
 
-    def on_done(self, results: list[Any]) -> None:
+    def on_partial_result(self, results: list[Any]) -> None:
         self.show_result(results.pop())
+        self.setInvalidated(False)
+
+    def on_done(self, results: list[Any]) -> None:
+        (self.show_afterwards if self._has_two_parts else self.show_result)(results.pop())
 
     def show_result(self, result: Any) -> None:
+        raise NotImplementedError
+
+    def show_afterwards(self, result: Any) -> None:
         raise NotImplementedError
 
     def clear(self) -> None:

@@ -3,6 +3,7 @@
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 
+from ..algorithms.advice import Remedy
 from ..algorithms.density_peaks import DensityPeakClusterer
 from ..algorithms.dpc import DPC
 from ..algorithms.dpc_knn import DPCKNN
@@ -65,6 +66,18 @@ class OWDensityPeaks(AlgorithmWidget[DensityPeakClusterer]):
         if self.variant == "dpc":
             return self.auto_percent and self.auto_cutoff
         return super().chooses_setting
+
+    @property
+    def adjustable(self) -> set[str]:
+        is_typed_radius = self.variant == "dpc" and not self.chooses_setting
+        return {"percent"} if is_typed_radius else super().adjustable
+
+    def follow(self, remedy: Remedy) -> None:
+        if remedy.parameter == "percent":
+            self.controls.percent.setValue(remedy.value)
+            self.controls.auto_percent.setChecked(True)
+        else:
+            super().follow(remedy)
 
     def _variant_changed(self) -> None:
         self._show_variant_controls()

@@ -47,7 +47,6 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
     def __init__(self) -> None:
         super().__init__()
         self._enable_controls()
-        self.advice_bar.offers_remedy = False  # a new setting would start another sweep
 
     def add_controls(self) -> None:
         self.sweep: Sweep | None = None
@@ -58,7 +57,7 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
         form.addRow("Method:", named_combo(self, "algorithm", names, self._method_changed, tip))
         form.addRow("From:", spin(self, "low", limits, self.settings_changed, "Fewest neighbors."))
         form.addRow("To:", spin(self, "high", limits, self.settings_changed, "Most neighbors."))
-        self.add_count()
+        self.add_count(has_centers=True)
         tip = "Automatic takes the size with the best supported clusters. It never uses the class."
         self.output_size = AutoOrFixed(
             self, "Neighbors to Output", "n_neighbors", limits, super().settings_changed, tip
@@ -77,6 +76,10 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
             kind().set_params(n_clusters=self.count.value) if kind.takes("n_clusters") else kind()
         )
 
+    @property
+    def adjustable(self) -> set[str]:
+        return set() if self.auto_n_neighbors else {"n_neighbors"}
+
     def _method_changed(self) -> None:
         self._enable_controls()
         self.features_changed()
@@ -84,6 +87,9 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
     def _enable_controls(self) -> None:
         kind = sweepable()[self.algorithm]
         self.count.box.setEnabled(kind.takes("n_clusters"))
+        self.controls.suggest_centers.setEnabled(kind.takes("centers"))
+        if self.suggest_centers and self.auto_n_clusters and not kind.takes("centers"):
+            self.count.set_quietly(None)
         self.controls.distance.setEnabled(kind.takes("metric"))
 
     def settings_changed(self) -> None:
@@ -99,6 +105,7 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
         low, high, size, method = self.low, self.high, self.output_size.value, self.method
         previous = self.clustering
         chooser, judges_count = self.chooser, self.judge_count and self.count.value is None
+        suggests = self.suggest_centers and self.auto_n_clusters and chosen.takes("centers")
         # Choosing another size keeps the sweep.
         sweep_of = self._sweep_of = self._sweep_of or cache(
             partial(sweep_dataset, estimator=swept, low=low, high=high, judges_count=judges_count)
@@ -107,7 +114,7 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
         def work(dataset: Dataset) -> tuple[Sweep, Clustering]:
             sweep = sweep_of(dataset)
             chosen.set_params(n_neighbors=size or sweep.recommended)
-            clustering = chooser.cluster(dataset, chosen, method, False, judges_count)
+            clustering = chooser.cluster(dataset, chosen, method, False, judges_count, suggests)
             return sweep, prepared(clustering, previous)
 
         return work

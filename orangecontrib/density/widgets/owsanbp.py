@@ -46,6 +46,10 @@ class OWSANBP(AlgorithmWidget[PeelingClusterer]):
         )
         self.smallest.box.layout().addWidget(check, 2, 0, 1, 2)
 
+    @property
+    def adjustable(self) -> set[str]:
+        return {"n_peels"} if self.auto_n_neighbors else {"n_peels", "n_neighbors"}
+
     def diagnostics(self) -> list[Any]:
         return [LayerPlot(), SearchPlot()]
 
