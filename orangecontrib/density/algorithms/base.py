@@ -3,7 +3,7 @@
 import copy
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from inspect import signature
 from numbers import Integral
@@ -111,6 +111,13 @@ class DensityClusterer(ClusterMixin, BaseEstimator, ABC):
         usual = type(self)().get_params()["n_neighbors"] or 2 * USUAL_RANGE[0]
         low, high = USUAL_RANGE if most > 3 else (usual, usual * most)
         return list(sizes_between(low, high, n_points, most).tolist())
+
+    def copies_with(self, values: Sequence[Any]) -> list[Self]:
+        """Return a copy for each value of the `open_setting`, to fit once on the same points.
+
+        They may share work, which pays if the last is fitted first.
+        """
+        return [clone(self).set_params(**{self.open_setting: value}) for value in values]
 
     def before_last_stage(self) -> Self:
         """Return an unfitted copy in which the `last_stage_params` have their defaults."""

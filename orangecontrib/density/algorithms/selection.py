@@ -45,10 +45,10 @@ def trials(
     estimator: Fitted, judge: Judge, values: Sequence[Any], judges_count: bool
 ) -> Iterator[Trial[Fitted]]:
     """Fit with each value of the `open_setting`, from the last back: one search serves all."""
-    for position in reversed(range(len(values))):
-        with portion(1 / (position + 1.2)):
-            copy = clone(estimator).set_params(**{estimator.open_setting: values[position]})
-            trial = judged(copy.fit_points(judge.points), judge, judges_count)
+    copies = estimator.copies_with(values)
+    while copies:
+        with portion(1 / (len(copies) + 0.2)):
+            trial = judged(copies.pop().fit_points(judge.points), judge, judges_count)
         yield trial
 
 

@@ -5,13 +5,13 @@ Equation numbers are those of the DPC-SNNACC paper, which restates the method.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.graph.mutual import mutual_arcs
-from ..core.graph.shared_neighbors import shared_neighbors
+from ..core.graph.shared_neighbors import NarrowingTables
 from ..core.graph.spreading import spread_labels, spread_parents, spread_uncontested
 from ..core.labels import NOISE, depths
 from ..core.neighbors import Neighbors, arc_matrix
@@ -69,10 +69,17 @@ class SNNDPC(DensityPeakClusterer):
         self.n_neighbors = n_neighbors
         self.metric = metric
 
+    def copies_with(self, values: Sequence[Any]) -> list[Self]:
+        copies, tables = super().copies_with(values), NarrowingTables(values)
+        for copy in copies:
+            vars(copy)["_tables"] = tables
+        return copies
+
     def _find_peaks(self, points: Points) -> Peaks:
         k = self.n_neighbors_ = self._neighbor_count(self.n_neighbors, len(points))
         graph = points.neighbors(k, include_self=True)
-        shared = shared_neighbors(graph)
+        # A fitted copy must not keep what it shared with the others.
+        shared = vars(self).pop("_tables", NarrowingTables()).shared_neighbors(graph)
 
         # Eq. 5-6: only mutual neighbors are similar, and no point is similar to itself.
         similar = mutual_arcs(graph)

@@ -1,13 +1,12 @@
 """Run one method over a range of neighborhood sizes, and compare the results."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.labels import NOISE
-from ..core.progress import tracked
 from ..core.scores.contingency import agreement
 from ..core.scores.external_scores import adjusted_rand
 from ..judge.judge import Judge
@@ -35,21 +34,24 @@ class Sweep:
 
 def sweep_neighbors(
     estimator: DensityClusterer, judge: Judge, sizes: Ints, judges_count: bool, classes: Ints | None
-) -> Sweep:
-    """`classes` has one entry per row, -1 where it is unknown. It affects only the scores."""
-    found, step = [], 1 + len(judge.points) // _POINTS_COMPARED
-    for trial in trials(estimator, judge, sizes.tolist(), judges_count):
-        fitted = trial.estimator
-        score = np.nan if classes is None else adjusted_rand(classes, fitted.labels_)
-        found.append(
-            (fitted.n_clusters_, trial.support, score, fitted.point_labels_[::step] - NOISE)
-        )
-    n_clusters, support, scores, samples = map(np.array, zip(*found[::-1], strict=True))
+) -> Iterator[Sweep]:
+    """Yield the sweep as it grows by one size, from the largest down. The last is complete.
 
+    `classes` has one entry per row, -1 where it is unknown. It affects only the scores.
+    """
+    step, samples = 1 + len(judge.points) // _POINTS_COMPARED, {}
+    n_clusters = np.zeros(len(sizes), dtype=np.intp)
+    support, scores = np.full((2, len(sizes)), np.nan)
     alike = np.zeros((len(sizes), len(sizes)))
-    pairs = list(combinations(range(len(sizes)), 2))
-    for i, j in tracked(pairs, len(pairs), 0.5):
-        alike[i, j] = alike[j, i] = agreement(samples[i], samples[j])
-    adjacent = np.append(np.nan, alike.diagonal(1))
-    stability = alike.sum(axis=1) / max(1, len(sizes) - 1)
-    return Sweep(sizes, n_clusters, support, adjacent, stability, scores)
+    tried = trials(estimator, judge, sizes.tolist(), judges_count)
+    for i, trial in zip(reversed(range(len(sizes))), tried, strict=True):
+        fitted = trial.estimator
+        n_clusters[i], support[i] = fitted.n_clusters_, trial.support
+        if classes is not None:
+            scores[i] = adjusted_rand(classes, fitted.labels_)
+        samples[i] = fitted.point_labels_[::step] - NOISE
+        for j in range(i + 1, len(sizes)):
+            alike[i, j] = alike[j, i] = agreement(samples[i], samples[j])
+        adjacent = np.append(np.nan, alike.diagonal(1)[i:])
+        stability = alike[i:].sum(axis=1) / max(1, len(samples) - 1)
+        yield Sweep(sizes[i:], n_clusters[i:], support[i:], adjacent, stability, scores[i:])

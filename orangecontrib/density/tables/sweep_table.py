@@ -11,12 +11,20 @@ from .dataset import Dataset
 
 
 def sweep_dataset(
-    dataset: Dataset, estimator: DensityClusterer, low: int, high: int, judges_count: bool
+    dataset: Dataset,
+    estimator: DensityClusterer,
+    low: int,
+    high: int,
+    judges_count: bool,
+    stages: list[Sweep],
 ) -> Sweep:
+    """After each size, the sweep so far is added to `stages`, for another thread to show."""
     variable = known_classes(dataset.table.domain)
     classes = None if variable is None else read_labels(dataset.table, variable)[dataset.rows]
     sizes = sizes_between(low, high, len(dataset.points))
-    return sweep_neighbors(estimator, dataset.judge, sizes, judges_count, classes)
+    for sweep in sweep_neighbors(estimator, dataset.judge, sizes, judges_count, classes):
+        stages.append(sweep)
+    return sweep
 
 
 def sweep_table(sweep: Sweep) -> Table:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
+from AnyQt.QtCore import QTimer
 from Orange.data import Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
@@ -21,6 +22,8 @@ from .controls import MAX_NEIGHBORS, AutoOrFixed, form_box, named_combo, spin
 from .outputs import DataOutputs
 from .plots.sweep_plot import AgreementPlot, CountSweepPlot
 from .result import prepared
+
+_DRAWING_INTERVAL = 250  # milliseconds; a quick sweep is drawn only once
 
 
 def sweepable() -> dict[str, type[DensityClusterer]]:
@@ -51,6 +54,8 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
     def add_controls(self) -> None:
         self.sweep: Sweep | None = None
         self._sweep_of: Callable[[Dataset], Sweep] | None = None
+        self._stages: list[Sweep] = []
+        self._drawing = QTimer(self, interval=_DRAWING_INTERVAL, timeout=self._show_growing)
         limits = (2, MAX_NEIGHBORS)
         form = form_box(self.controlArea, "Sweep")
         names, tip = {name: name for name in sweepable()}, "The method to run with each size."
@@ -106,10 +111,20 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
         previous = self.clustering
         chooser, judges_count = self.chooser, self.judge_count and self.count.value is None
         suggests = self.suggest_centers and self.auto_n_clusters and chosen.takes("centers")
-        # Choosing another size keeps the sweep.
-        sweep_of = self._sweep_of = self._sweep_of or cache(
-            partial(sweep_dataset, estimator=swept, low=low, high=high, judges_count=judges_count)
-        )
+        if self._sweep_of is None:  # choosing another size keeps the sweep
+            self._stages = []
+            self._sweep_of = cache(
+                partial(
+                    sweep_dataset,
+                    estimator=swept,
+                    low=low,
+                    high=high,
+                    judges_count=judges_count,
+                    stages=self._stages,
+                )
+            )
+        sweep_of = self._sweep_of
+        self._drawing.start()
 
         def work(dataset: Dataset) -> tuple[Sweep, Clustering]:
             sweep = sweep_of(dataset)
@@ -119,7 +134,12 @@ class OWNeighborSweep(AlgorithmWidget[DensityClusterer]):
 
         return work
 
+    def _show_growing(self) -> None:
+        for plot in self.sweep_plots if self._stages else ():
+            plot.show_growing(self._stages[-1], self.low)
+
     def show_result(self, result: Any) -> None:
+        self._drawing.stop()
         self.sweep, clustering = result
         self.output_size.show_found(self.sweep.recommended if self.sweep else None)
         for plot in self.sweep_plots:

@@ -41,9 +41,12 @@ def find_peaks(
     """
     order = falling_order(density if log_density is None else log_density)
     search = _ParentSearch(points, order, cost or Cost(lambda d, _: d, np.zeros(len(points))))
-    pending = np.arange(len(points))
+    pending, width = np.arange(len(points)), graph.k + 1
     if graph.k:
         pending = pending[~search.settle(pending, graph)]
+    # A run with more neighbors may have left longer lists.
+    if (known := points.known_neighbors) is not None and known.k > 2 * graph.k and len(pending):
+        pending, width = pending[~search.settle(pending, known[pending])], max(width, known.k // 2)
     # In a few columns, widening the lists is cheaper than a search of each band.
     if graph.k and cost and len(pending) > _FEW_QUERIES and not points.has_few_columns:
         pending = pending[~search.settle_by_weight(pending, graph)]
@@ -53,9 +56,7 @@ def find_peaks(
         among = np.sort(order[:n_densest]) if _GROWTH * n_densest <= len(points) else None
         is_due = search.rank[pending] < (len(points) if among is None else n_densest)
         if is_due.any():
-            points.widen(
-                pending[is_due], (4 if among is None else 2) * (graph.k + 1), search.settle, among
-            )
+            points.widen(pending[is_due], (4 if among is None else 2) * width, search.settle, among)
         pending, n_densest = pending[~is_due], _GROWTH * n_densest
     search.finish_densest()
     return Peaks(density, search.separation, search.parents, order, log_density)

@@ -21,20 +21,30 @@ class SweepPlot(Plot):
         super().__init__(title, "Neighbors (click to choose)", y_title)
         self.getAxis("bottom").whole = True
         self.sweep: Sweep | None = None
-        self._choose = choose
+        self._choose, self._is_growing = choose, False
         self.cut = CutLine(self._choose_near)
         self.on_click(lambda position: self._choose_near(self.vb.mapSceneToView(position).x()))
 
     def show_sweep(self, sweep: Sweep | None) -> None:
-        if sweep is not self.sweep:
-            self.sweep = sweep
-            self.clear()
+        if sweep is not self.sweep or self._is_growing:
+            self._show(sweep, is_growing=False)
             if sweep:
-                self._draw(sweep)
                 self.addItem(self.cut, ignoreBounds=True)
 
+    def show_growing(self, sweep: Sweep, low: int) -> None:
+        """Draw a sweep that is on its way down to `low`. A choice now would start it anew."""
+        if sweep is not self.sweep:
+            self._show(sweep, is_growing=True)
+            self.setXRange(min(low, sweep.sizes[0]), sweep.sizes[-1])
+
+    def _show(self, sweep: Sweep | None, is_growing: bool) -> None:
+        self.sweep, self._is_growing = sweep, is_growing
+        self.clear()
+        if sweep:
+            self._draw(sweep)
+
     def show_clustering(self, clustering: Clustering | None) -> None:
-        if clustering and self.sweep:
+        if clustering and self.sweep and not self._is_growing:
             chosen, sizes = clustering.estimator.n_neighbors_, self.sweep.sizes
             low, high = min(chosen, sizes[0]), max(chosen, sizes[-1])
             self.cut.place(chosen, low, high)
@@ -56,7 +66,7 @@ class SweepPlot(Plot):
         ]
 
     def _choose_near(self, x: float) -> None:
-        if self.sweep:
+        if self.sweep and not self._is_growing:
             self._choose(int(self.sweep.sizes[np.abs(self.sweep.sizes - x).argmin()]))
 
     def _draw(self, sweep: Sweep) -> None:
