@@ -26,7 +26,8 @@ from orangecontrib import density
 from orangecontrib.density.core.points import Points
 
 TIME_LIMIT = 60  # seconds per measurement
-PEERS = ["fast_hdbscan", "Genie", "scikit-learn HDBSCAN", "pydpc"]
+EXACT = "fast_hdbscan, exact"
+PEERS = ["fast_hdbscan", EXACT, "Genie", "scikit-learn HDBSCAN", "pydpc"]
 SEARCHES = ["ours", "cKDTree", "scikit-learn brute force"]
 # Quadratic methods are spared the inputs on which they would only run into a limit.
 MOST_ROWS = {"DPC": 10_000, "pydpc": 10_000, "scikit-learn HDBSCAN": 10_000}
@@ -50,6 +51,8 @@ def contestant(name: str) -> Callable[[np.ndarray], object]:
 
     fit = {
         "fast_hdbscan": lambda rows: fast_hdbscan.HDBSCAN().fit(rows),
+        # With weights, it keeps to its tree in any number of columns.
+        EXACT: lambda rows: fast_hdbscan.HDBSCAN().fit(rows, sample_weight=np.ones(len(rows))),
         "Genie": lambda rows: genieclust.Genie(10).fit(rows),
         "scikit-learn HDBSCAN": lambda rows: HDBSCAN(n_jobs=-1).fit(rows),
         "pydpc": lambda rows: pydpc.Cluster(rows, autoplot=False),

@@ -6,7 +6,8 @@ from itertools import islice
 import numpy as np
 
 from ..core.arrays import Ints
-from ..core.graph.mutual import lonely_counts, mutual_arcs
+from ..core.graph.mutual import lonely_counts, mutual_counts
+from ..core.graph.neighbor_lists import NeighborLists
 from ..core.peeling.layers import search_width
 from ..core.points import Points
 from .border_peeling import PeelingClusterer
@@ -58,9 +59,9 @@ class SANBP(PeelingClusterer):
         self.lonely_counts_ = np.array(self._search_until_stable(points), dtype=np.intp)
         k = len(self.lonely_counts_)
         # One search serves the peeling too.
-        graph = points.neighbors(search_width(points, k))[:, :k]
+        lists = NeighborLists.of_all(points, search_width(points, k))
         # Definitions 7 and 10: a point has as many votes as natural neighbors.
-        return k, np.maximum(1, np.count_nonzero(mutual_arcs(graph), axis=1))
+        return k, np.maximum(1, mutual_counts(lists, k))
 
     def _search_until_stable(self, points: Points) -> list[int]:
         """Definitions 5 and 6: stop once the lonely points stay the same for ln n rounds."""

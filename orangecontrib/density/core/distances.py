@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -31,18 +33,20 @@ class Minkowski(Metric):
     power: int
 
     def to_chosen(self, origins: Floats, targets: Floats, chosen: Ints) -> Floats:
+        return self.from_sum(self.sums_to_chosen(origins, targets, chosen))
+
+    def sums_to_chosen(self, origins: Floats, targets: Floats, chosen: Ints) -> Floats:
+        """The same before `from_sum`."""
         gaps = targets.take(chosen, axis=0)
         n_columns = targets.shape[1]
         if n_columns <= _FEW_COLUMNS:
-            total = np.zeros(chosen.shape)
-            for column in range(n_columns):
-                gap = gaps[..., column] - origins[:, column, None]
-                total += np.square(gap, out=gap) if self.power == 2 else np.abs(gap, out=gap)
-            return self.from_sum(total)
+            raised = np.square if self.power == 2 else np.abs
+            columns = (gaps[..., c] - origins[:, c, None] for c in range(n_columns))
+            return reduce(iadd, (raised(gap, out=gap) for gap in columns))
         gaps -= origins[:, None]
         if self.power == 2:
-            return self.from_sum(np.einsum("ijk,ijk->ij", gaps, gaps))
-        return self.from_sum(np.abs(gaps, out=gaps).sum(axis=2))
+            return np.einsum("ijk,ijk->ij", gaps, gaps)
+        return np.abs(gaps, out=gaps).sum(axis=2)
 
     def pairwise(self, origins: Floats, targets: Floats) -> Floats:
         formula = "sqeuclidean" if self.power == 2 else "cityblock"

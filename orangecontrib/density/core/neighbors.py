@@ -30,11 +30,29 @@ class Neighbors:
     def __len__(self) -> int:
         return len(self.indices)
 
-    def __getitem__(self, key: slice | Ints | tuple[slice | Ints, slice]) -> Self:
+    def __getitem__(self, key: slice | Ints | tuple[slice | Ints, slice | int]) -> Self:
         return type(self)(self.indices[key], self.distances[key])
 
     def __setitem__(self, rows: slice | Ints | Bools, lists: Self) -> None:
         self.indices[rows], self.distances[rows] = lists.indices, lists.distances
+
+
+@dataclass(frozen=True, eq=False)
+class NeighborOrder:
+    """The same without the distances, in a third of the memory."""
+
+    indices: Ints
+
+    @property
+    def k(self) -> int:
+        return int(self.indices.shape[1])
+
+    def __setitem__(self, rows: slice | Ints | Bools, lists: Neighbors) -> None:
+        self.indices[rows] = lists.indices
+
+
+#: What a search fills in.
+Found = Neighbors | NeighborOrder
 
 
 def arc_matrix(heads: Ints, keep: np.ndarray, n_columns: int | None = None) -> csr_array:
@@ -60,8 +78,15 @@ class Search(ABC):
             self._fill(queries, found)
         return found
 
+    def order(self, queries: Floats, k: int) -> Ints:
+        """Return only the indices of `nearest`."""
+        found = NeighborOrder(np.empty((len(queries), min(k, len(self.targets))), dtype=np.int32))
+        if found.indices.size:
+            self._fill(queries, found)
+        return found.indices
+
     @abstractmethod
-    def _fill(self, queries: Floats, found: Neighbors) -> None: ...
+    def _fill(self, queries: Floats, found: Found) -> None: ...
 
     def _share(self, queries: Floats) -> float:
         """The search for all points' neighbors is the bulk of most runs."""
@@ -113,7 +138,7 @@ class Search(ABC):
 class ScanSearch(Search):
     """Looks at every target. For distance matrices, which have no geometry to exploit."""
 
-    def _fill(self, queries: Floats, found: Neighbors) -> None:
+    def _fill(self, queries: Floats, found: Found) -> None:
         def scan(rows: slice) -> None:
             distances = self.metric.pairwise(queries[rows], self.targets)
             kth = np.partition(distances, found.k - 1, axis=1)[:, found.k - 1, None]

@@ -22,7 +22,7 @@ MAX_TREE_COLUMNS = 6
 _ROOMY_ARCS = 60_000_000
 _RESULTS_AT_ONCE = 2_000_000
 _SAFE_EXPONENT = 200  # beyond 2**200 or 2**-200, squares and their inverses leave float64
-_LEAST_DISTANCE = 1e-100  # between distinct points, so that densities stay finite
+LEAST_DISTANCE = 1e-100  # between distinct points, so that densities stay finite
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,7 @@ class Points:
     exponent: int = 0  # values are the rows times 2**-exponent; 0 but for extreme magnitudes
     given_weights: Floats | None = None
     _widest: list[Neighbors] = field(default_factory=list, init=False, repr=False)
+    _widest_order: list[Ints] = field(default_factory=list, init=False, repr=False)
 
     @classmethod
     def from_rows(
@@ -138,6 +139,25 @@ class Points:
             self._widest[:] = [table]
         return table[:, 0 if include_self else 1 : width]
 
+    def neighbor_order(self, k: int) -> Ints:
+        """Return only the indices of `neighbors(k)`. The widest of these is kept too."""
+        width = min(k + 1, len(self))
+        if (table := self.known_neighbors) is not None and table.k >= width:
+            return table.indices[:, 1:width]
+        if not self._widest_order or self._widest_order[0].shape[1] < width:
+            check_arcs(len(self), min(k, len(self)))
+            order = self.search.order(self.values, width)
+            self._widest_order[:] = [_with_self_first(order, np.arange(len(self)))]
+        return self._widest_order[0][:, 1:width]
+
+    def neighbor_order_of(self, owners: Ints, k: int, among: Ints) -> Ints:
+        """Return only the indices of `neighbors_of`."""
+        search = make_search(self.metric, self.values.take(among, axis=0))
+        order = search.order(self.values.take(owners, axis=0), k + 1)
+        for block in blocks(len(order), _RESULTS_AT_ONCE // (k + 1)):
+            order[block] = among.take(order[block])
+        return _with_self_first(order, owners)[:, 1:]
+
     def neighbors_of(self, owners: Ints, k: int, among: Ints | None = None) -> Neighbors:
         """Return the k nearest other points of a few points, which must be in `among`."""
         return _self_first(self.nearest(owners, k + 1, among), owners)[:, 1:]
@@ -225,11 +245,16 @@ def _placed(rows: Floats, metric: Metric, exponent: int) -> Floats:
 
 
 def _self_first(table: Neighbors, owners: Ints) -> Neighbors:
+    if table.k > 1 and table.distances[:, 1].min() < LEAST_DISTANCE:
+        np.maximum(table.distances[:, 1:], LEAST_DISTANCE, out=table.distances[:, 1:])
+    table.distances.flags.writeable = False
+    return Neighbors(_with_self_first(table.indices, owners), table.distances)
+
+
+def _with_self_first(lists: Ints, owners: Ints) -> Ints:
     """Put each point first in its own list, even if another distance underflowed to 0."""
-    for row in np.flatnonzero(table.indices[:, 0] != owners):
-        others = table.indices[row][table.indices[row] != owners[row]]
-        table.indices[row] = [owners[row], *others[: table.k - 1]]
-    if table.k > 1 and table.distances[:, 1].min() < _LEAST_DISTANCE:
-        np.maximum(table.distances[:, 1:], _LEAST_DISTANCE, out=table.distances[:, 1:])
-    table.indices.flags.writeable = table.distances.flags.writeable = False
-    return table
+    for row in np.flatnonzero(lists[:, 0] != owners):
+        others = lists[row][lists[row] != owners[row]]
+        lists[row] = [owners[row], *others[: lists.shape[1] - 1]]
+    lists.flags.writeable = False
+    return lists

@@ -48,6 +48,7 @@ def test_the_searches_equal_a_full_scan_to_the_last_bit(fast, rows):
             found = search.nearest(queries, k)
             assert np.array_equal(found.indices, indices[:, :k])
             assert np.array_equal(found.distances, distances[:, :k])
+        assert np.array_equal(searches[0].order(queries, 20), indices)
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])

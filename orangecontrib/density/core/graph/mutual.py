@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Bools, Ints
+from ..arrays import Bools, Floats, Ints
 from ..neighbors import Neighbors
 from ..parallel import CACHED_VALUES, blocks, parallel_map
 from ..points import Points
+from .neighbor_lists import NeighborLists
 
 
 def mutual_arcs(graph: Neighbors, tails: Ints | None = None) -> Bools:
@@ -20,19 +21,38 @@ def _listed_back(graph: Neighbors, tails: Ints, row_of: Ints | None) -> Bools:
     mutual = np.empty((len(tails), graph.k), dtype=bool)
     if not graph.k:
         return mutual
-    radius = graph.distances[:, -1].copy()
+    last = Neighbors(graph.indices[:, -1], graph.distances[:, -1].copy())
 
     def compare(block: slice) -> None:
-        # j lists i exactly when (distance, i) does not come after j's last entry.
         own = tails[block]
         arcs = graph[own if row_of is None else row_of[own]]
         heads = arcs.indices if row_of is None else row_of.take(arcs.indices)
-        their_radius = radius.take(heads)
-        np.less(arcs.distances, their_radius, out=mutual[block])
-        tied = np.flatnonzero(arcs.distances == their_radius)
-        mutual[block].put(tied, own[tied // graph.k] <= graph.indices[heads.take(tied), -1])
+        mutual[block] = _reach_back(last, own, heads, arcs.distances)
 
     parallel_map(compare, blocks(len(tails), CACHED_VALUES // graph.k), 0.001)
+    return mutual
+
+
+def mutual_counts(lists: NeighborLists, k: int) -> Ints:
+    """Return how many of its first k neighbors list each point among theirs."""
+    if not k:
+        return np.zeros(len(lists.owners), dtype=np.intp)
+    last = lists.columns(slice(k - 1, k))[:, 0]
+
+    def count(part: NeighborLists) -> Ints:
+        arcs = part.columns(slice(k))
+        return np.count_nonzero(
+            _reach_back(last, part.owners, arcs.indices, arcs.distances), axis=1
+        )
+
+    return np.concatenate(parallel_map(count, lists.split(), 0.001))
+
+
+def _reach_back(last: Neighbors, tails: Ints, heads: Ints, lengths: Floats) -> Bools:
+    """j lists i exactly when (distance, i) does not come after j's `last` entry."""
+    their_radius = last.distances.take(heads)
+    mutual, tied = lengths < their_radius, np.flatnonzero(lengths == their_radius)
+    mutual.put(tied, tails[tied // heads.shape[1]] <= last.indices[heads.take(tied)])
     return mutual
 
 
@@ -56,7 +76,7 @@ def _first_width(points: Points) -> int:
     """
     if points.has_few_columns:
         return 3 * 2 ** max(1, points.values.shape[1] - 1)
-    return min(200, points.roomy_width)
+    return min(140, points.roomy_width)
 
 
 def _lists_around(points: Points, lonely: Ints, width: int) -> tuple[Neighbors, Ints | None]:

@@ -33,8 +33,9 @@ def neighbors_among(points: Points, eligible: Bools, k: int, width: int) -> Neig
     itself = np.arange(len(points), dtype=np.int32)[:, None]
     graph = Neighbors(itself.repeat(k, axis=1), np.zeros((len(points), k)))
     short = eligible.copy()
-    for owners, lists in NeighborLists(table, members, members).nearest_live(eligible, k):
+    for part in NeighborLists.of(points, table, np.arange(len(points)))[members].split():
         checkpoint()
+        owners, lists = part.nearest_live(eligible, k)
         graph[owners], short[owners] = lists, False
     if short.any():
         graph[short] = points.neighbors_of(np.flatnonzero(short), k, members)

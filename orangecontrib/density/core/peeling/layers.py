@@ -35,7 +35,7 @@ class Layers:
 
 def search_width(points: Points, k: int) -> int:
     """Return how many neighbors to search for, so that k of them outlast several peels."""
-    wanted = k + 4 + k // 2 if points.has_few_columns else k + max(k, 40)
+    wanted = k + 4 + k // 2 if points.has_few_columns else k + 40
     return max(k + 1 + k // 8, min(wanted, points.roomy_width))
 
 
@@ -86,9 +86,7 @@ class _LivePoints:
     def __init__(self, points: Points, k: int, n_votes: Ints) -> None:
         self.points, self.k, self.n_votes = points, k, n_votes
         self.live: Bools = np.ones(len(points), dtype=bool)
-        self.batches = [
-            NeighborLists.of(points.neighbors(search_width(points, k)), np.arange(len(points)))
-        ]
+        self.batches = [NeighborLists.of_all(points, search_width(points, k))]
 
     def influence(self) -> Floats:
         """Return the sum of the votes that each point receives."""
@@ -108,9 +106,7 @@ class _LivePoints:
         for batch in self.batches:
             for part in batch[~self.live[batch.owners]].split(_LEAST_TASK):
                 checkpoint()
-                first = part.rows, self.live.take(part.table.indices[part.rows]).argmax(axis=1)
-                inward[part.owners] = part.table.indices[first]
-                gap[part.owners] = part.table.distances[first]
+                inward[part.owners], gap[part.owners] = part.first_live(self.live)
         if len(cut_off := border[~self.live[inward[border]]]):
             found = self.points.nearest(cut_off, among=np.flatnonzero(self.live))
             inward[cut_off], gap[cut_off] = found.indices[:, 0], found.distances[:, 0]
@@ -133,18 +129,17 @@ class _LivePoints:
         def vote(task: list[NeighborLists]) -> Floats:
             received = np.zeros(len(self.live))
             for batch in task:
-                for voters, nearest in batch.nearest_live(self.live, k):
-                    # A Gaussian kernel as wide as the voter's own neighborhood.
-                    votes = np.square(nearest.distances, out=nearest.distances)
-                    votes *= -1 / votes[:, -1:]
-                    np.exp(votes, out=votes)
-                    votes *= gets_vote.take(self.n_votes[voters], axis=0, mode="clip")
-                    np.add.at(received, nearest.indices.ravel(), votes.ravel())
-                    voted[voters] = True
+                voters, heads, votes = batch.live_squares(self.live, k)
+                # A Gaussian kernel as wide as the voter's own neighborhood.
+                votes *= -1 / votes[:, -1:]
+                np.exp(votes, out=votes)
+                votes *= gets_vote.take(self.n_votes[voters], axis=0, mode="clip")
+                np.add.at(received, heads.ravel(), votes.ravel())
+                voted[voters] = True
             return received
 
         # Each task needs a tally of its own, so there are few, with an even share of the work.
-        parts = [part for batch in batches for part in batch.split(_LEAST_TASK // 2)]
+        parts = [part for batch in batches for part in batch.split()]
         n_entries = k * sum(len(batch.owners) for batch in batches)
         n_tasks = min(1 + n_entries // _LEAST_TASK, 2 * (1 + n_entries // (16 * len(self.live))))
         tallies = parallel_map(vote, [parts[first::n_tasks] for first in range(n_tasks)], 0.01)

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..graph.neighbor_lists import NeighborLists
 from ..graph.subgraph import join_groups
 from ..labels import roots
-from ..neighbors import Neighbors
 from ..parallel import CACHED_VALUES, blocks, parallel_map
 from ..points import Points
 from ..search.touching import touching_groups
@@ -47,7 +47,7 @@ def link(points: Points, layers: Layers, k: int) -> Peeling:
         reaches.reach[border] = np.where(linked, gap, reach)
     cores = np.flatnonzero(layers.layer == 0)
     reaches.reach[cores] = reaches.of(cores, enough=np.full(len(cores), np.inf))
-    components = _join_roots(points, reaches.table, roots(parents), reaches.reach)
+    components = _join_roots(points, reaches.lists, roots(parents), reaches.reach)
     return Peeling(layers.layer, parents, components, reaches.reach)
 
 
@@ -56,8 +56,8 @@ class _Reaches:
 
     def __init__(self, points: Points, k: int) -> None:
         self.points, self.k = points, k
-        self.table = points.neighbors(search_width(points, k))
-        self.longest = _mean_plus_deviation(self.table.distances[:, :k]) if k else 0.0
+        self.lists = NeighborLists.of_all(points, search_width(points, k))
+        self.longest = _mean_plus_deviation(self.lists, k) if k else 0.0
         self.peeled = np.zeros(len(points), dtype=bool)
         self.reach = np.zeros(len(points))
 
@@ -87,10 +87,12 @@ class _Reaches:
             return rows[(unseen > 0) & (reach[rows] < enough[rows])]
 
         def bound_by_table(rows: Ints) -> Ints:
-            return bound(rows, self.table.indices[live[rows]])
+            return bound(rows, self.lists.indices[live[rows]])
 
         if len(unsure := np.flatnonzero(reach < enough)):
-            tasks = [unsure[block] for block in blocks(len(unsure), CACHED_VALUES // self.table.k)]
+            tasks = [
+                unsure[block] for block in blocks(len(unsure), CACHED_VALUES // self.lists.width)
+            ]
             unsure = np.concatenate(parallel_map(bound_by_table, tasks, 0.01))
         # Once most points are peeled, longer lists cost less than a search among the peeled.
         if 2 * len(peeled) > len(self.peeled) and 0 < len(unsure) * 4 * self.k < len(peeled):
@@ -101,16 +103,19 @@ class _Reaches:
         return np.minimum(reach, self.longest)
 
 
-def _mean_plus_deviation(distances: Floats) -> float:
-    parts = [
-        distances[rows] for rows in blocks(len(distances), CACHED_VALUES // distances.shape[1])
-    ]
-    mean = sum(parallel_map(np.sum, parts, 0.01)) / distances.size
-    squares = sum(parallel_map(lambda part: np.square(part - mean).sum(), parts, 0.01))
-    return float(mean + np.sqrt(squares / distances.size))
+def _mean_plus_deviation(lists: NeighborLists, k: int) -> float:
+    """Of the distances from all points to their k nearest."""
+
+    def moments(part: NeighborLists) -> tuple[int, float, float]:
+        distances = part.columns(slice(k)).distances
+        return distances.size, distances.mean(), distances.var()
+
+    sizes, means, variances = np.array(parallel_map(moments, lists.split(), 0.01)).T
+    mean = np.average(means, weights=sizes)
+    return float(mean + np.sqrt(np.average(variances + (means - mean) ** 2, weights=sizes)))
 
 
-def _join_roots(points: Points, table: Neighbors, root_of: Ints, reach: Floats) -> Ints:
+def _join_roots(points: Points, table: NeighborLists, root_of: Ints, reach: Floats) -> Ints:
     """Return each point's component, where two roots join if one is in the other's reach."""
     is_root = root_of == np.arange(len(points))
     members, position = np.flatnonzero(is_root), is_root.cumsum() - 1
@@ -120,7 +125,7 @@ def _join_roots(points: Points, table: Neighbors, root_of: Ints, reach: Floats) 
         return groups[position[root_of]]
 
     def listed_pairs(block: slice) -> Ints:
-        lists = table[members[block]]
+        lists = table[members[block]].columns(slice(None))
         joined = is_root.take(lists.indices) & (lists.distances <= radii[block, None])
         tails = np.repeat(groups[block], np.count_nonzero(joined, axis=1))
         heads = groups[position[lists.indices[joined]]]
@@ -128,10 +133,10 @@ def _join_roots(points: Points, table: Neighbors, root_of: Ints, reach: Floats) 
 
     # The known lists join most roots, which leaves the search only the few pairs across groups.
     # This matters after few peels, when nearly every point is a root.
-    tasks = blocks(len(members), CACHED_VALUES // table.k)
+    tasks = blocks(len(members), CACHED_VALUES // table.width)
     for batch in blocks(len(tasks), 8):
         groups = _merged(groups, parallel_map(listed_pairs, tasks[batch], 0.01))
-    beyond = np.flatnonzero(table.distances[members, -1] <= radii)
+    beyond = np.flatnonzero(table[members].columns(slice(-1, None)).distances[:, 0] <= radii)
     if len(beyond) and groups.any():
         values = points.values[members]
         groups = _merged(

@@ -8,7 +8,7 @@ around the patch, and each query sorts those.
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..neighbors import Neighbors
+from ..neighbors import Found, NeighborOrder
 from ..parallel import CACHED_VALUES, blocks, parallel_map
 from .tree_search import TreeSearch
 
@@ -22,7 +22,7 @@ _LEAST_RADIUS = 1e-140  # its square is far from underflow
 
 
 class PatchSearch(TreeSearch):
-    def _fill(self, queries: Floats, found: Neighbors) -> None:
+    def _fill(self, queries: Floats, found: Found) -> None:
         if found.k not in _NEIGHBORS or len(queries) < _LEAST_QUERIES:
             super()._fill(queries, found)
             return
@@ -43,28 +43,35 @@ class PatchSearch(TreeSearch):
         regions = _compact_groups(queries, np.arange(len(queries)), size)
         parallel_map(search, list(regions), self._share(queries))
 
-    def _query_patches(self, queries: Floats, patches: Ints, found: Neighbors, width: int) -> Ints:
+    def _query_patches(self, queries: Floats, patches: Ints, found: Found, width: int) -> Ints:
         """Fill the rows whose neighbors are surely among the candidates; return the others."""
         origins = queries.take(patches, axis=0)
         centers = origins.mean(axis=1, keepdims=True)
         gaps, candidates = self.tree.query(centers, width)
         radius = np.maximum(gaps[..., -1:], _LEAST_RADIUS)
-        slots, sure = _nearest_in_disk(
+        slots, sure, in_order = _nearest_in_disk(
             (origins - centers).clip(-radius, radius) / radius,
             (self.targets.take(candidates[:, 0], axis=0) - centers) / radius,
             found.k,
         )
         sure &= radius[:, 0] > _LEAST_RADIUS
-        chosen = candidates.take(slots[sure] + width * np.nonzero(sure)[0][:, None])
-        found[patches[sure]] = self._rank(chosen, self._measure(origins[sure], chosen), found.k)
+        chosen = candidates.take(slots + width * np.arange(len(patches))[:, None, None])
+        measured = sure
+        if isinstance(found, NeighborOrder):
+            found.indices[patches] = chosen[..., : found.k]
+            measured = sure & ~in_order
+        chosen = chosen[measured]
+        distances = self._measure(origins[measured], chosen)
+        found[patches[measured]] = self._rank(chosen, distances, found.k)
         return patches[~sure]
 
 
-def _nearest_in_disk(origins: Floats, targets: Floats, k: int) -> tuple[Ints, Bools]:
+def _nearest_in_disk(origins: Floats, targets: Floats, k: int) -> tuple[Ints, Bools, Bools]:
     """Rank the targets of each patch, whose disk has been scaled to radius 1, for its origins.
 
     Return for each origin the positions (slots) of some targets, nearly in order, that include
-    its k nearest; and whether those are surely nearer than anything outside the disk.
+    its k nearest; whether those are surely nearer than anything outside the disk; and whether
+    their order is sure too.
     """
     width = targets.shape[1]
     slot_bits = width.bit_length()
@@ -81,9 +88,10 @@ def _nearest_in_disk(origins: Floats, targets: Floats, k: int) -> tuple[Ints, Bo
     limit = (keys[..., k - 1] >> slot_bits) + 3  # each key is off by up to a step
     norms = np.einsum("ijk,ijk->ij", origins, origins)
     sure = np.sqrt(limit / steps + norms) + np.sqrt(norms) < 1
+    in_order = (np.diff(keys[..., : k + 1]) > 3 << slot_bits).all(axis=2)
     while k < width and (sure & (keys[..., k] >> slot_bits < limit)).any():
         k += 1
-    return keys[..., :k] & (2**slot_bits - 1), sure
+    return keys[..., :k] & (2**slot_bits - 1), sure, in_order
 
 
 def _compact_groups(values: Floats, rows: Ints, size: int) -> Ints:

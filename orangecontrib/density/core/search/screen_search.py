@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 
 from ..arrays import Bools, Floats, Ints
 from ..distances import Minkowski
-from ..neighbors import Neighbors, Search
+from ..neighbors import Found, Neighbors, Search
 from ..parallel import CACHED_VALUES, blocks, parallel_map
 from ..progress import portion
 from .balls import BALL_SIZE, Balls
@@ -76,7 +76,7 @@ class ScreenSearch(Search):
             return SparseBounds(queries, self._sparse_targets, chosen, farthest)
         return DistanceBounds(queries, self.targets, chosen, farthest)
 
-    def _fill(self, queries: Floats, found: Neighbors) -> None:
+    def _fill(self, queries: Floats, found: Found) -> None:
         if self.suits_tree(queries, found.k):
             self._tree = self._tree or TreeSearch(self.metric, self.targets)
             self._tree._fill(queries, found)
@@ -92,16 +92,16 @@ class ScreenSearch(Search):
             self._share(queries) * len(rest) / len(queries),
         )
 
-    def _query_clouds(self, found: Neighbors) -> Bools:
+    def _query_clouds(self, found: Found) -> Bools:
         """Return which points are done, since nothing beyond their cloud can be as near."""
-        done = np.zeros(len(found), dtype=bool)
+        done = np.zeros(len(self.targets), dtype=bool)
         for cloud, size in enumerate(np.bincount(self.balls.clouds, self.balls.sizes).tolist()):
             if pays_off(size, found.k):
                 with portion(0.6 * size / (len(done) - 0.6 * done.sum())):
                     done[self._query_cloud(self.balls.clouds == cloud, found)] = True
         return done
 
-    def _query_cloud(self, inside: Bools, found: Neighbors) -> Ints:
+    def _query_cloud(self, inside: Bools, found: Found) -> Ints:
         """Find the neighbors of a cloud's points among each other. Return those done."""
         rows = np.random.default_rng(0).permutation(np.flatnonzero(inside[self.balls.of_point]))
         farthest = (
@@ -109,7 +109,7 @@ class ScreenSearch(Search):
         )
         bounds = DistanceBounds(self.targets.take(rows, axis=0), self.targets, rows, farthest)
         if self._are_whole:
-            bounds.break_ties(rows / len(found), rows / len(found))
+            bounds.break_ties(rows / len(self.targets), rows / len(self.targets))
         clearance = self.balls.gaps[:, ~inside].min(axis=1, initial=np.inf)[self.balls.of_point]
 
         def keep_best(block: slice, row: Ints, column: Ints) -> Ints:
@@ -163,7 +163,7 @@ class ScreenSearch(Search):
             limits = self.bounds(origins, closest, farthest).radius_limits(k)
         return self.balls.within(limits, squared, error)
 
-    def _query(self, queries: Floats, rows: Ints, found: Neighbors) -> None:
+    def _query(self, queries: Floats, rows: Ints, found: Found) -> None:
         origins = queries.take(rows, axis=0)
         chosen, farthest = self.near(origins, found.k)
         bounds = self.bounds(origins, chosen, farthest)

@@ -5,7 +5,7 @@ from scipy.spatial import cKDTree
 
 from ..arrays import Floats, Ints
 from ..distances import Minkowski
-from ..neighbors import Neighbors, Search
+from ..neighbors import Found, Search
 from ..parallel import blocks, parallel_map
 
 _ROUNDING = 1e-12  # the tree's distances may differ from ours by this share
@@ -20,7 +20,7 @@ class TreeSearch(Search):
         self.power = metric.power
         self.tree = cKDTree(targets, leafsize=32, balanced_tree=False, compact_nodes=False)
 
-    def _fill(self, queries: Floats, found: Neighbors) -> None:
+    def _fill(self, queries: Floats, found: Found) -> None:
         # In the tree's own order, one query after another walks the same cached nodes.
         order = self.tree.indices if queries is self.targets else np.arange(len(queries))
         size = min(_RESULTS_PER_TASK // (found.k + 4), 128 + len(queries) // 2)
@@ -32,7 +32,7 @@ class TreeSearch(Search):
             self._share(queries),
         )
 
-    def _query(self, queries: Floats, rows: Ints, found: Neighbors, width: int) -> None:
+    def _query(self, queries: Floats, rows: Ints, found: Found, width: int) -> None:
         """Fill `rows`, asking again for those whose k-th distance ties with the last one seen."""
         width = min(width, len(self.targets))
         origins = queries.take(rows, axis=0)
