@@ -50,6 +50,7 @@ def test_the_searches_equal_a_full_scan_to_the_last_bit(fast, rows):
             found = search.nearest(queries, k)
             assert np.array_equal(found.indices, tree.indices[:, :k])
             assert np.array_equal(found.distances, tree.distances[:, :k])
+        assert np.array_equal(searches[0].order(queries, 20), tree.indices)
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
@@ -64,6 +65,7 @@ def test_clouds_are_screened_by_halves_and_equal_the_tree(kind, metric, monkeypa
         "baskets": rng.random((2600, 40)).argsort(axis=1) < 4,
         "wide baskets": rng.random((2600, 600)) < 0.01,  # one ball holds nearly all
     }[kind]
+    monkeypatch.setattr(screen_search, "_SPARSE_OVERHEAD", np.inf)  # sparse products skip clouds
     points = Points.from_rows(rows, metric)
     screened = []
     monkeypatch.setattr(
