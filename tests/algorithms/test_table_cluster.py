@@ -62,9 +62,24 @@ def test_new_rows_are_labeled_in_the_view():
     scene = views.seasons(np.random.default_rng(0))
     model = TableCluster(view="pattern").fit(scene.table)
     assert np.mean(model.predict(scene.table * 1.5) == model.labels_) > 0.97
-    assert (
-        model.answers_.difference[model.answers_["view"] == "pattern"].iloc[0].startswith("peak in")
-    )
+    lines = scene.table.groupby(scene.labelings[0]).median()
+    peaks = [name for name in lines if name in lines.idxmax(axis=1).tolist()]
+    said = model.answers_.difference[model.answers_["view"] == "pattern"].iloc[0]
+    assert said == f"peak in {', '.join(peaks[:-1])} or {peaks[-1]}"
+
+
+def test_columns_that_are_no_curve_have_no_peak():
+    scene = views.shares_by_size(np.random.default_rng(1))
+    assert " They lean to " in TableCluster(view="pattern").fit(scene.table).explanation_
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_segments_are_not_listed_again_as_clusters(seed):
+    fitted = AutoCluster().fit(blobs([120] * 3, 4, gap=3, seed=seed)[0])
+    *clusters, segments = fitted.alternatives_
+    assert segments.is_segments
+    for other in clusters:
+        assert adjusted_rand_score(fitted.labels_of(other), fitted.labels_of(segments)) < 0.85
 
 
 def test_plain_clouds_stay_whole_and_are_offered_in_segments():

@@ -178,6 +178,8 @@ def test_addresses_and_decimal_commas_are_no_lists(cells):
         ("never", "rarely", "sometimes", "often", "always"),
         ("Low", "Medium", "High", "Very_High"),
         ("1 - Bad", "2 - So-so", "3 - Fine", "4 - Great"),
+        ("Neutral", "Agree", "Strongly agree"),
+        ("Very dissatisfied", "Dissatisfied", "Neutral"),
     ],
 )
 def test_scales_in_words_are_put_in_order(order):

@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from ..core.arrays import Ints
 from ..core.labels import NOISE
 from ..judge.mixtures import cluster_means
+from ..preprocess.curves import curves
 from ..preprocess.options import (
     ALL,
     ALL_COLUMNS,
@@ -88,8 +90,8 @@ class Answer:
         """Say in a few words what sets the clusters apart."""
         if self.restates:
             return f"only repeats {listed(self.restates)}"
-        if self.view.kind == PATTERN and len(peaks := self._peaks()) > 1:
-            return f"peak in {', '.join(peaks[:-1])} or {peaks[-1]}"
+        if self._pattern:
+            return self._pattern
         if self.view.kind == DIFFERENCES:
             return f"between {listed(self._columns, 2)}"
         return f"differ in {listed(self.set_apart_by[:2])}" if self.set_apart_by else ""
@@ -100,16 +102,34 @@ class Answer:
         order = self.prepared.description.sheet.position if self.prepared else {}
         return sorted(self.view.columns, key=lambda name: order.get(name, 0))
 
-    def _peaks(self) -> list[str]:
-        """Name the column in which each cluster stands highest, in the table's order."""
-        assert self.prepared
-        points, headers = self.prepared.points, self.prepared.preparation.headers
-        if self.prepared.preparation.reduction or len(self.shares) > 2 * _NAMES_SAID:
-            return []
+    @cached_property
+    def _pattern(self) -> str:
+        """Say where each cluster's curve peaks, or else where it stands highest beside the rest."""
+        if not self.prepared or self.view.kind != PATTERN or len(self.shares) > 2 * _NAMES_SAID:
+            return ""
+        points, preparation, sheet = (
+            self.prepared.points,
+            self.prepared.preparation,
+            self.prepared.description.sheet,
+        )
         labels = np.unique(self.labels[points.first_row], return_inverse=True)[1]
-        means = cluster_means(labels, points.weights, points.as_rows(points.values))
-        names = {headers[place].name for place in means.argmax(axis=1)}
-        return sorted(names, key=self.prepared.description.sheet.position.__getitem__)
+        found: list[tuple[str, list[str]]] = []
+        for curve in curves(self.prepared.description):
+            if (names := [column.name for column in curve.columns])[0] in self.view.columns:
+                rows = self.prepared.rows[points.first_row]
+                values = pd.DataFrame(
+                    {column.name: column.values[rows] for column in curve.columns}
+                )
+                lines = values.groupby(labels).median().fillna(-np.inf).to_numpy()
+                found.append(("peak in", [names[place] for place in lines.argmax(axis=1)]))
+        if not preparation.reduction:
+            means = cluster_means(labels, points.weights, points.as_rows(points.values))
+            found.append(("lean to", [preparation.headers[i].name for i in means.argmax(axis=1)]))
+        for verb, tops in found:
+            *others, last = sorted(set(tops), key=sheet.position.__getitem__)
+            if others:
+                return f"{verb} {', '.join(others)} or {last}"
+        return ""
 
     @property
     def explanation(self) -> str:
@@ -121,8 +141,10 @@ class Answer:
         said = [f"{alternative.verdict.capitalize()}, with {alternative.support:.0%} support."]
         if kind != ALL:
             said.append(_VIEW_SENTENCES[kind].format(listed(self._columns, _NAMES_SAID)))
-        if self.restates or (kind == PATTERN and self.difference.startswith("peak")):
-            said.append(f"They {self.difference.replace('repeats', 'repeat', 1)}.")
+        if self.restates:
+            said.append(f"They only repeat {listed(self.restates)}.")
+        elif self._pattern:
+            said.append(f"They {self._pattern}.")
         elif self.set_apart_by and kind in (ALL, WITHOUT):
             said.append(f"They differ most in {listed(self.set_apart_by[:3])}.")
         return " ".join(said)

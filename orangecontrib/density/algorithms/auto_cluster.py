@@ -151,8 +151,7 @@ class AutoCluster(WeightedClusterer):
     def _partition(self, n_points: int) -> Partition:
         listed = list(self._listed().values())
         if self.n_clusters is None and self.segments:
-            usual = [each for each in listed if each.is_segments]
-            usual = usual or usual_segments(self.judge_, self.min_share)
+            usual = usual_segments(self.judge_, self.min_share)
             return usual[0] if usual else segments(self.judge_, 2, self.min_share)
         if self.n_clusters is None:
             if self.alternative >= len(listed):

@@ -15,7 +15,7 @@ from ..core.scores.contingency import agreement, count_pairs
 from ..judge.judge import CLEAR_SUPPORT, POOR_SUPPORT
 from ..preprocess.description import MANY_COLUMNS
 from ..preprocess.kinds import Kind
-from ..preprocess.options import ALL_COLUMNS, GROUPS, OUTCOME, WITHOUT, View
+from ..preprocess.options import ALL_COLUMNS, GROUPS, OUTCOME, PATTERN, WITHOUT, View
 from ..preprocess.prepared import Prepared
 from .answers import Answer, answers_of
 from .auto_cluster import AutoCluster
@@ -175,6 +175,9 @@ class Survey:
                 yield replace(listed(fit)[0], restates=restates)
         for fit in (each for each in self.previews if each.view != first.view):
             found = listed(fit)[0]
+            # A pattern or a target means something in itself. The other views only serve groups.
+            if fit.view.kind not in (PATTERN, OUTCOME) and fit.support < POOR_SUPPORT:
+                continue
             if fit.view.kind == OUTCOME or found.alternative.n_clusters not in _READABLE:
                 segments = fit.model.relabel(segments=True, min_share=min_share)
                 yield Answer(segments.result_, segments.labels_, fit.prepared)

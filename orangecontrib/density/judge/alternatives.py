@@ -8,6 +8,7 @@ import numpy as np
 from ..core.arrays import Bools, Ints
 from ..core.labels import roots
 from ..core.peaks.decision import falling_order
+from ..core.scores.contingency import agreement
 from .judge import CLEAR_SUPPORT, POOR_SUPPORT, Evidence, Judge
 from .mixtures import MAX_CENTERS, cluster_sizes
 from .redrawing import redrawn
@@ -43,6 +44,9 @@ class Partition:
     def n_clusters(self) -> int:
         return int(self.sampled.max()) + 1
 
+    def is_like(self, other: "Partition") -> bool:
+        return self.sample is other.sample and agreement(self.sampled, other.sampled) >= _ALIKE
+
     def support(self, judge: Judge) -> float:
         if judge.islands is None and self.sample is judge.sample:
             return judge.sample_support(self.sampled)
@@ -75,7 +79,10 @@ def shortlist(judge: Judge, min_share: float | None) -> list[tuple[Partition, fl
     best, support = supported[0]
     if best.n_clusters > 1 and support >= CLEAR_SUPPORT:
         return supported
-    offered = usual_segments(judge, min_share)[: 1 if best.n_clusters > 1 else None]
+    offered = usual_segments(judge, min_share)
+    if best.n_clusters > 1 and offered:
+        offered = [next((each for each in offered if not each.is_like(best)), offered[0])]
+        supported[1:] = [entry for entry in supported[1:] if not entry[0].is_like(offered[0])]
     return supported + [(each, each.support(judge)) for each in offered]
 
 
@@ -91,7 +98,7 @@ def usual_segments(judge: Judge, min_share: float | None) -> list[Partition]:
 
 def segments(judge: Judge, count: int, min_share: float | None) -> Partition:
     """Return compact parts. They are fewer than `count` only if no more can be so large."""
-    labels = np.zeros(len(judge.sample), dtype=np.intp)
+    labels: Ints = np.zeros(len(judge.sample), dtype=np.intp)
     if judge.evidence and count > 1:
         least = min(SEGMENT_SHARE, 0.5 / count) if min_share is None else min_share
         if (n_rows := judge.sample.rows.sum()) >= 3 * count:  # a single row is no segment

@@ -47,6 +47,9 @@ def _two_sided(texts: dict[str, str]) -> dict[str, float]:
     parts = {category: _strength(text) for category, text in texts.items()}
     negative = (word for _, word in parts.values() if _NEGATION.match(word))
     stems = {_NEGATION.sub("", word) for word in negative} & {word for _, word in parts.values()}
+    words = [word for _, word in parts.values()]
+    if any(map(_MIDDLE.fullmatch, words)):  # everyone may have kept to one side of it
+        stems |= {_NEGATION.sub("", word) for word in words if words.count(word) > 1}
     return {
         category: 0 if _MIDDLE.fullmatch(word) else strength if word in stems else -strength
         for category, (strength, word) in parts.items()

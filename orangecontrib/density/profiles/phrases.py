@@ -65,6 +65,10 @@ class Trait:
         return float(self.contrast.shares[self.cluster, self.level])
 
     @property
+    def _is_flag(self) -> bool:
+        return self.describer.marked is not None and self.describer.marked_text == '"1"'
+
+    @property
     def can_name(self) -> bool:
         """A topic goes by its words, although few texts have each."""
         share = self.contrast.known[self.cluster] * (self.share if self.is_one_value else 1)
@@ -87,8 +91,7 @@ class Trait:
             return name
         if self.is_one_value:
             value = describer.exact(self.value)
-            is_flag = describer.marked is not None and describer.marked_text == '"1"'
-            if word := (_FLAGS if is_flag else _ANSWERS).get(value.lower()):
+            if word := (_FLAGS if self._is_flag else _ANSWERS).get(value.lower()):
                 return f"{word} {name}"
             needs_name = describer.header.is_ordered or _SAYS_NOTHING.fullmatch(value)
             return f"{name} {value}" if needs_name else value
@@ -110,6 +113,9 @@ class Trait:
             name, value = describer.date or describer.name, describer.predicate(self.value)
             if rows:
                 return f"{name} is {value} in {percent(self.share)} of {rows}"
+            if self._is_flag and self.share > 0.5:
+                answer = "yes" if describer.exact(self.value) == "1" else "no"
+                return f"{name}: {answer} ({percent(self.share)})"
             if self.share == 1:
                 return f"{name} is always {value}"
             often = "mostly" if self.share > 0.5 else "more often"

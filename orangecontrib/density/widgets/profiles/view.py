@@ -54,8 +54,7 @@ class ProfilesView(QWidget):
         self._result: ProfileResult | None = None
         self._is_resampling = False
         QVBoxLayout(self).setContentsMargins(0, 4, 0, 0)
-        self.headline = plain_label(self)
-        self.headline.setStyleSheet("font-weight: bold")
+        self.headline = plain_label(self, bold=True)
         self.grid = Grid(self._pick_clusters, self._show_cell)
         self._picked_clusters = picked_clusters
         self.card, self.words, self.new_rows = (QTextBrowser(openLinks=False) for _ in range(3))
