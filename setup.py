@@ -39,7 +39,7 @@ setup(
     long_description_content_type="text/markdown",
     license="GPL-3.0-or-later",
     keywords=["orange3 add-on", "clustering", "density peaks"],
-    python_requires=">=3.11",
+    python_requires=">=3.12",
     packages=[*find_namespace_packages(include=[f"{PACKAGE}*"], exclude=["*.help*"]), ICONS],
     package_dir={ICONS: "icons"},
     cmdclass={"build_py": BuildWithHelp},

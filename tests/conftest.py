@@ -8,7 +8,8 @@ from pathlib import Path
 from threading import RLock
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from joblib import cpu_count
 
 # Before Orange loads: no window, and none of the developer's own Orange settings.
@@ -42,6 +43,7 @@ def pytest_xdist_auto_num_workers(config):
 
 
 def pytest_collection_finish():
+    given(st.none())(lambda _: None)()  # its first run looks for a referrer, which freezing hides
     gc.freeze()  # or every search for garbage would visit all that was imported
 
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-T = TypeVar("T")
 NOISE = -1
 
 
@@ -37,7 +35,7 @@ def count_between(rng: Generator, low: float, high: float) -> int:
     return int(between(rng, low, high + 1))
 
 
-def one_of(rng: Generator, *options: T) -> T:
+def one_of[T](rng: Generator, *options: T) -> T:
     return options[rng.integers(len(options))]
 
 

@@ -37,7 +37,10 @@ class Driver:
         return self.wait() if wait else self
 
     def wait(self):
-        self.qtbot.waitUntil(lambda: self.widget.task is None, timeout=60_000)
+        def is_done():  # advice comes after the outputs
+            return not self.widget.isInvalidated() and getattr(self.widget, "task", None) is None
+
+        self.qtbot.waitUntil(is_done, timeout=60_000)
         return self
 
     def output(self, channel="Data"):

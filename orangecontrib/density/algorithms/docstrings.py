@@ -1,9 +1,6 @@
 """The docstring entries that several estimators share."""
 
 from inspect import cleandoc
-from typing import TypeVar
-
-T = TypeVar("T", bound=type)
 
 _ENTRIES = {
     "count_or_centers": """
@@ -64,7 +61,7 @@ _ENTRIES = {
 }
 
 
-def with_shared_entries(estimator: T) -> T:
+def with_shared_entries[T: type](estimator: T) -> T:
     """Replace each {name} in the docstring with those entries. Other braces must be doubled."""
     entries = {name: cleandoc(text) for name, text in _ENTRIES.items()}
     estimator.__doc__ = cleandoc(estimator.__doc__ or "").format(**entries)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from sklearn.base import clone
@@ -14,8 +14,6 @@ from ..core.progress import portion
 from ..judge.alternatives import good_clusterings
 from ..judge.judge import Judge
 
-Fitted = TypeVar("Fitted", bound=Any)  # a DensityClusterer, which itself chooses through this
-
 USUAL_RANGE = (5, 40)  # of neighbors
 MAX_SIZES = 20
 _EFFORT = 450  # over the root of the points, the number of fits: 10 at 2,000, and 1 at 100,000
@@ -23,7 +21,7 @@ _LIKELY_COUNTS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Trial(Generic[Fitted]):
+class Trial[Fitted: Any]:
     """A fit with one value of the open setting, and the judge's support for it."""
 
     estimator: Fitted
@@ -41,7 +39,7 @@ def sizes_between(low: int, high: int, n_points: int, most: int = MAX_SIZES) -> 
     return np.unique(np.geomspace(low, high, most).round().astype(np.intp))
 
 
-def trials(
+def trials[Fitted: Any](
     estimator: Fitted, judge: Judge, values: Sequence[Any], judges_count: bool
 ) -> Iterator[Trial[Fitted]]:
     """Fit with each value of the `open_setting`, from the last back: one search serves all."""
@@ -52,7 +50,7 @@ def trials(
         yield trial
 
 
-def judged(fitted: Fitted, judge: Judge, judges_count: bool) -> Trial[Fitted]:
+def judged[Fitted: Any](fitted: Fitted, judge: Judge, judges_count: bool) -> Trial[Fitted]:
     """Return the fit's support or, with `judges_count`, its best supported number of clusters."""
     options = [fitted]
     if judges_count and fitted.leaves_count_open:
@@ -84,12 +82,14 @@ def suggested_centers(fitted: Any, judge: Judge) -> Ints:
     return ranking[np.unique(groups[ranking], return_index=True)[1]]
 
 
-def with_centers(fitted: Fitted, centers: Ints) -> Fitted:
+def with_centers[Fitted: Any](fitted: Fitted, centers: Ints) -> Fitted:
     """Assign from these points in the method's own order, whichever was picked first."""
     return fitted.relabel(centers=fitted.points_.first_row[fitted.order_centers(centers)].tolist())
 
 
-def choose(estimator: Fitted, judge: Judge, judges_count: bool = True) -> Trial[Fitted]:
+def choose[Fitted: Any](
+    estimator: Fitted, judge: Judge, judges_count: bool = True
+) -> Trial[Fitted]:
     """Return the best supported fit. The more points there are, the fewer values are tried."""
     n_points = len(judge.points)
     values = estimator.values_to_try(n_points, affordable_fits(n_points))
@@ -107,7 +107,7 @@ class Selector:
         self._fitted: Any = None
         self._choice: tuple[Any, Trial] | None = None
 
-    def fit(
+    def fit[Fitted: Any](
         self, estimator: Fitted, judge: Judge, chooses: bool, judges_count: bool
     ) -> Trial[Fitted]:
         """With `chooses`, pick the method's open setting; a typed count plays no part in that.
@@ -122,19 +122,19 @@ class Selector:
         is_open = params.get("n_clusters") is None and not chooses
         return judged(self.refit(estimator, judge.points), judge, judges_count and is_open)
 
-    def refit(self, estimator: Fitted, points: Points) -> Fitted:
+    def refit[Fitted: Any](self, estimator: Fitted, points: Points) -> Fitted:
         """Fit with the settings as they are."""
         self._fitted = refit(estimator, points, self._fitted)
         return self._fitted
 
-    def _chosen(self, estimator: Fitted, judge: Judge, judges_count: bool) -> Fitted:
+    def _chosen[Fitted: Any](self, estimator: Fitted, judge: Judge, judges_count: bool) -> Fitted:
         key = judge, type(estimator), estimator.get_params(), judges_count
         if self._choice is None or self._choice[0] != key:
             self._choice = key, choose(estimator, judge, judges_count)
         return self._choice[1].estimator
 
 
-def refit(estimator: Fitted, points: Points, before: Fitted | None = None) -> Fitted:
+def refit[Fitted: Any](estimator: Fitted, points: Points, before: Fitted | None = None) -> Fitted:
     """Fit the estimator; if an earlier fit differs only in the last stage, repeat only that."""
     if before is not None and before.points_ is points and type(before) is type(estimator):
         earlier = before.get_params()
@@ -144,7 +144,7 @@ def refit(estimator: Fitted, points: Points, before: Fitted | None = None) -> Fi
     return estimator.fit_points(points)
 
 
-def best_supported(estimator: Fitted, X: Any) -> Fitted:
+def best_supported[Fitted: Any](estimator: Fitted, X: Any) -> Fitted:
     """Return a fitted copy with the settings that the estimator's widget takes as Automatic.
 
     These are its neighbors (for DPC, its `percent`) and, if `n_clusters` is None, its count.

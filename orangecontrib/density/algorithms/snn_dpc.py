@@ -72,14 +72,14 @@ class SNNDPC(DensityPeakClusterer):
     def copies_with(self, values: Sequence[Any]) -> list[Self]:
         copies, tables = super().copies_with(values), NarrowingTables(values)
         for copy in copies:
-            vars(copy)["_tables"] = tables
+            copy.__dict__["_tables"] = tables
         return copies
 
     def _find_peaks(self, points: Points) -> Peaks:
         k = self.n_neighbors_ = self._neighbor_count(self.n_neighbors, len(points))
         graph = points.neighbors(k, include_self=True)
         # A fitted copy must not keep what it shared with the others.
-        shared = vars(self).pop("_tables", NarrowingTables()).shared_neighbors(graph)
+        shared = self.__dict__.pop("_tables", NarrowingTables()).shared_neighbors(graph)
 
         # Eq. 5-6: only mutual neighbors are similar, and no point is similar to itself.
         similar = mutual_arcs(graph)

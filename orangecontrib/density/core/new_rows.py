@@ -65,12 +65,12 @@ def agreement_nearby(
 
     Both may have gaps.
     """
-    usable, asked = has_values(known), has_values(rows)
+    usable, asked = np.flatnonzero(has_values(known)), has_values(rows)
     agreement = np.zeros(len(rows))
-    if not usable.any() or not asked.any():
+    if not len(usable) or not asked.any():
         return agreement
     if known.shape[1] > MAX_TREE_COLUMNS:
-        by_value = np.flatnonzero(usable)[np.nansum(known[usable], axis=1).argsort()]
+        by_value = usable[np.nansum(known[usable], axis=1).argsort()]
         usable = by_value[_thinned(known_labels[by_value], _WIDE_VOTERS)]
     known = fill_gaps(known[usable])
     points, own = Points.from_rows(known, metric), labels[asked, None]
@@ -192,7 +192,8 @@ def _blurred(means: Floats, members: Floats) -> Floats:
 
 def _group_means(values: Floats) -> tuple[Floats, Ints]:
     """Join each too small group to its nearest. Return the means, and a member of each."""
-    groups, means, sizes = np.arange(len(values)), values, np.ones(len(values), dtype=np.intp)
+    groups: Ints = np.arange(len(values))
+    means, sizes = values, np.ones(len(values), dtype=np.intp)
     while len(small := np.flatnonzero(sizes < LEAST_GROUP)):
         pairs = make_search(Minkowski(2), means).nearest(means[small], 2).indices
         groups = join_groups(

@@ -5,15 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import TypeVar
 
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 from .progress import tracked
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 CACHED_VALUES = 131_072  # doubles that fit the cache of one core
 MOST_THREADS = 8  # each needs scratch space, and more would mostly wait for the GIL
@@ -78,7 +74,7 @@ def blocks(total: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, total)) for start in range(0, total, size)]
 
 
-def parallel_map(work: Callable[[T], R], tasks: Sequence[T], share: float = 0.1) -> list[R]:
+def parallel_map[T, R](work: Callable[[T], R], tasks: Sequence[T], share: float = 0.1) -> list[R]:
     """Return work(task) for every task. Cancelling waits for running tasks: keep them short."""
     if len(tasks) <= 1 or hasattr(_this_thread, "is_worker"):  # pools in a pool would multiply
         return [work(task) for task in tracked(tasks, len(tasks), share)]

@@ -4,9 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -34,7 +31,7 @@ def checkpoint() -> None:
         meter.callback(meter.done)
 
 
-def tracked(items: Iterable[T], total: int, share: float = 0.1) -> Iterator[T]:
+def tracked[T](items: Iterable[T], total: int, share: float = 0.1) -> Iterator[T]:
     """Yield `items` while the progress covers `share` of what is left.
 
     A share of the remainder needs no plan of the stages that are still to come.

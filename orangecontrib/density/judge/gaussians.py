@@ -67,7 +67,7 @@ class Gaussians:
 
     def _refine(self, starts: list[Start]) -> list[Ints]:
         counts = np.array([start.n_clusters for start in starts])
-        fitted, weights = fitted_points(self.weights, n_fitted(counts.max()))
+        fitted, weights = fitted_points(self.weights, n_fitted(int(counts.max())))
         products = self.products[fitted] if len(fitted) < len(self.weights) else self.products
         members = weights * np.vstack(
             [start.labels[fitted] == np.arange(start.n_clusters)[:, None] for start in starts]

@@ -19,7 +19,8 @@ class Segmenter:
 
     def cut(self, count: int, least: float) -> Ints:
         """Return k-means, mended until no part has under `least` of the rows. They may be fewer."""
-        labels, least = np.unique(self._ward.cut(count), return_inverse=True)[1], least - 1e-9
+        labels: Ints = np.unique(self._ward.cut(count), return_inverse=True)[1]
+        least -= 1e-9
         while (sizes := cluster_sizes(labels, self.shares)).min() < least and len(sizes) > 1:
             labels = self._without(labels, int(sizes.round(9).argmin()))
         while len(sizes) < count:

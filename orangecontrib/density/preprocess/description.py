@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import chain, compress
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
@@ -31,9 +31,6 @@ from .options import (
 from .outliers import are_extreme, fences, totals_rows
 from .reading import with_answers_read, with_gaps_read
 from .sheet import Header, Sheet
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 MANY_COLUMNS = 100
 _NO_OVERRIDE = Override("", AUTOMATIC)
@@ -89,7 +86,7 @@ class Description:
         """Marks the rows of totals, and those without weight."""
         return self.totals if self.weights is None else self.totals | (self.weights == 0)
 
-    def map(self, work: Callable[[T], R], columns: Sequence[T]) -> list[R]:
+    def map[T, R](self, work: Callable[[T], R], columns: Sequence[T]) -> list[R]:
         """Work on columns in parallel. Short ones go in batches, or threads would cost more."""
         batches = [columns[part] for part in blocks(len(columns), CACHED_VALUES // len(self.sheet))]
         return list(chain(*parallel_map(lambda batch: list(map(work, batch)), batches, 0.05)))
@@ -210,7 +207,7 @@ class Description:
 
     def _examine_numbers(self) -> None:
         columns = [column for column in self.of_kind(Kind.NUMBER) if column.role != AS_IS]
-        repeated = self.weights is not None and self.weights[~self.totals].max() > 1
+        repeated = self.weights is not None and bool(self.weights[~self.totals].max() > 1)
 
         def mark_key(column: TypedColumn) -> None:
             may_be_key = column.role == AUTOMATIC and not column.header.is_time
@@ -238,7 +235,7 @@ class Description:
                 are_extreme(o.values, beyond) for o in others
             ):
                 usual = column.values[~beyond]
-                column.caps = np.fmin.reduce(usual), np.fmax.reduce(usual)
+                column.caps = float(np.nanmin(usual)), float(np.nanmax(usual))
                 return None
             column.fences, column.outliers = (low, high), np.flatnonzero(beyond)
             return beyond

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ints
 from ..core.projection import principal_directions
 from .categories import first_spellings
 from .description import MANY_COLUMNS
@@ -83,7 +83,7 @@ def _mixed(plan: Plan) -> Mixed:
 def _categories(feature: Feature, gap: float, one_hot: float) -> Categories:
     """Categories that no row has count as missing."""
     headers, values = tuple(column.header for column in feature.columns), feature.values
-    spelling = np.arange(len(headers) + 1)
+    spelling: Ints = np.arange(len(headers) + 1)
     if feature.column.kind is Kind.CATEGORY:
         spelling = first_spellings(headers[0].categories or ())
     is_dummy, blank = feature.column.kind is Kind.DUMMY, feature.column.blank

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, filterfalse
-from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
@@ -15,8 +14,6 @@ from .reading import selected
 from .reduction import Counts, Reduction
 from .sheet import Header, Sheet
 from .transformers import Numbers, Transformer
-
-T = TypeVar("T", bound=Transformer)
 
 _BATCH = 50  # rows; in so many, a column without any value was lost on the way
 
@@ -96,7 +93,7 @@ class Preparation:
                 marked |= np.isin(values, list(filterfalse(is_code, np.unique(beyond))))
         return marked
 
-    def of_type(self, kind: type[T]) -> list[T]:
+    def of_type[T: Transformer](self, kind: type[T]) -> list[T]:
         return [each for each in self.transformers if isinstance(each, kind)]
 
     def placed(self) -> Iterator[tuple[Transformer, slice]]:

@@ -126,7 +126,7 @@ class Sheet:
             given.append(self.weights)
         if not given:
             return None
-        weights = np.prod(np.nan_to_num(given, posinf=0), axis=0)
+        weights = np.nan_to_num(np.stack(given), posinf=0).prod(axis=0)
         check_weights(weights)
         return weights
 

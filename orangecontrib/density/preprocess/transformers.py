@@ -67,7 +67,7 @@ class Numbers(Transformer):
             values = np.where(np.isnan(values), self.blank, values)
         unit = to_range(values, self.low, np.where(self.half_range > 0, self.half_range, 1))
         scaled = self._standardized(unit)
-        if np.isfinite([self.floor, self.ceiling]).any():
+        if np.isfinite(np.append(self.floor, self.ceiling)).any():
             # New rows beyond the training range must stay as far beyond it.
             usual = self._standardized(unit.clip(0, 1))
             scaled = usual.clip(self.floor, self.ceiling) + (scaled - usual)

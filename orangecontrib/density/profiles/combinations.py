@@ -102,7 +102,7 @@ def _rarely_together(first: Describer, second: Describer) -> Iterator[Finding]:
     cells = (first.column.levels + 1) * shape[1] + second.column.levels + 1
     counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
     counts[0] = counts[:, 0] = 0
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / max(1, counts.sum())
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / (counts.sum() or 1)
     for cell in np.flatnonzero((counts > 0) & (counts <= _EACH) & (expected >= _EXPECTED * counts)):
         rarity = f"as in only {counts.flat[cell]} of {len(cells):,} rows"
         for row in np.flatnonzero(cells == cell).tolist():

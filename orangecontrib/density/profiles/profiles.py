@@ -177,8 +177,8 @@ class Profiles:
             if _is_said(trait.describer, (each.describer for each in traits)):
                 continue
             if not is_word and not trait.describer.column.is_numeric:
-                rows = trait.rows(among)
-                rows = (rows - rows.mean()) / (rows.std() or 1)
+                has = trait.rows(among)
+                rows = (has - has.mean()) / (has.std() or 1)
                 # Such as "No internet service" in column after column.
                 if any((rows * other).mean() > _SAME_ROWS for other in said):
                     continue

@@ -96,7 +96,7 @@ class _Search:
 
     def best(self) -> list[Condition]:
         found: list[Condition] = []
-        fit = 2 * self.size / (self.size + self.total)
+        fit: float = 2 * self.size / (self.size + self.total)
         while len(found) < min(MOST_CONDITIONS, len(self.columns)):
             longer = found.copy()
             for turn in range(2 * len(found) + 1):

@@ -5,7 +5,7 @@ from collections.abc import Container
 from ..algorithms.advice import Advice, advise
 from ..algorithms.base import DensityClusterer
 from ..algorithms.selection import Selector, judged, suggested_centers, with_centers
-from .clustering import Clustering, Method, clustering_of, set_metric
+from .clustering import Clustering, clustering_of, set_metric
 from .dataset import Dataset
 
 SUGGESTED = " with suggested centers"  # after the name of a method
@@ -16,7 +16,7 @@ class Chooser:
         self._selector = Selector()
         self._last: tuple[Clustering, DensityClusterer, bool] | None = None
 
-    def cluster(
+    def cluster[Method: DensityClusterer](
         self,
         dataset: Dataset,
         estimator: Method,

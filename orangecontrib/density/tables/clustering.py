@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Table, Variable
@@ -25,13 +25,11 @@ from .labeler import Labeler
 from .recipe import Recipe
 from .sheets import with_metas
 
-Method = TypeVar("Method", bound=DensityClusterer)
-
 _SIZES_LISTED = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Clustering(Generic[Method]):
+class Clustering[Method: DensityClusterer]:
     """Labels, names and colors are its own, so they can differ from what the estimator proposed."""
 
     dataset: Dataset
@@ -161,7 +159,7 @@ class PeakClustering(Clustering[DensityPeakClusterer]):
         return centers
 
 
-def fit_clustering(
+def fit_clustering[Method: DensityClusterer](
     dataset: Dataset, estimator: Method, method: str = "", previous: Clustering | None = None
 ) -> Clustering[Method]:
     """Fit the estimator, keeping what `previous` has computed, and its colors."""
@@ -170,7 +168,7 @@ def fit_clustering(
     return clustering_of(dataset, fitted, method).colored_like(previous)
 
 
-def clustering_of(
+def clustering_of[Method: DensityClusterer](
     dataset: Dataset, fitted: Method, method: str = "", support: float | None = None
 ) -> Clustering[Method]:
     # Orange lets a link reach Decision Graph by the type of what it carries.

@@ -60,7 +60,7 @@ def _older_picks(dataset: Dataset, picks: list[int], picked_on: str) -> Ints | N
     if dataset.preparation is None:
         return np.array(picks, dtype=np.intp) if picked_on == older_data_key(dataset) else None
     if picked_on == older_data_key(dataset):
-        keys = np.array(picks, dtype=np.int64)
+        keys: Ints = np.array(picks, dtype=np.int64)
     elif picked_on.startswith(_BY_ROWS) or (rows := _first_rows(dataset, picks, picked_on)) is None:
         return None
     else:

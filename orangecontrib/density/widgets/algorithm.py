@@ -17,7 +17,7 @@ from ..algorithms.advice import Advice, Remedy
 from ..preprocess.options import ALL, VIEWS, FeatureOptions, View
 from ..preprocess.prepared import NoFeaturesError
 from ..tables.chooser import Chooser
-from ..tables.clustering import Clustering, Method
+from ..tables.clustering import Clustering
 from ..tables.dataset import Dataset
 from ..wording import counted
 from .advice_bar import AdviceBar
@@ -34,7 +34,7 @@ from .controls import (
     plain_label,
 )
 from .plots.cluster_plots import DecisionPlot, RankingPlot
-from .result import ResultWidget, prepared
+from .result import Method, ResultWidget, prepared
 
 _METRICS = {"euclidean": "Euclidean", "manhattan": "Manhattan", "cosine": "Cosine"}
 _VIEW_TIP = (

@@ -71,7 +71,7 @@ def ranked_clusters(clustering: Clustering[DensityLevels]) -> Table | None:
     ]
     spans = np.ldexp(points.distances(members, peaks[labels[members]]), points.exponent)
     unit = " (km)" if ruler.unit else ""
-    columns = {
+    columns: dict[str, np.ndarray | float] = {
         "Rows": np.bincount(labels[members], points.counts[members]),
         f"Median Radius{unit}": ruler.shown(medians),
         f"Extent{unit}": ruler.shown(ndimage.maximum(spans, labels[members], numbers)),

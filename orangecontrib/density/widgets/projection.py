@@ -173,7 +173,7 @@ def column_projection(table: Table, rows: Ints, x: Variable, y: Variable) -> Pro
     """Two columns as they are. Categories are jittered, and rows with a gap are hidden."""
     positions = np.column_stack([table.get_column(variable)[rows] for variable in (x, y)])
     jitter = np.random.default_rng(0).uniform(-_JITTER, _JITTER, positions.shape)
-    positions = positions + jitter * [x.is_discrete, y.is_discrete]
+    positions = positions + jitter * np.array([x.is_discrete, y.is_discrete])
     hidden = ~np.isfinite(positions).all(axis=1)
     positions[hidden] = np.nan
     caveat = "Each axis fills the plot, so distances are not those that the method measures."

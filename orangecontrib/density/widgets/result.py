@@ -1,14 +1,15 @@
 """The base of every widget that shows a clustering and sends it on."""
 
 from html import escape
-from typing import Any, Generic
+from typing import Any, Generic, TypeVar
 
 from Orange.widgets import gui
 from Orange.widgets.settings import SettingProvider
 from Orange.widgets.widget import Msg, OWWidget
 
+from ..algorithms.base import DensityClusterer
 from ..tables.chooser import SUGGESTED
-from ..tables.clustering import Clustering, Method
+from ..tables.clustering import Clustering
 from .background import BackgroundWidget
 from .controls import plain_label
 from .outputs import ClusterOutputs
@@ -17,8 +18,10 @@ from .plots.panel import PlotPanel
 from .plots.plot import WINDOW_SIZE
 from .projection import projection_of, projection_showing
 
+Method = TypeVar("Method", bound=DensityClusterer)
 
-def prepared(
+
+def prepared[Method: DensityClusterer](
     clustering: Clustering[Method], previous: Clustering | None, sets_apart: bool = True
 ) -> Clustering[Method]:
     """Keep the colors and perhaps the axes, and compute all that the GUI thread will need."""
@@ -30,7 +33,8 @@ def prepared(
     return clustering
 
 
-class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):
+# Generic must come first, since Orange does not pass `__init_subclass__` on.
+class ResultWidget(Generic[Method], BackgroundWidget, openclass=True):  # noqa: UP046
     """Owns the summary, the figure, the outputs and the report.
 
     A subclass adds its controls and plots, and calls `run` with work that returns a Clustering.

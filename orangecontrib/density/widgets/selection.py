@@ -54,7 +54,8 @@ def saved_selection(dataset: Dataset, groups: Ints, shown: Projection | None = N
     """Return text that packs the group of each of just these rows, and has marks for other ones."""
     if not groups.any():
         return ""
-    kind, points = _EVERY_ROW, np.flatnonzero(groups)
+    kind = _EVERY_ROW
+    points: Ints = np.flatnonzero(groups)
     if len(points) > _MOST_MARKED:
         kind, points = _OUTLINE, _outline(dataset, shown, groups)
     marks = marked_points(dataset, points, groups[points])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from ..mc_mnn import MCMNN  # noqa: F401
     from ..merge_clusterer import MergeClusterer
 
-Method = TypeVar("Method", bound="MergeClusterer")
 
 _LAST_MERGES_SHOWN = 6
 _EARLIER_MERGES_SHOWN = 4
@@ -37,7 +36,7 @@ class Contact:
 
 
 @dataclass
-class MergeStory(Generic[Method]):
+class MergeStory[Method: "MergeClusterer"]:
     """A `count` is the number of groups that a merge leaves."""
 
     method: Method

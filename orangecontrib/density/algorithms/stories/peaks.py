@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,13 +18,12 @@ if TYPE_CHECKING:
     from ..density_peaks import DensityPeakClusterer
     from ..dpc import DPC  # noqa: F401
 
-Method = TypeVar("Method", bound="DensityPeakClusterer")
 
 _WAVES_SHOWN = 5
 
 
 @dataclass
-class PeakStory(Generic[Method]):
+class PeakStory[Method: "DensityPeakClusterer"]:
     """Tells DPC-KNN. Each other method replaces the parts in which it differs."""
 
     method: Method
@@ -82,7 +81,7 @@ class PeakStory(Generic[Method]):
                 yield self.step(
                     f"Assignment, {share:.0%}",
                     f"{self.spreading_idea} So far, {share:.0%} of the rows have a cluster.",
-                    partial(self.labeled_by, wave),
+                    partial(self.labeled_by, int(wave)),
                     self.assignment,
                     example=(waves == wave).argmax,
                 )

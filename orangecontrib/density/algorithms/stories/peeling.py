@@ -60,7 +60,7 @@ class PeelingStory:
         def step(title: str, caption: str, number: int, frame: Any, working: Any) -> Step:
             return Step(title, caption, frame, working, (layer == number).argmax, Chart.LAYERS)
 
-        for number, size in enumerate(np.bincount(layer)[1:], 1):
+        for number, size in enumerate(np.bincount(layer)[1:].tolist(), 1):
             caption = (
                 "Each point gives some density to its neighbors. Border points get the least. "
                 f"Peel {number} removes the lowest tenth: {counted(size, 'red point')}."

@@ -28,9 +28,10 @@ from ..steps import (
     figures,
     mentions,
 )
-from .peaks import Method, PeakStory
+from .peaks import PeakStory
 
 if TYPE_CHECKING:
+    from ..density_peaks import DensityPeakClusterer
     from ..dpc_sfsknn import DPCSFSKNN  # noqa: F401
     from ..snn_dpc import SNNDPC  # noqa: F401
 
@@ -38,7 +39,7 @@ _SEARCH_STAGES = (1, 4)  # links
 _MOST_LISTED = 100
 
 
-class SharingStory(PeakStory[Method]):
+class SharingStory[Method: "DensityPeakClusterer"](PeakStory[Method]):
     sharing_idea: str
     lists_itself: bool
 

@@ -56,7 +56,7 @@ def _with_source(graph: csr_array, seeds: Ints, lengths: Floats | int) -> csr_ar
     Its arcs get these lengths, and all other arcs length 1.
     """
     heads = np.concatenate([graph.indices, seeds], dtype=np.int32)
-    starts = np.append(graph.indptr, len(heads)).astype(np.int32)
+    starts = np.concatenate([graph.indptr, [len(heads)]], dtype=np.int32)
     all_lengths = np.ones(len(heads))
     all_lengths[graph.nnz :] = lengths
     return csr_array((all_lengths, heads, starts), shape=(len(starts) - 1,) * 2)

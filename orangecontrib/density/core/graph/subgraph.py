@@ -82,7 +82,7 @@ def components(groups: Ints, first: Ints, second: Ints) -> Ints:
 def join_groups(groups: Ints, tails: Ints, heads: Ints) -> Ints:
     """Join the groups tails[i] and heads[i], and return each point's union. NOISE stays."""
     arcs = directed_graph(tails, heads, int(groups.max()) + 1)
-    return np.append(connected_components(arcs, directed=False)[1], NOISE)[groups]
+    return np.append(connected_components(arcs, directed=False)[1].astype(np.intp), NOISE)[groups]
 
 
 def pair_codes(first: Ints, second: Ints) -> Ints:

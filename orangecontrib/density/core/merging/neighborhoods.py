@@ -158,8 +158,8 @@ class BoundedNeighborhoods(Neighborhoods):
         def open_pairs(tile: Tile) -> tuple[Ints, Ints, Floats, Ints, Ints]:
             """Lower `rounds` to what the bounds prove. Return the pairs that may lower it more."""
             near = tile.within(high[owners[tile.rows], None]) & tile.within(high[tile.targets])
-            row, column = np.divmod(np.flatnonzero(near), len(tile.targets))
-            row, heads = tile.rows[row], tile.targets[column]
+            place, column = np.divmod(np.flatnonzero(near), len(tile.targets))
+            row, heads = tile.rows[place], tile.targets[column]
             ends = np.stack([owners[row], heads])
             lengths = pair_distances(self.points.metric, self.points.values, *ends)
             first, last = bounds.rank_range(ends, lengths)

@@ -1,7 +1,7 @@
 """Visit every pair of points, a tile at a time: quadratic time in linear memory."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -9,15 +9,13 @@ from ..arrays import Floats
 from ..parallel import blocks, parallel_map
 from ..points import Points
 
-R = TypeVar("R")
-
 _TILE_ROWS = 64
 _TILE_COLUMNS = 1536
 _TILES_AT_ONCE = 4096
 _WORK_PER_TILE = 100_000_000  # keeps cancelling quick on very wide tables
 
 
-def map_pairs(
+def map_pairs[R](
     points: Points, visit: Callable[[slice, slice, Floats], R]
 ) -> Iterator[tuple[slice, slice, R]]:
     """Yield (rows, columns, visit(rows, columns, distances)) for tiles that hold each pair once.

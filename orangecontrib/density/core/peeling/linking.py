@@ -89,7 +89,8 @@ class _Reaches:
         def bound_by_table(rows: Ints) -> Ints:
             return bound(rows, self.lists.indices[live[rows]])
 
-        if len(unsure := np.flatnonzero(reach < enough)):
+        unsure: Ints = np.flatnonzero(reach < enough)
+        if len(unsure):
             tasks = [
                 unsure[block] for block in blocks(len(unsure), CACHED_VALUES // self.lists.width)
             ]
@@ -120,7 +121,7 @@ def _join_roots(points: Points, table: NeighborLists, root_of: Ints, reach: Floa
     is_root = root_of == np.arange(len(points))
     members, position = np.flatnonzero(is_root), is_root.cumsum() - 1
     radii = reach[members] * (1 + TOLERANCE)
-    groups = np.arange(len(members))
+    groups: Ints = np.arange(len(members))
     if len(members) == 1:
         return groups[position[root_of]]
 

@@ -120,7 +120,7 @@ def _expected_information(class_sizes: Ints, cluster_sizes: Ints) -> float:
     n = int(class_sizes.sum())
     log_factorial = gammaln(np.arange(1, n + 2))
 
-    def log_choose(total: Ints | int, part: Ints | int) -> np.ndarray:
+    def log_choose(total: Ints | np.integer | int, part: Ints | int) -> np.ndarray:
         return log_factorial[total] - log_factorial[part] - log_factorial[total - part]
 
     sizes, n_clusters = np.unique(cluster_sizes, return_counts=True)

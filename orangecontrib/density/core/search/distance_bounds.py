@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Singles
 from ..parallel import CACHED_VALUES, blocks
 from ..progress import checkpoint
 
@@ -11,7 +11,7 @@ PRODUCT_SIZE = 1_000_000  # distances bounded at once
 TINY = 1e-30  # covers float32 underflow
 
 
-def upper_bound(lower: Floats, norms: Floats, error: float) -> Floats:
+def upper_bound(lower: np.ndarray, norms: np.ndarray, error: float) -> Floats:
     """Return the most that a squared distance can be, from its lower bound and its query's norm."""
     return (lower + (6 * error * norms + TINY)) / (1 - 5 * error)
 
@@ -42,7 +42,7 @@ class DistanceBounds:
         # Rounding grows with the distance from the origin, so put that among the queries.
         origin = np.median(queries[:: 1 + len(queries) // 16], axis=0)
 
-        def placed(values: Floats, rows: Ints, norm_column: int) -> tuple[Floats, Floats]:
+        def placed(values: Floats, rows: Ints, norm_column: int) -> tuple[Singles, Singles]:
             """Two more columns add both squared norms within the product itself."""
             side = np.empty((len(rows), n_columns + 2), np.float32)
             norms = np.empty(len(rows), np.float32)

@@ -8,12 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, Singles
 from ..distances import Minkowski
 from ..neighbors import Found, Neighbors, Search
 from ..parallel import CACHED_VALUES, blocks, parallel_map
@@ -22,8 +21,6 @@ from .balls import BALL_SIZE, Balls
 from .distance_bounds import PRODUCT_SIZE, TINY, DistanceBounds, SparseBounds, sparse_rows
 from .symmetric import SymmetricScreen, pays_off
 from .tree_search import TreeSearch
-
-R = TypeVar("R")
 
 _MANY_TARGETS = 10_000
 _FEW_COLUMNS = 4
@@ -39,7 +36,7 @@ class Tile:
     rows: Ints  # of the queries
     targets: Ints  # rising
     lower: Floats
-    norms: Floats  # of the queries
+    norms: Singles  # of the queries
     bounds: DistanceBounds
     metric: Minkowski
 
@@ -96,7 +93,7 @@ class ScreenSearch(Search):
         """Return which points are done, since nothing beyond their cloud can be as near."""
         done = np.zeros(len(self.targets), dtype=bool)
         for cloud, size in enumerate(np.bincount(self.balls.clouds, self.balls.sizes).tolist()):
-            if pays_off(size, found.k):
+            if pays_off(int(size), found.k):
                 with portion(0.6 * size / (len(done) - 0.6 * done.sum())):
                     done[self._query_cloud(self.balls.clouds == cloud, found)] = True
         return done
@@ -175,7 +172,7 @@ class ScreenSearch(Search):
             best = self._rank_pairs(origins[block], row, chosen[column], found.k, known)
             found[rows[block]] = best
 
-    def map_within(
+    def map_within[R](
         self, origins: Ints, radii: Floats, visit: Callable[[Tile], R], breaks_ties: bool = False
     ) -> list[R]:
         """Visit tiles that hold at least the targets within radii[i] of the target origins[i].

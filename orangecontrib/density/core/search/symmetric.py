@@ -9,7 +9,7 @@ from threading import Lock
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Ints, Singles
 from ..parallel import blocks, parallel_map
 from .distance_bounds import PRODUCT_SIZE, DistanceBounds, least, slots_for
 
@@ -61,8 +61,8 @@ class SymmetricScreen:
         self.k, self.minima = k, minima.reshape(-1, n_folds * width)[:n_points]
         # Spare places, which no point holds, make all slots equally large.
         places = np.arange(-(-n_tiles // n_folds) * n_folds * _DEPTH * width)
-        self.slots = places.reshape(-1, n_folds, _DEPTH, width).transpose(1, 3, 0, 2)
-        self.slots = self.slots.reshape(n_folds * width, -1).clip(max=n_points)
+        slots = places.reshape(-1, n_folds, _DEPTH, width).transpose(1, 3, 0, 2)
+        self.slots = slots.reshape(n_folds * width, -1).clip(max=n_points)
         self.rights = _padded(bounds.right, n_points + 1, -1)[self.slots].transpose(0, 2, 1)
 
     def tasks(self) -> list[slice]:
@@ -95,7 +95,7 @@ class SymmetricScreen:
         return row.take(order), column.take(order)
 
 
-def _padded(side: Floats, n_rows: int, norm_column: int) -> Floats:
+def _padded(side: Singles, n_rows: int, norm_column: int) -> Singles:
     """Add rows that are far from all others."""
     extra = np.zeros((n_rows - len(side), side.shape[1]), dtype=np.float32)
     extra[:, norm_column] = _FAR

@@ -82,7 +82,7 @@ class Segments:
         segments = [Segment(*each, resampling) for each in zip(column.values, colors, strict=False)]
         present = np.unique(source.labels[source.labels != NOISE])
         whole = cls(source, source.labels, tuple(segments), ())
-        return whole._regrouped([([label], segments[label]) for label in present])
+        return whole._regrouped([([label], segments[label]) for label in present.tolist()])
 
     @property
     def names(self) -> list[str]:

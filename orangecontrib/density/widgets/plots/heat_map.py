@@ -105,7 +105,8 @@ class HeatMap(Plot):
     def selection(self) -> list[tuple[str, str]]:
         """The selected cells by their names, which outlast changes of the data."""
         return [
-            (self.row_names[i], self.column_names[j]) for i, j in np.argwhere(self.cells.selected)
+            (self.row_names[i], self.column_names[j])
+            for i, j in np.argwhere(self.cells.selected).tolist()
         ]
 
     @selection.setter

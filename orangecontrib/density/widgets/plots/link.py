@@ -44,7 +44,7 @@ class Link(QObject):
 
     def select(self, points: Ints, keys: Any = Qt.NoModifier) -> None:
         """As in Orange: Ctrl adds to the last group, Shift starts another, and Alt removes."""
-        groups, last = self.groups.copy(), self.groups.max(initial=0)
+        groups, last = self.groups.copy(), int(self.groups.max(initial=0))
         if keys & Qt.ControlModifier:
             groups[points] = max(last, 1)
         elif keys & Qt.ShiftModifier:

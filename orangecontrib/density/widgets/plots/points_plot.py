@@ -140,7 +140,7 @@ class PointsPlot(Plot):
             for label in np.argsort(-sizes, kind="stable")[: min(_MOST_TAGS, np.sum(sizes > 0))]:
                 members = positions[labels == label]
                 offsets = np.abs(members - np.median(members, axis=0))
-                names.append(coloring.names[label][:20])
+                names.append(coloring.names[int(label)][:20])
                 places.append(members[(offsets / (offsets.max(axis=0) + 1e-300)).sum(1).argmin()])
         self.tags.set_names(names, np.reshape(places, (-1, 2)))
 
