@@ -33,7 +33,7 @@ class BuildWithHelp(build_py):
 
 setup(
     name="Orange3-Density",
-    version="0.2.0",
+    version="0.3.0",
     description="Density-based clustering for Orange: clusters of any shape, and why.",
     long_description=DESCRIPTION,
     long_description_content_type="text/markdown",

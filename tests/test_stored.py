@@ -4,6 +4,7 @@ import ast
 import json
 import pickle
 import sys
+from itertools import product
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -30,15 +31,17 @@ SAVED_ON_LINUX = pytest.mark.xfail(
 
 def unmarked(settings):
     """Leave out the hashes of rows, which are converted, and tested by the rows they mean."""
-    left_out = {"__version__", "picks", "picked_on", "edits", "selection"}
+    left_out = {"__version__", "picks", "picked_on", "edits", "selection", "answers"}
     kept = {RENAMED.get(name, name): v for name, v in settings.items() if name not in left_out}
     panel = unmarked(kept.pop("panel")) if "panel" in kept else {}
     return kept | {f"panel.{name}": value for name, value in panel.items()}
 
 
-@SAVED_ON_LINUX
-@pytest.mark.parametrize("path", STORED.glob("*/every-*.ows"), ids=lambda path: path.parent.name)
-def test_every_saved_setting_comes_back(qapp, path):
+@pytest.mark.parametrize(
+    "release", [*(pytest.param(old, marks=SAVED_ON_LINUX) for old in ("0.1.0", "0.2.0")), "0.3.0"]
+)
+def test_every_saved_setting_comes_back(qapp, release):
+    path = STORED / release / "every-widget.ows"
     saved = [ast.literal_eval(entry.text) for entry in ElementTree.parse(path).iter("properties")]
     with opened(path) as workflow:
         settle(workflow)
@@ -51,13 +54,17 @@ def test_every_saved_setting_comes_back(qapp, path):
         assert sorted(graph.clustering.estimator.center_points_) == [20, 150]
 
 
-@SAVED_ON_LINUX
-def test_a_saved_selection_and_edits_apply_to_the_same_rows(qapp):
-    with opened(STORED / "0.2.0" / "every-widget.ows") as workflow:
+@pytest.mark.parametrize("release", [pytest.param("0.2.0", marks=SAVED_ON_LINUX), "0.3.0"])
+def test_a_saved_selection_edits_and_answers_apply_to_the_same_rows(qapp, release):
+    with opened(STORED / release / "every-widget.ows") as workflow:
         settle(workflow)
         widgets = {node.title: workflow.widget_for_node(node) for node in workflow.nodes}
         assert np.flatnonzero(widgets["SNN-DPC"].panel.graph.groups).tolist() == list(range(30))
         assert widgets["Cluster Profiles"].current.segments.names == ["Upper moon", "C2", "C3 + C4"]
+        if guided := widgets.get("Guided Cluster"):
+            answered = guided.clustering.table.get_column("Answered")
+            assert np.flatnonzero(answered).tolist() == list(range(6))
+            assert {"Upper", "Lower"} <= set(guided.clustering.names)
         source, graph = widgets["Sample Shapes"], widgets["Decision Graph"]
         centers, table = graph.clustering.centers.X, source.panel.table
         selected = widgets["SNN-DPC"].panel.tables()[1].X
@@ -77,10 +84,16 @@ def test_saved_renames_a_merge_and_a_split_give_the_same_segments(qapp):
         assert segments.members.sizes.tolist() == [186, 77, 37, 0]
 
 
-@pytest.mark.parametrize("name", ["edited", "edited-foreign"])
-def test_a_pickled_edited_column_labels_new_rows_as_it_did(name):
-    new_rows = Table(str(STORED / "0.2.0" / "new-rows.tab"))
-    domain = Table(str(STORED / "0.2.0" / f"{name}.pkl")).domain
+@pytest.mark.parametrize(
+    ("release", "name"),
+    [
+        *product(["0.2.0"], ["edited", "edited-foreign"]),
+        *product(["0.3.0"], ["all", "pattern", "differences", "outcome", "edited"]),
+    ],
+)
+def test_a_pickled_column_labels_new_rows_as_it_did(release, name):
+    new_rows = Table(str(STORED / release / "new-rows.tab"))
+    domain = Table(str(STORED / release / f"{name}.pkl")).domain
     assert np.array_equal(clusters_of(new_rows.transform(domain)), clusters_of(new_rows, name))
 
 

@@ -73,4 +73,4 @@ def test_bad_input_says_what_is_wrong(outcome, labels, message):
 def test_a_column_of_zeros_and_ones_is_said_as_yes_or_no():
     labels = np.arange(60) % 2
     summary = ClusterProfiler().fit(pd.DataFrame({"aquatic": labels}), labels).summary_
-    assert summary.description.tolist() == ["aquatic: no (100%).", "aquatic: yes (100%)."]
+    assert summary.Description.tolist() == ["aquatic: no (100%).", "aquatic: yes (100%)."]

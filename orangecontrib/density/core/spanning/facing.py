@@ -1,5 +1,7 @@
 """Project two groups on the axis between their means: no gap along it exceeds the distance."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..arrays import Floats, Ints
@@ -11,7 +13,7 @@ _ROUNDING = 1e-9  # relative; a margin that only lowers the bounds
 _TINY = 1e-150  # below this, squares underflow
 
 
-def distance_bounds(points: Points, groups: list[Ints]) -> Floats:
+def distance_bounds(points: Points, groups: Sequence[Ints]) -> Floats:
     """Return for every two groups a value that is below their least distance."""
     metric, n_groups = points.metric, len(groups)
     size = 2 * CACHED_VALUES // max(n_groups, points.values.shape[1])

@@ -97,7 +97,7 @@ def _between_few(points: Points, groups: Ints, radii: Floats) -> Arcs:
     Return all the arcs that were found, which include those of the tree.
     """
     order, stops = np.argsort(groups, kind="stable"), np.bincount(groups - NOISE).cumsum()
-    members: list[Ints] = np.split(order, stops[:-1])[1:]
+    members = np.split(order, stops[:-1])[1:]
     levels = distance_bounds(points, members)
     arcs: dict[tuple[int, int], Arc] = {}
     inside, to_inside, joining = np.zeros(len(members), dtype=bool), levels[0].copy(), 0
