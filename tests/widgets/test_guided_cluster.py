@@ -143,3 +143,7 @@ def test_scores_leave_the_answered_rows_out_and_profiles_keep_the_names(guided, 
     assert names_in(profiles.output()) == names_in(output)
     assert np.array_equal(clusters_of(profiles.output()), guided.labels)
     assert not profiles.messages
+
+
+def test_answered_groups_do_not_carry_the_verdict_on_the_start(guided):
+    assert "verdict" not in guided.output().domain["Cluster"].attributes

@@ -57,6 +57,11 @@ class GuidedClustering(Clustering[AutoCluster]):
     def title(self) -> str:
         return self.method
 
+    @property
+    def verdict(self) -> str:
+        """The estimator's is on the clusters before any answer."""
+        return ""
+
     @cached_property
     def row_results(self) -> dict[str, np.ndarray]:
         of_row = self.dataset.points.of_row
