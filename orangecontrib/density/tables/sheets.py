@@ -98,6 +98,21 @@ def with_metas(source: Table, variables: list[Variable], values: Floats) -> Tabl
     return rebuilt(source, wider, metas=metas)
 
 
+def without_column(source: Table, name: str) -> Table:
+    """Drop the column of that name, if any. Orange's own way makes a sparse table dense."""
+    if name not in (domain := source.domain):
+        return source
+    parts = {"X": domain.attributes, "Y": domain.class_vars, "metas": domain.metas}
+    part = next(key for key, variables in parts.items() if domain[name] in variables)
+    kept = [place for place, variable in enumerate(parts[part]) if variable.name != name]
+    parts[part], matrix = [parts[part][place] for place in kept], getattr(source, part)
+    if issparse(matrix):
+        matrix = matrix.tocsr()[:, kept]
+    else:
+        matrix = matrix.reshape(len(source), -1).take(kept, axis=1)
+    return rebuilt(source, Domain(*parts.values()), **{part: matrix})
+
+
 def rebuilt(source: Table, domain: Domain, **parts: Any) -> Table:
     """Return the same rows with a new X, Y or metas, and whatever a subclass of Table carries."""
     carried = source.domain

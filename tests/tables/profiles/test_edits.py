@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from Orange.clustering import KMeans
 from Orange.data import DiscreteVariable, Domain, Table
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, issparse
 from scipy.spatial.distance import cdist
 
 from orangecontrib.density import DPC, SNNDPC, AutoCluster
@@ -240,3 +240,24 @@ def test_a_typed_name_survives_a_merge_as_typed_and_renaming_stores_no_colors():
         ("Students + C4", True),
         ("C2 + C3", False),
     ]
+
+
+@pytest.mark.parametrize("place", ["meta", "class", "feature"])
+def test_sparse_new_data_with_clusters_of_its_own_stays_sparse(place):
+    def labeled(table, labels):
+        zone, features = DiscreteVariable("Zone", tuple("abcd")), table.domain.attributes
+        if place == "meta":
+            domain = Domain(features, metas=[zone])
+            return Table.from_numpy(domain, csr_matrix(table.X), metas=labels[:, None] * 1.0)
+        if place == "class":
+            return Table.from_numpy(Domain(features, zone), csr_matrix(table.X), labels * 1.0)
+        rows = csr_matrix(np.column_stack([labels, table.X]))
+        return Table.from_numpy(Domain([zone, *features]), rows)
+
+    new = labeled(NEW, NEW_TRUTH)
+    found = result_of(labeled(TABLE, TRUTH), column="Zone", new=new).new_rows.table
+    assert issparse(found.X)
+    assert np.array_equal(found.X.toarray(), NEW.X)
+    assert np.array_equal(found.ids, new.ids)
+    assert [meta.name for meta in found.domain.metas] == ["Zone", "Neighbor Vote"]
+    assert names_in(found, "Zone") == np.array(list("abcd"))[NEW_TRUTH].tolist()

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from Orange.data import ContinuousVariable, Domain, Table
+from Orange.data import ContinuousVariable, Table
 from Orange.data.util import get_unique_names
 
 from ...core.arrays import Bools, Floats, Ints
@@ -17,7 +17,7 @@ from ...profiles.profiles import Profiles
 from ...wording import listed
 from ..labeler import Labeler
 from ..row_marks import some_of
-from ..sheets import absent_columns, sheet_of, with_metas, with_numbers_of
+from ..sheets import absent_columns, sheet_of, with_metas, with_numbers_of, without_column
 from .segments import Segments
 from .source import sheets_of
 
@@ -72,7 +72,7 @@ class NewRows(NamedTuple):
             votes = _neighbor_vote(similar, segments, new, labels)
         variable = segments.variable
         values = np.array([*map(variable.to_val, segments.names), np.nan])[labels]
-        rest = _without(new, variable.name)
+        rest = without_column(new, variable.name)  # the new column takes its place
         vote = ContinuousVariable(get_unique_names(rest.domain, "Neighbor Vote"), 2)
         table = with_metas(rest, [variable, vote], np.column_stack([values, votes]))
         n_doubtful = np.count_nonzero((labels != NOISE) & (votes < DOUBTFUL))
@@ -99,15 +99,6 @@ def _absent(segments: Segments, new: Table) -> list[str]:
         else:
             names += absent_columns([source.column], new)
     return list(dict.fromkeys(names))
-
-
-def _without(table: Table, name: str) -> Table:
-    """The new column takes the place of one with its name."""
-    domain = table.domain
-    if name not in domain:
-        return table
-    parts = domain.attributes, domain.class_vars, domain.metas
-    return table.transform(Domain(*([v for v in part if v.name != name] for part in parts)))
 
 
 def _neighbor_vote(similar: Labeler, segments: Segments, new: Table, labels: Ints) -> Floats:
