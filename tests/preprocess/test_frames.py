@@ -78,3 +78,10 @@ def test_the_public_names_load_neither_orange_nor_qt():
         "print([name for name in sys.modules if name.startswith(('Orange', 'PyQt', 'AnyQt'))])"
     )
     assert python("-c", code).stdout.strip() == "[]"
+
+
+def test_a_fit_on_an_array_forgets_the_names_of_the_frame_before():
+    frame = customers()[["spend", "visits"]]
+    fitted = AutoPreprocessor().fit(frame)
+    assert list(fitted.feature_names_in_) == ["spend", "visits"]
+    assert not hasattr(fitted.fit(frame.to_numpy()), "feature_names_in_")

@@ -12,10 +12,9 @@ from ..core.limits import InputError
 from ..wording import listed
 from .preparation import Preparation
 from .reading import BLANKS, selected
-from .sheet import Header, Sheet
+from .sheet import DAY, Header, Sheet
 
 _MOST_CATEGORIES = 100
-_DAY = 86_400  # seconds
 _ISO_DATE = r"\d{4}-\d\d(-\d\d([ T]\d\d:\d\d.*)?)?"
 
 
@@ -34,6 +33,8 @@ class FrameReader:
         self.n_features_in_ = len(sheet.names)
         if isinstance(data, pd.DataFrame):
             self.feature_names_in_ = np.array(data.columns.map(str), dtype=object)
+        elif hasattr(self, "feature_names_in_"):  # of an earlier fit
+            del self.feature_names_in_
         return sheet
 
     @staticmethod
@@ -104,4 +105,4 @@ def _numbers(name: str, values: Floats) -> tuple[Header, Floats]:
 def _times(name: str, times: pd.Series) -> tuple[Header, Floats]:
     since = pd.to_datetime(times, utc=True) - pd.Timestamp(0, tz="UTC").as_unit("s")
     seconds = since.dt.total_seconds().to_numpy(float)
-    return Header(name, has_date=True, has_clock=bool((seconds % _DAY > 0).any())), seconds
+    return Header(name, has_date=True, has_clock=bool((seconds % DAY > 0).any())), seconds

@@ -16,6 +16,7 @@ from .options import WEIGHT, FeatureOptions
 
 #: The categories of a column that is either ticked or blank.
 TICKS = (("1",), ("1.0",), ("x",), ("X",))
+DAY = 86_400  # seconds
 _NO_WEIGHT = 2.0**-30  # in place of 0, so that a cluster of such rows still has figures
 
 

@@ -9,9 +9,9 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from ..core.progress import tracked
 from ..preprocess.kinds import Kind
-from ..preprocess.sheet import Header
+from ..preprocess.sheet import DAY, Header
 from .columns import UNKNOWN, Column
-from .describer import DAY, SEASONS, Describer
+from .describer import SEASONS, Describer
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _THURSDAY = 3  # the first day of 1970

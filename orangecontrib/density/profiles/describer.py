@@ -14,7 +14,6 @@ from ..preprocess.sheet import Header
 from .columns import Column
 
 BLANK = "(blank)"
-DAY = 86_400  # seconds
 SEASONS = ("Dec–Feb", "Mar–May", "Jun–Aug", "Sep–Nov")  # their names depend on the hemisphere
 _YES = {"yes", "true", "1", "1.0", "y"}
 _AGREE = re.compile(r"(?i)(?<![a-z])agree")

@@ -14,11 +14,11 @@ from ..preprocess.description import Description
 from ..preprocess.kinds import FEATURE_KINDS, Kind, TypedColumn
 from ..preprocess.options import LEAVE_OUT, FeatureOptions
 from ..preprocess.reading import selected
-from ..preprocess.sheet import Header, Sheet
+from ..preprocess.sheet import DAY, Header, Sheet
 from .columns import Column, levels_of
 from .contrasts import Contrast, Membership, top_words
 from .derived import calendar, questionnaire, straight_lining, with_scales, word_counts
-from .describer import BLANK, DAY, Describer
+from .describer import BLANK, Describer
 from .identity import Identity
 
 _LEAST_AXES, _AXES_COMPARED = 10, 64  # of an embedding
