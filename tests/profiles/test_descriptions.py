@@ -186,8 +186,8 @@ def test_a_large_clustering_names_its_important_columns_from_a_sample():
     frame, _ = planted(n_rows=51_000)
     dataset = Dataset.from_table(table_from_frame(frame[["noise", "visits"]]))
     labels = (frame["visits"].to_numpy() > 9).astype(int)
-    assert differences(dataset.prepared.description, labels) == (["visits"], "visits")
-    assert differences(dataset.prepared.description, 0 * labels) == ([], "")
+    assert differences(dataset.prepared.description, labels) == ["visits"]
+    assert differences(dataset.prepared.description, 0 * labels) == []
 
 
 def test_dates_and_years_are_written_as_such():
@@ -290,7 +290,7 @@ def test_of_very_many_columns_the_planted_ones_are_named(is_sparse):
     domain = Domain([ContinuousVariable(f"x{i}") for i in range(400)])
     dataset = Dataset.from_table(Table.from_numpy(domain, csr_matrix(rows) if is_sparse else rows))
     found = differences(dataset.prepared.description, labels)
-    assert sorted(found.columns) == ["x250", "x399", "x7"]
+    assert sorted(found) == ["x250", "x399", "x7"]
 
 
 def test_a_methods_own_columns_never_describe_whatever_they_are_called(monkeypatch, tmp_path):

@@ -83,7 +83,7 @@ class Answer:
             return []
         labels = np.full(len(self.prepared.description.sheet), NOISE)
         labels[self.prepared.rows] = self.labels
-        return differences(self.prepared.description, labels).columns
+        return differences(self.prepared.description, labels)
 
     @cached_property
     def difference(self) -> str:

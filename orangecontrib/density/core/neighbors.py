@@ -55,13 +55,12 @@ class NeighborOrder:
 Found = Neighbors | NeighborOrder
 
 
-def arc_matrix(heads: Ints, keep: np.ndarray, n_columns: int | None = None) -> csr_array:
+def arc_matrix(heads: Ints, keep: np.ndarray) -> csr_array:
     """Return a graph with an arc i -> heads[i, j] wherever keep[i, j], in that order."""
     starts = np.zeros(len(heads) + 1, dtype=np.int32)
     np.cumsum(np.einsum("ij->i", keep, dtype=np.int32), out=starts[1:])  # faster than sum
     kept = heads[keep].astype(np.int32, copy=False)
-    shape = (len(heads), n_columns or len(heads))
-    return csr_array((np.ones(len(kept)), kept, starts), shape=shape)
+    return csr_array((np.ones(len(kept)), kept, starts), shape=(len(heads), len(heads)))
 
 
 class Search(ABC):

@@ -49,13 +49,10 @@ def far_limits(points: Points, near: Ints, among: Ints | None = None) -> Floats:
     )
 
 
-def label_by_nearest(
-    points: Points, labels: Ints, rows: Floats, limits: Floats | None = None
-) -> Ints:
+def label_by_nearest(points: Points, labels: Ints, rows: Floats) -> Ints:
     """Give each row the label of its nearest point, unless it lies beyond that point's limit."""
     nearest, distances = points.locate(rows)
-    reach = far_limits(points, nearest) if limits is None else limits[nearest]
-    return np.where(distances <= reach, labels[nearest], NOISE)
+    return np.where(distances <= far_limits(points, nearest), labels[nearest], NOISE)
 
 
 def agreement_nearby(

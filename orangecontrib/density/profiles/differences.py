@@ -1,6 +1,5 @@
 """Name the columns that set clusters apart, quickly enough for each entry of a list."""
 
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,7 +10,6 @@ from ..core.points import as_copies
 from ..preprocess.description import Description
 from ..preprocess.kinds import Kind
 from ..preprocess.sheet import row_keys
-from ..wording import listed
 from .contrasts import Contrast, Membership, importance_order, most_apart
 from .describers import describer_of, word_describers
 
@@ -19,17 +17,12 @@ _MOST_ROWS, _MOST_VALUES, _MOST_NUMBERS = 10_000, 2_500_000, 50
 _samples = WeakKeyDictionary[Description, Ints]()
 
 
-class Differences(NamedTuple):
-    columns: list[str]  # the most important first
-    phrase: str  # such as "income and age"; empty if no single column matters
-
-
-def differences(description: Description, labels: Ints) -> Differences:
-    """`labels` has one for each row of the description, and NOISE for a row in no cluster."""
+def differences(description: Description, labels: Ints) -> list[str]:
+    """Return the most important first. `labels` has one per row of the description, or NOISE."""
     rows, features = _sample(description), description.features
     present, labels = np.unique(np.append(NOISE, labels[rows]), return_inverse=True)
     if len(present) < 3:
-        return Differences([], "")
+        return []
     weights = None if description.weights is None else as_copies(description.weights)[rows]
     members = Membership(labels[1:] - 1, len(present) - 1, weights)
     numbers, words = description.of_kind(Kind.NUMBER), description.of_kind(Kind.COUNT)
@@ -44,8 +37,7 @@ def differences(description: Description, labels: Ints) -> Differences:
     order, count = importance_order(
         [Contrast(d.column, members, len(features)) for d in describers]
     )
-    columns = list(dict.fromkeys(describers[i].header.source for i in order[:count]))
-    return Differences(columns, listed(columns[:2]))
+    return list(dict.fromkeys(describers[i].header.source for i in order[:count]))
 
 
 def _sample(description: Description) -> Ints:
