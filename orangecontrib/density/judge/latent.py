@@ -14,8 +14,8 @@ from scipy.special import entr
 
 from ..core.arrays import Floats, Ints
 from .axes import most_variable
-from .mixtures import cluster_sums
-from .sample import Sample, priority_sample
+from .mixtures import cluster_sums, fitted_points
+from .sample import Sample
 
 COUNTS = range(2, 8)
 _FEW_LEVELS, _BINS = 7, 5
@@ -68,8 +68,8 @@ class LatentClasses:
 
     @cached_property
     def _fitted(self) -> tuple[Ints, Floats, Floats]:
-        chosen, mass = priority_sample(self.shares, _FITTED_POINTS)
-        return chosen, self.answers[chosen].toarray(), mass / mass.sum()
+        chosen, shares = fitted_points(self.shares, _FITTED_POINTS)
+        return chosen, self.answers[chosen].toarray(), shares
 
     @property
     def _n_rows_fitted(self) -> float:

@@ -16,8 +16,8 @@ from . import latent
 from .axes import most_variable, nudged
 from .bottlenecks import Basins, Bottlenecks
 from .gaussians import Gaussians, Start
-from .mixtures import MAX_CENTERS, Ward, cluster_means, cluster_sizes, k_means
-from .sample import FEW_POINTS, Sample, priority_sample
+from .mixtures import MAX_CENTERS, Ward, cluster_means, cluster_sizes, fitted_points, k_means
+from .sample import FEW_POINTS, Sample
 from .segments import Segmenter
 from .spanning import Linkage, SpanningTree
 from .spectral import diffusion_map
@@ -215,10 +215,10 @@ class Pool:
 
     @cached_property
     def _compared(self) -> tuple[Ints, Floats, Ints, Ints]:
-        """Some points, their shares, their clusters numbered through, and each one's first."""
-        chosen, mass = priority_sample(self.shares, _COMPARED_POINTS)
+        """Some points, their shares, their clusters numbered through, and each labeling's first."""
+        chosen, shares = fitted_points(self.shares, _COMPARED_POINTS)
         starts = np.append(0, self.counts.cumsum())
-        return chosen, mass / mass.sum(), self.labelings[:, chosen] + starts[:-1, None], starts
+        return chosen, shares, self.labelings[:, chosen] + starts[:-1, None], starts
 
     @cached_property
     def _tiled_shares(self) -> Floats:

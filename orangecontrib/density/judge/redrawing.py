@@ -6,16 +6,16 @@ from ..core.arrays import Bools, Floats, Ints
 from ..core.density_curves import deepest_valley
 from ..core.parallel import CACHED_VALUES, blocks, parallel_map
 from .gaussians import Gaussians
-from .mixtures import MAX_CENTERS, cluster_means, cluster_sums
-from .sample import Sample, priority_sample
+from .mixtures import MAX_CENTERS, cluster_means, cluster_sums, fitted_points
+from .sample import Sample
 
 _COUNTS = range(11, MAX_CENTERS + 1)  # with fewer clusters, the sample has points enough
 _FITTED_POINTS = 100_000
 _GAUSSIAN_ENOUGH = 0.95  # of the sample keep their cluster under a Gaussian for each
-_COMMON = 0.2
+_COMMON = 0.2  # how far the clusters share one covariance
 _NEIGHBORS = 48
 _ROUNDS = 2
-_ROUND = 0.4  # of that variation
+_LEAST_VARIATION = 0.4  # of a round cluster's log density, as a share of a Gaussian's
 _LONG = 1.5  # times the usual variance
 _WITHIN = 4  # standard deviations from a center; nearer groups have no valley between them
 
@@ -27,8 +27,8 @@ def redrawn(sample: Sample, sampled: Ints, may_split: bool) -> Ints | None:
         return None
     middle = sample.shares @ sample.columns
     values = (points.values - middle) / (sample.columns - middle).std()
-    fitted, weights = priority_sample(points.weights, _FITTED_POINTS)
-    gaussians = Gaussians.of(values[fitted], weights / weights.sum())
+    fitted, weights = fitted_points(points.weights, _FITTED_POINTS)
+    gaussians = Gaussians.of(values[fitted], weights)
 
     def factors_of(labels: Ints) -> Floats:
         sums = cluster_sums(labels[fitted], gaussians.weights, gaussians.products)
@@ -70,7 +70,7 @@ def _is_round(gaussians: Gaussians, labels: Ints, factors: Floats) -> Bools:
     """A Gaussian's log density varies by a half per axis. Around a ring it is all the same."""
     own = np.einsum("ij,ij->i", gaussians.products, factors[labels])
     means, squares = cluster_means(labels, gaussians.weights, np.column_stack([own, own**2])).T
-    return squares - means**2 > _ROUND * gaussians.n_axes / 2
+    return squares - means**2 > _LEAST_VARIATION * gaussians.n_axes / 2
 
 
 def _cut_at_valleys(values: Floats, labels: Ints, fitted: Ints, may_split: bool) -> Ints:

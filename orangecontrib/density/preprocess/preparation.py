@@ -8,7 +8,7 @@ from itertools import compress, filterfalse
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-from ..core.arrays import Bools, Floats
+from ..core.arrays import Bools, Floats, has_values
 from .outliers import is_code
 from .reading import selected
 from .reduction import Counts, Reduction
@@ -71,7 +71,7 @@ class Preparation:
     def reduce(self, encoded: Floats, counts: csr_array | None) -> Floats:
         if self.reduction is None:
             return encoded
-        known, plain = np.count_nonzero(~np.isnan(encoded), axis=1) > 0, self.with_typical(encoded)
+        known, plain = has_values(encoded), self.with_typical(encoded)
         if counts is None:
             return np.where(known[:, None], self.reduction.apply(plain), np.nan)
         known |= np.diff(counts.indptr) > 0

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Floats, Ints, has_values, marked
 from ..core.gaps import fill_gaps
 from ..core.limits import InputError
 from ..core.parallel import serial_blas
@@ -65,21 +65,19 @@ class Prepared:
         if not plan.features or (problem and description.automatic):
             raise NoFeaturesError(Report.of(plan, None, {}), problem)
         preparation, coordinates = learn(plan)
-        is_clustered, n_gaps = ~np.isnan(coordinates).all(axis=1), np.zeros(len(coordinates))
+        is_clustered, n_gaps = has_values(coordinates), np.zeros(len(coordinates))
         n_missing = {}
         for feature in plan.features:
             if feature.kind is not Kind.COUNT:
                 gaps = np.isnan(feature.values) & is_clustered
                 n_missing[feature.column.name], n_gaps = int(np.count_nonzero(gaps)), n_gaps + gaps
         rows, weights = np.flatnonzero(is_clustered), description.weights
-        filled = fill_gaps(coordinates if is_clustered.all() else coordinates[rows])
+        filled = fill_gaps(marked(coordinates, is_clustered))
         points = Points.from_rows(
             filled, options.metric, None if weights is None else weights[rows]
         )
-        report, completeness = (
-            Report.of(plan, preparation, n_missing),
-            1 - n_gaps / len(plan.features),
-        )
+        report = Report.of(plan, preparation, n_missing)
+        completeness = 1 - n_gaps / len(plan.features)
         return cls(plan, preparation, report, rows, points, completeness[rows])
 
     @property

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Floats, Ints, has_values
 from ..core.points import Points
 from ..preprocess.misread import has_units
 from ..preprocess.options import LEAVE_OUT, Override
@@ -87,7 +87,7 @@ def _first_rows(dataset: Dataset, picks: list[int], picked_on: str) -> Ints | No
     assert prepared
     preparation = prepared.preparation
     values = preparation.transform(prepared.description.sheet)
-    rows = np.flatnonzero(~np.isnan(values).all(axis=1))
+    rows = np.flatnonzero(has_values(values))
     points = Points.from_rows(preparation.with_typical(values[rows]), options.metric)
     return rows[points.first_row[picks]] if picked_on == _points_hash(points) else None
 

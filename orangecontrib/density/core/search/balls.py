@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, by_label
 from ..parallel import CACHED_VALUES, blocks, parallel_map
 
 BALL_SIZE = 700
@@ -86,9 +86,4 @@ class Balls:
         work = (len(self.of_point) + _MEASURING * k) * len(self.origin)
         size = min(2 * BALL_SIZE, max(64, _WORK_PER_TASK // work))
         keys = self.clouds[ball_of] if 8 * len(ball_of) < len(self.of_point) else ball_of
-        order = np.argsort(keys, kind="stable")
-        return [
-            rows[block]
-            for rows in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
-            for block in blocks(len(rows), size)
-        ]
+        return [rows[block] for rows in by_label(keys) for block in blocks(len(rows), size)]

@@ -21,6 +21,7 @@ from ...preprocess.kinds import Kind
 from ...profiles.phrases import percent
 from ...tables.profiles.result import ProfileResult
 from ..controls import plain_tooltip
+from .listings import ALL_ROWS
 from .style import ABOVE, BELOW, MUTED, shade_color, wrapping_parts
 
 _PAD, _SCALE_HEIGHT = 6, 8
@@ -77,7 +78,7 @@ class _Model(QAbstractTableModel):
                 profiles.clusters[section - 1].sentence,
             ]
         else:
-            lines = ["All rows"]
+            lines = [ALL_ROWS]
         return lines[0] if role == Qt.DisplayRole else plain_tooltip(*lines)
 
 
@@ -139,7 +140,7 @@ class _ClusterHeader(QHeaderView):
         )
         painter.fillRect(area, palette.base())
         is_selected = self.selectionModel().isColumnSelected(section, QModelIndex())
-        name, size, color = "All rows", f"{len(result.source.table):,}", MUTED
+        name, size, color = ALL_ROWS, f"{len(result.source.table):,}", MUTED
         if section:
             name, rgb, *_ = result.segments.segments[section - 1]
             count = result.segments.members.sizes[section - 1]

@@ -12,7 +12,7 @@ from ...tables.profiles.new_data import DOUBTFUL
 from ...tables.profiles.result import ProfileResult
 from ...wording import counted, listed
 from ..keyboard import CTRL
-from .listings import CHANGE_TITLES, NO_CLUSTER, change_line, written
+from .listings import ALL_ROWS, CHANGE_TITLES, NO_CLUSTER, change_line, written
 from .style import MUTED, shade_color, wrapping_parts
 
 # What one page holds. Beyond a few clusters, it gets smaller print and fewer columns.
@@ -154,7 +154,7 @@ def _grid(result: ProfileResult, clusters: list[int]) -> str:
     ]
     # A curve has its own picture.
     shown = [i for i in useful if not profiles.describers[i].curve][:most] or profiles.shown[:1]
-    across = ["All rows", *(_name(result, cluster) for cluster in clusters)]
+    across = [ALL_ROWS, *(_name(result, cluster) for cluster in clusters)]
     down = [
         f"{_breakable(profiles.describers[i].name)}{'*' * (not profiles.describers[i].is_used)} "
         + _muted(escape(profiles.describers[i].measure))

@@ -166,7 +166,7 @@ class ProfilesView(QWidget):
             self.caption.setText("No other column can describe the clusters." if result else "")
             self.distribution.show_bars(None)
             return
-        profiles, name, color = result.profiles, "All rows", MUTED
+        profiles, name, color = result.profiles, listings.ALL_ROWS, MUTED
         index = profiles.shown[line]
         if cluster is not None:
             name, rgb, *_ = result.segments.segments[cluster]
