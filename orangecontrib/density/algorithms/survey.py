@@ -206,9 +206,6 @@ def _restated(fit: Fit) -> tuple[str, ...]:
     best = max(giving, key=lambda feature: agreement(labels, levels[feature]), default=None)
     if best is None or agreement(labels, levels[best]) < _RESTATED:
         return ()
-    twins = [
-        each
-        for each in giving
-        if each is not best and len(giving) == 2 and len(features) >= _MANY_OTHERS
-    ]
+    has_twin = len(giving) == 2 and len(features) >= _MANY_OTHERS
+    twins = [each for each in giving if each is not best] if has_twin else []
     return tuple(column.name for feature in (best, *twins) for column in feature.columns)

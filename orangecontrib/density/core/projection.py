@@ -40,9 +40,8 @@ def principal_components(values: Floats) -> tuple[Floats, float]:
     spreads, found = principal_directions(sample - mean, 2)
     directions[:, : len(spreads)] = found[:, :2]
     whole = np.square(sample - mean).sum()
-    return values @ directions - mean @ directions, spreads[:2] @ spreads[
-        :2
-    ] / whole if whole else 1
+    share = spreads[:2] @ spreads[:2] / whole if whole else 1
+    return values @ directions - mean @ directions, share
 
 
 def landmark_scaling(points: Points, wanted: Ints | slice = slice(None), n_axes: int = 2) -> Floats:

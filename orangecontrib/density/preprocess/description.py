@@ -50,7 +50,7 @@ class Description:
         if not len(sheet):
             raise InputError("The data has no rows.")
         self.automatic = options.scaling == "auto"
-        #: The sheet with numbers for the columns that only text for no value kept from being so.
+        #: The sheet in which columns of numbers with text such as "n/a" are read as numbers.
         self.mended, self.read_as_numbers = with_gaps_read(sheet) if self.automatic else (sheet, [])
         overrides = {override.column: override for override in options.overrides}
         roles = {name: override.role for name, override in overrides.items()}

@@ -19,7 +19,7 @@ from .sheet import Header, Sheet
 BLANKS = frozenset({"", "?", ".", "~", "nan", "NA"})
 # What people and spreadsheets write for no value. "None" may as well mean 0.
 _NO_VALUE = re.compile(r"(?i)#?n\.?/?a\.?|null|missing|unknown|#[a-z/0]+[!?]|[-–—]+")
-_CELLS_SEARCHED = 5_000  # before a whole column of free text is
+_CELLS_SEARCHED = 5_000  # for lists of choices, before the whole column is
 _LEAST_NUMBERS = 3  # different ones; Orange would read fewer as categories anyway
 
 

@@ -36,9 +36,11 @@ class Curve:
         named = [side for side in (HIGH, LOW) if side in sides] or [MEDIUM] * (MEDIUM in sides)
         ranges = sorted((self._longest(sides == side) for side in named), key=len, reverse=True)
         found = []
-        for first, *rest in ranges:
-            start, end = (self.describers[point].name for point in (first, [first, *rest][-1]))
-            text = f"{sides[first]} {f'from {start} to {end}' if rest else f'at {start}'}"
+        for points in ranges:
+            first, last = points[0], points[-1]
+            start, end = self.describers[first].name, self.describers[last].name
+            where = f"from {start} to {end}" if len(points) > 1 else f"at {start}"
+            text = f"{sides[first]} {where}"
             found.append(self._trait(cluster, first, text, text))
         peak = int(np.nanargmax(self.lines[cluster, :, 1]))
         usual = np.argmax([each.column.typical(each.column.spread) for each in self.describers])

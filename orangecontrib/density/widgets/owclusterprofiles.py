@@ -83,7 +83,7 @@ class OWClusterProfiles(BackgroundWidget):
         self.current: ProfileResult | None = None
         self._columns: list[DiscreteVariable] = []
         self._is_resampling = False
-        self._attached: list[tuple[Edit, Edit]] = []  # each with what it was, for Undo
+        self._attached: list[tuple[Edit, Edit]] = []  # as attached and as before, for Undo
         # Orange lets no task start while it hands over the result of another.
         self._resample_soon = QTimer(self, singleShot=True, timeout=self._resample)
         self.closing.connect(self._resample_soon.stop)

@@ -46,7 +46,7 @@ class OWDecisionGraph(ResultWidget[DensityPeakClusterer]):
         moved_picks = Msg("Moved to a row nearby: {} whose own row is not in this data.")
         densest_left_out = Msg("The densest point is not a center, so it joined cluster {}.")
 
-    # "proposed", "suggested", "count" or "picked". See tables/picks.py for the last two.
+    # "proposed", "suggested", "count" or "picked". tables/picks.py reads `picks` and `picked_on`.
     choice: str = Setting("proposed", schema_only=True)
     n_centers: int = Setting(3, schema_only=True)
     picks: list[int] = Setting([], schema_only=True)  # only from older versions

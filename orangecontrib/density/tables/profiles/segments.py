@@ -46,7 +46,7 @@ class Segment(NamedTuple):
     color: tuple[int, ...]
     resampling: Resampling | None  # of the clustering that it came from
     is_merged: bool = False
-    typed: tuple[str, ...] = ()  # the analyst's names in its own
+    typed: tuple[str, ...] = ()  # the names that the analyst gave to it or to its merged parts
 
     @property
     def is_named(self) -> bool:
@@ -65,7 +65,7 @@ class Segments:
     labels: Ints  # per row
     segments: tuple[Segment, ...]
     steps: tuple[Relabeling, ...]
-    changes: tuple[str, ...] = ()  # the edits so far, in words
+    changes: tuple[str, ...] = ()  # the kind of each edit so far
     strays: tuple[int, ...] = ()  # rows that a split in version 0.2.0 left without a cluster
     _matches: dict[tuple[str, str], Match] = field(default_factory=dict, repr=False)
     _marked: list[str] = field(default_factory=list, repr=False)  # both outlive a renaming
