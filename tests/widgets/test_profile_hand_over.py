@@ -1,5 +1,6 @@
 """The views of Cluster Profiles that only some tables get, and what it hands over."""
 
+import gc
 import re
 
 import numpy as np
@@ -12,6 +13,7 @@ from orangecontrib.density import AutoCluster
 from orangecontrib.density.widgets.owclusterprofiles import OWClusterProfiles
 from orangecontrib.density.widgets.profiles import rows_view, workbook
 from orangecontrib.density.widgets.profiles.grid import Grid
+from orangecontrib.density.widgets.profiles.workbook import write_workbook
 from tests.profiles.test_kinds_of_table import LABELS, documents, loads, staff, survey, table_with
 from tests.segments import clustered, corners, with_labels
 from tests.widgets.test_cluster_profiles import click, report_of
@@ -134,3 +136,12 @@ def test_the_report_carries_the_verdict_and_says_where_few_values_are_known(driv
     report = report_of(show(PEOPLE.assign(age=PEOPLE["age"][:90])).widget)
     assert "30 known" in report
     assert "rests on only that many known values" in report
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_the_error_of_an_unwritten_workbook_is_freed_quietly(show, tmp_path):
+    with pytest.raises(FileNotFoundError) as caught:
+        write_workbook(show(PEOPLE).widget.current, tmp_path / "absent" / "staff.xlsx")
+    caught.value.cycle = caught  # as a background task holds it
+    del caught
+    gc.collect()

@@ -204,7 +204,7 @@ def write_workbook(result: ProfileResult, path: Path) -> None:
     with Workbook(content := BytesIO(), {"constant_memory": True}) as book:
         for add in (_summary, _grid, _members, _changes):
             add(book, result)
-    path.write_bytes(content.getbuffer())
+    path.write_bytes(content.getvalue())
 
 
 class WorkbookWriter(QObject, ConcurrentMixin):
