@@ -12,6 +12,7 @@ from orangecontrib.density.core.limits import InputError
 from orangecontrib.density.preprocess.options import FeatureOptions
 from orangecontrib.density.tables.clustering import fit_clustering
 from orangecontrib.density.tables.dataset import Dataset
+from orangecontrib.density.tables.sheets import with_features
 from tests.widgets.driver import clusters_of, table_of
 
 HEART = Table("heart_disease")
@@ -162,3 +163,11 @@ def test_the_output_keeps_what_a_subclass_of_table_carries(is_sparse):
     output = fit_clustering(Dataset.from_table(table), SNNDPC(3)).table
     assert (type(output), output.tokens, output.is_sparse()) == (Tokenized, table.tokens, is_sparse)
     assert np.array_equal(output.Y, iris.Y)
+
+
+def test_fewer_features_of_a_sparse_table_stay_sparse_and_keep_its_class_and_weights():
+    iris = Table("iris")
+    table = Table.from_numpy(iris.domain, csr_matrix(iris.X), iris.Y, W=np.arange(150.0))
+    fewer = with_features(table, Domain(iris.domain.attributes[1:], iris.domain.class_var))
+    assert np.array_equal(fewer.X.toarray(), iris.X[:, 1:])
+    assert np.array_equal([fewer.Y, fewer.W], [table.Y, table.W])

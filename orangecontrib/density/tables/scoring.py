@@ -30,6 +30,7 @@ from .cluster_columns import (
     read_labels,
 )
 from .dataset import Dataset
+from .sheets import with_features
 
 #: A reference is CLASS, NO_REFERENCE, or COLUMN followed by a column's name.
 CLASS, NO_REFERENCE, COLUMN = "class", "none", "column:"
@@ -82,7 +83,8 @@ class ClusteredTable:
         table, features = self.table, self.table.domain.attributes
         # A clustering that was moved to the features would vouch for itself.
         if any(column in features for column in self.columns):
-            table = table.transform(Domain([f for f in features if f not in self.columns]))
+            others = [feature for feature in features if feature not in self.columns]
+            table = with_features(table, Domain(others, table.domain.class_vars))
         return Dataset.from_table(table, options)
 
     def _measure(self, labels: Ints, options: FeatureOptions) -> Measured:

@@ -60,7 +60,9 @@ def with_features(table: Table, domain: Domain) -> Table:
     position = {variable.name: index for index, variable in enumerate(own)}
     if not all(v.name in position and _is_same(own[position[v.name]], v) for v in wanted):
         return table.transform(domain)
-    return Table.from_numpy(domain, table.X[:, [position[variable.name] for variable in wanted]])
+    values = table.X[:, [position[variable.name] for variable in wanted]]
+    rest = table.transform(Domain([], domain.class_vars, domain.metas))
+    return Table.from_numpy(domain, values, rest.Y, rest.metas, table.W)
 
 
 def _is_same(own: Variable, wanted: Variable) -> bool:

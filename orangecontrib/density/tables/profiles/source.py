@@ -10,7 +10,7 @@ from Orange.data import DiscreteVariable, Domain, Table
 from ...core.arrays import Floats, Ints
 from ...core.labels import NOISE
 from ...core.limits import InputError
-from ...preprocess.options import DEFAULTS, OUTCOME, WEIGHT, FeatureOptions
+from ...preprocess.options import DEFAULTS, WEIGHT, FeatureOptions
 from ...preprocess.sheet import Sheet, row_keys
 from ...profiles.describers import Describers, Roles
 from ...profiles.profiles import MOST_CLUSTERS
@@ -95,13 +95,7 @@ class Source:
             used = self.labeler.domain.attributes
             own = [*used, *(variable for variable in own if variable.name in weights)]
         texts = self.labeler.domain.metas if self.labeler and self.has_its_features else ()
-        if texts or self.options.view.kind == OUTCOME:
-            return self.table.transform(Domain(own, self.table.domain.class_vars, texts))
-        features = with_features(self.table, Domain(own))
-        if features is not self.table and self.table.has_weights():
-            with features.unlocked_reference():
-                features.W = self.table.W
-        return features
+        return with_features(self.table, Domain(own, self.table.domain.class_vars, texts))
 
     @cached_property
     def stand_in(self) -> Labeler | None:
