@@ -178,8 +178,9 @@ def main() -> None:
             )
             settle(workflow)
         shoot(workflow, "Guided Cluster")
-    with example("k-means") as workflow:
-        save(workflow_above(workflow, widgets_of(workflow)["Auto Cluster"]), folder, "workflow")
+    with example("first-clustering") as workflow:
+        profiles = widgets_of(workflow)["Cluster Profiles"]
+        save(workflow_above(workflow, profiles), folder, "workflow")
 
 
 if __name__ == "__main__":

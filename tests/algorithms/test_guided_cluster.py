@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from orangecontrib.density import GuidedCluster, TableCluster
-from tests.data import same_partition
+from tests.data import blobs, same_partition
 
 CORNER = np.repeat(np.arange(4), 50)
 ROWS = 12 * np.column_stack([CORNER % 2, CORNER // 2]) + np.random.default_rng(0).normal(
@@ -121,3 +121,11 @@ def test_the_questions_end_with_the_rows(count):
 def test_bad_answers_are_explained(answers, message):
     with pytest.raises(ValueError, match=message):
         GuidedCluster().fit(ROWS, answers)
+
+
+def test_one_early_answer_does_not_join_two_clusters_but_two_do():
+    model = GuidedCluster().fit(blobs([60, 50, 40])[0])
+    for row, group in [(0, 0), (1, 0), (149, 1), (60, 0)]:
+        model = model.with_answer(row, group)
+    assert model.n_clusters_ == 3
+    assert model.with_answer(61, 0).labels_.tolist() == [0] * 110 + [1] * 40

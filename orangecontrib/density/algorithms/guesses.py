@@ -1,6 +1,6 @@
 """Each clustering of the judge's pools is a guess at the user's groups, and answers weigh them.
 
-The constants were chosen on generated scenes alone.
+But for _FEW_ANSWERS, the constants were chosen on generated scenes alone.
 """
 
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ _SPLIT_COST = 5  # against a guess in which several clusters are one group
 _RIDGE, _MOST_LANDMARKS = 0.6, 300
 _GUESSES_HEARD, _CANDIDATES = 24, 200
 _CLEAR_QUESTIONS = 4  # the first ones
+_FEW_ANSWERS = 6
 _UNREACHED = 0.3  # the weight of the guesses in which a point's cluster has no answer
 _SHARPNESS = np.geomspace(1, 12, 12)  # turns scores into chances; the answers choose among these
 _USUAL_SHARPNESS = 6
@@ -137,7 +138,7 @@ class Opinion:
         far = np.bincount(start, shares * self._expected(~self._is_reached))
         answers = self._counts[: len(sizes), :-1]
         unreached = far >= _UNREACHED * sizes
-        if self.n_groups < 2:
+        if self.n_groups < 2 or len(self._points) < _FEW_ANSWERS:
             unreached |= answers.sum(axis=1) < 2  # one odd row must not merge two clusters
         unreached[answers.argmax(axis=0)] = False
         return unreached
