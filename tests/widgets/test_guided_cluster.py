@@ -9,6 +9,8 @@ from AnyQt.QtGui import QImage
 from AnyQt.QtWidgets import QApplication, QInputDialog, QToolButton
 from Orange.data import DiscreteVariable, Domain, StringVariable, Table
 
+from orangecontrib.density.tables.dataset import Dataset
+from orangecontrib.density.tables.row_card import RowCards
 from orangecontrib.density.widgets.owclusterprofiles import OWClusterProfiles
 from orangecontrib.density.widgets.owclusterscores import OWClusterScores
 from orangecontrib.density.widgets.owguidedcluster import OWGuidedCluster
@@ -147,3 +149,11 @@ def test_scores_leave_the_answered_rows_out_and_profiles_keep_the_names(guided, 
 
 def test_answered_groups_do_not_carry_the_verdict_on_the_start(guided):
     assert "verdict" not in guided.output().domain["Cluster"].attributes
+
+
+def test_a_document_shows_the_words_that_it_repeats_before_those_that_it_uses_once():
+    counts = np.random.default_rng(0).poisson(0.05, (60, 200))
+    counts[:, :20], counts[:, -1] = 0, 0
+    counts[0, :20], counts[:6, -1] = 1, 9
+    dataset = Dataset.from_table(table_of(counts))
+    assert RowCards(dataset).card(dataset.points.of_row[0]).values[0][0] == "x200"

@@ -28,6 +28,7 @@ class RowCards:
         domain, self._features = dataset.table.domain, dataset.used.attributes
         self._places = [self._sheet.position[variable.name] for variable in self._features]
         self._is_category = np.array([variable.is_discrete for variable in self._features], bool)
+        self._are_counts = bool(dataset.preparation and dataset.preparation.counts)
         count = min(_ROWS_COMPARED, _VALUES_COMPARED // max(1, len(self._places)))
         self._others = self._sheet[some_of(dataset.rows, count)].dense(self._places)
         strings = [meta for meta in domain.metas if meta.is_string]
@@ -65,6 +66,8 @@ class RowCards:
         share = np.where(self._is_category, above + below - 1, np.minimum(above, below))
         words = np.where(above < below, " (high)", " (low)")
         words[self._is_category | (share > _FAR_OUT)] = ""
+        if self._are_counts:  # a word that it uses once is rare by chance, so go by tf-idf
+            share = own * np.log(np.maximum((others > 0).sum(axis=0), 1) / len(others))
         rarest = [at for at in share.argsort(kind="stable") if not np.isnan(own[at])][:_VALUES]
         return [
             (self._features[at].name, self._features[at].str_val(own[at]) + words[at])

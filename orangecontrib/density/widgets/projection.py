@@ -25,6 +25,7 @@ _FEW_POINTS = 10_000  # more cover each other anyway
 _TSNE_POINTS = 3_000
 _PERPLEXITY = 30
 _PRINCIPAL = ("Principal component 1", "Principal component 2")
+_NEARLY_ALL = 0.95  # of the variance
 _AS_WELL = 0.05  # of the neighbors in a dot's own cluster
 _FLATTERING = "These axes were chosen to set the clusters apart, so they flatter them."
 
@@ -101,10 +102,8 @@ def _truest(dataset: Dataset) -> Projection:
     is_derived = any(header.choice for header in preparation.headers) or preparation.of_type(Mixed)
     if n_features > 2 or is_one_hot or is_derived:
         positions, share = principal_components(points.values)
-        caveat = (
-            f"These two axes show {share:.0%} of the variance, "
-            "so clusters that overlap here may lie apart."
-        )
+        caveat = f"These two axes show {share:.0%} of the variance"
+        caveat += "." if share >= _NEARLY_ALL else ", so clusters that overlap here may lie apart."
         return _uncovered(
             Projection(positions, _PRINCIPAL, aspect=1, units=np.ones(2), caveat=caveat)
         )

@@ -195,6 +195,7 @@ def test_real_clusters_come_back_and_cuts_through_one_do_not():
 
 def test_only_a_whole_clustering_of_ours_or_a_split_is_resampled():
     assert returns(result_of(clustered(TABLE)[:200])) == [None, None]
+    assert returns(result_of(clustered(TABLE, SNNDPC(1)))) == [None]
     result = result_of(with_labels(TABLE, TRUTH // 2), ("split", [0]))
     assert returns(result) == [10, 10, None]
 

@@ -168,6 +168,8 @@ class CutoffStory(PeakStory["DPC"]):
             "A point's neighbors are the rows in a circle around it. "
             f"Its radius is the cutoff distance, {figure(self.method.cutoff_)}."
         )
+        if not self.points.has_coordinates or self.points.values.shape[1] > 2:
+            caption += " The picture is flat, so a dot in the circle can still be far away."
         frame = partial(Frame, roles=np.full(len(self.points), BLUE))
         yield self.step("Neighbors", caption, frame, self.neighbors)
 

@@ -76,7 +76,8 @@ class Segments:
         source.check()
         column, recipe, resampling = source.column, source.recipe, None
         is_whole = recipe and recipe.n_rows == len(source.table) and source.has_its_features
-        if recipe and is_whole and not isinstance(column.compute_value, EditedLabeler):
+        is_edited = isinstance(column.compute_value, EditedLabeler)
+        if recipe and is_whole and not is_edited and source.labels.any():  # all rows always return
             resampling = Resampling(source.features, np.arange(len(source.table)), recipe)
         colors = map(tuple, column.colors.tolist())
         segments = [Segment(*each, resampling) for each in zip(column.values, colors, strict=False)]

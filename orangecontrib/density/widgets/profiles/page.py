@@ -102,7 +102,14 @@ def card(result: ProfileResult, cluster: int | None, is_resampling: bool) -> str
 
 def in_words(result: ProfileResult, clusters: Iterable[int]) -> str:
     stabilities = {cluster: result.segments.stability(cluster) for cluster in clusters}
-    titles = {"Cluster": "22%", "Who is in it": "", "Rule": "27%", "Covers": "7%", "Right": "6%"}
+    is_short = max(map(len, result.segments.names), default=0) <= len("Cluster")
+    titles = {
+        "Cluster": "11%" if is_short else "22%",
+        "Who is in it": "",
+        "Rule": "27%",
+        "Covers": "7%",
+        "Right": "6%",
+    }
     titles |= {"Stability": "7%"} if any(stabilities.values()) else {}
     rows = [[_cell(_muted(title), "", width=width) for title, width in titles.items()]]
     for cluster, stability in stabilities.items():
