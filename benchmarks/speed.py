@@ -27,7 +27,7 @@ from orangecontrib.density.core.points import Points
 
 TIME_LIMIT = 60  # seconds per measurement
 EXACT = "fast_hdbscan, exact"
-PEERS = ["fast_hdbscan", EXACT, "Genie", "scikit-learn HDBSCAN", "pydpc"]
+PEERS = ["fast_hdbscan", "Genie", "scikit-learn HDBSCAN", "pydpc"]
 SEARCHES = ["ours", "cKDTree", "scikit-learn brute force"]
 # Quadratic methods are spared the inputs on which they would only run into a limit.
 MOST_ROWS = {"DPC": 10_000, "pydpc": 10_000, "scikit-learn HDBSCAN": 10_000}
@@ -127,7 +127,7 @@ def main() -> None:
     everyone = [*PEERS, *density.METHODS]
     searched = ["100k x 2", "100k x 10", "100k x 50", "uniform 10", "5k x 2000", "tied"]
     tables = {
-        "mixtures": ("Seconds (peak memory)", everyone, MIXTURES, True),
+        "mixtures": ("Seconds (peak memory)", [EXACT, *everyone], MIXTURES, True),
         "others": ("Seconds on other inputs", everyone, OTHERS, False),
         "growth": (
             "Seconds for ten times the rows",
