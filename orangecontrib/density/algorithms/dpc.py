@@ -32,8 +32,8 @@ def cutoff_distance(points: Points, percent: float) -> float:
     n_rows, weights = points.weights.sum(), points.weights
     n_pairs, n_different = n_rows * (n_rows - 1) / 2, (n_rows**2 - weights @ weights) / 2
     position = np.floor(n_pairs * percent / 100 + 0.5) - 1 - (n_pairs - n_different)
-    last = n_different - max(1, 1e-9 * n_different)
-    return pair_distance_at(points, max(0, min(position, last))) or 1.0
+    last = n_different - max(1, 1e-9 * float(n_different))
+    return pair_distance_at(points, max(0, min(float(position), float(last)))) or 1.0
 
 
 def kernel_density(points: Points, cutoff: float, kernel: str) -> Floats:

@@ -206,9 +206,8 @@ class AlgorithmWidget(ResultWidget[Method], openclass=True):
     def _check_subset(self) -> None:
         self.Warning.foreign_subset.clear()
         if self.subset and self.clustering:
-            n_foreign = np.isin(
-                self.subset.ids, self.clustering.dataset.table.ids, invert=True
-            ).sum()
+            is_own = np.isin(self.subset.ids, self.clustering.dataset.table.ids)
+            n_foreign = int((~is_own).sum())
             self.Warning.foreign_subset(counted(n_foreign, "row"), shown=n_foreign > 0)
 
     def handleNewSignals(self) -> None:

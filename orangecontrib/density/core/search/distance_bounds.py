@@ -75,7 +75,7 @@ class DistanceBounds:
             for column, (norms, places) in zip(self._terms, ends, strict=True):
                 column[:] = norms + np.floor(places * steps) / (2 * steps * self.unit**2)
 
-    def lower_bounds(self, rows: slice) -> Floats:
+    def lower_bounds(self, rows: slice) -> np.ndarray:
         return self.left[rows] @ self.right.T
 
     def _kth_bound(self, rows: slice, lower: Floats, k: int) -> Floats:
@@ -84,7 +84,7 @@ class DistanceBounds:
         dealt = lower[:, : depth * n_slots].reshape(len(lower), depth, n_slots)
         return self.limit(rows, least(dealt, axis=1), k)
 
-    def limit(self, rows: slice, minima: Floats, k: int) -> Floats:
+    def limit(self, rows: slice, minima: np.ndarray, k: int) -> Floats:
         """Return a limit of each row's k-th squared distance, from the minima of its slots."""
         kth = np.partition(minima.view(np.int32), k - 1, axis=1)[:, k - 1].view(np.float32)
         return upper_bound(kth.clip(0), self.norms[rows], self.error)
@@ -120,7 +120,7 @@ class SparseBounds(DistanceBounds):
         self._sides = -2 * left, right.T.tocsr()
         self._terms = (1 - self.error) * self.norms, (1 - self.error) * self.target_norms
 
-    def lower_bounds(self, rows: slice) -> Floats:
+    def lower_bounds(self, rows: slice) -> np.ndarray:
         lower = (self._sides[0][rows] @ self._sides[1]).toarray()
         lower += self._terms[1]
         lower += self._terms[0][rows, None]

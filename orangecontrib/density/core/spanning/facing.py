@@ -74,7 +74,7 @@ def _projected(points: Points, members: Ints, origin: Floats, axes: Floats) -> t
     return axes @ rows.T, _ROUNDING * len(origin) * max(rows.max(), -rows.min()) + _TINY
 
 
-def _least_distances(points: Points, groups: list[Ints]) -> Floats:
+def _least_distances(points: Points, groups: Sequence[Ints]) -> Floats:
     """A distance matrix has no axes, but reading all of it takes no longer than loading it."""
     everyone = points.values[np.concatenate(groups)]
     starts = np.cumsum([0, *map(len, groups[:-1])])

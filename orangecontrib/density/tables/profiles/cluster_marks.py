@@ -53,7 +53,7 @@ def match(
     filled = held * is_found.mean() * mark.size / (known * members.sizes[:NOISE])
     merits = held * np.minimum(filled, 1 / np.maximum(filled, 1)) * (held > 0.5)
     is_namesake = [name == mark.name for name in names]
-    best = int(np.lexsort((is_namesake, held, merits.round(2)))[-1])
+    best = int(np.lexsort(np.array([is_namesake, held, merits.round(2)]))[-1])
     return Match(best, bool(filled[best] > 0.5)) if held[best] > 0.5 else Match()
 
 
