@@ -23,7 +23,7 @@ def slots_for(k: int) -> int:
     return max(256, 8 * k)
 
 
-def least(bounds: Floats, axis: int) -> Floats:
+def least(bounds: np.ndarray, axis: int) -> np.ndarray:
     """Return the minimum, or any negative value. From 0 up, floats sort as their bits do."""
     return bounds.view(np.int32).min(axis=axis).view(np.float32)  # twice as fast
 
