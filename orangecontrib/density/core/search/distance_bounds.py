@@ -23,7 +23,7 @@ def slots_for(k: int) -> int:
     return max(256, 8 * k)
 
 
-def least(bounds: np.ndarray, axis: int) -> np.ndarray:
+def least(bounds: Singles, axis: int) -> Singles:
     """Return the minimum, or any negative value. From 0 up, floats sort as their bits do."""
     return bounds.view(np.int32).min(axis=axis).view(np.float32)  # twice as fast
 
@@ -78,13 +78,13 @@ class DistanceBounds:
     def lower_bounds(self, rows: slice) -> np.ndarray:
         return self.left[rows] @ self.right.T
 
-    def _kth_bound(self, rows: slice, lower: Floats, k: int) -> Floats:
+    def _kth_bound(self, rows: slice, lower: Singles, k: int) -> Floats:
         depth = max(1, lower.shape[1] // slots_for(k))
         n_slots = lower.shape[1] // depth
         dealt = lower[:, : depth * n_slots].reshape(len(lower), depth, n_slots)
         return self.limit(rows, least(dealt, axis=1), k)
 
-    def limit(self, rows: slice, minima: np.ndarray, k: int) -> Floats:
+    def limit(self, rows: slice, minima: Singles, k: int) -> Floats:
         """Return a limit of each row's k-th squared distance, from the minima of its slots."""
         kth = np.partition(minima.view(np.int32), k - 1, axis=1)[:, k - 1].view(np.float32)
         return upper_bound(kth.clip(0), self.norms[rows], self.error)
