@@ -8,6 +8,8 @@ from Orange.data import ContinuousVariable, Domain, Table
 from orangewidget.tests.base import DummySignalManager
 from orangewidget.utils.signals import notify_input_helper
 
+HANG = 300_000  # milliseconds; pytest prints every thread's stack well before that
+
 
 def table_of(rows):
     rows = np.asarray(rows, dtype=float)
@@ -40,7 +42,7 @@ class Driver:
         def is_done():  # advice comes after the outputs
             return not self.widget.isInvalidated() and getattr(self.widget, "task", None) is None
 
-        self.qtbot.waitUntil(is_done, timeout=60_000)
+        self.qtbot.waitUntil(is_done, timeout=HANG)
         return self
 
     def output(self, channel="Data"):

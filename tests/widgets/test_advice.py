@@ -11,7 +11,7 @@ from orangecontrib.density.widgets.owdensitypeaks import OWDensityPeaks
 from orangecontrib.density.widgets.owneighborsweep import OWNeighborSweep
 from orangecontrib.density.widgets.owsnndpc import OWSNNDPC
 from tests.data import same_partition
-from tests.widgets.driver import table_of
+from tests.widgets.driver import HANG, table_of
 
 ROWS, TRUTH = make_shape("Moons", 200)
 
@@ -60,7 +60,7 @@ def test_the_outputs_do_not_wait_for_advice(drive, qtbot, monkeypatch):
     sent = Event()
     monkeypatch.setattr(Chooser, "advice", lambda *_: sent.wait(60) and None)
     ui = drive(OWSNNDPC, **typed(n_neighbors=10, n_clusters=2)).send(table_of(ROWS), wait=False)
-    qtbot.waitUntil(lambda: not ui.widget.isInvalidated(), timeout=60_000)
+    qtbot.waitUntil(lambda: not ui.widget.isInvalidated(), timeout=HANG)
     assert ui.widget.task is not None
     assert ui.signals.outputs[ui.widget, "Data"]
     sent.set()

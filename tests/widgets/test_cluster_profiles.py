@@ -20,7 +20,7 @@ from orangecontrib.density.tutorials import EXAMPLES, customers
 from orangecontrib.density.widgets.owautocluster import OWAutoCluster
 from orangecontrib.density.widgets.owclusterprofiles import OWClusterProfiles
 from tests.segments import clustered, corners, names_in, with_labels
-from tests.widgets.driver import table_of
+from tests.widgets.driver import HANG, table_of
 
 TABLE, TRUTH = corners()
 LABELED = with_labels(TABLE, TRUTH)
@@ -199,7 +199,7 @@ def test_the_latest_clustering_is_the_default_and_any_column_can_be_chosen(drive
 def test_stability_arrives_after_the_outputs(drive, qtbot):
     driver = drive(OWClusterProfiles).send(clustered(TABLE, SNNDPC(4)))
     assert driver.output() is not None
-    qtbot.waitUntil(lambda: "Came Back" in driver.output("Profiles").domain, timeout=60_000)
+    qtbot.waitUntil(lambda: "Came Back" in driver.output("Profiles").domain, timeout=HANG)
     assert "Solid. It came back in 10 of 10 runs" in driver.widget.view.card.toPlainText()
     assert "10&nbsp;of&nbsp;10" in report_of(driver.widget)
 

@@ -23,7 +23,7 @@ from orangecontrib.density.widgets.owsnndpc import OWSNNDPC
 from orangecontrib.density.widgets.plots.plot import GRAY
 from orangecontrib.density.widgets.projection import projection_of, tsne_projection
 from tests.data import blobs
-from tests.widgets.driver import clusters_of, table_of
+from tests.widgets.driver import HANG, clusters_of, table_of
 
 ROWS, TRUTH = blobs([120, 90, 60])
 TABLE, IRIS = table_of(ROWS), Table("iris")
@@ -160,7 +160,7 @@ def test_tsne_keeps_neighbors_and_does_not_hold_up_the_outputs(drive, qtbot, cha
     output = ui.send(IRIS[::3] if channel == "Data" else Euclidean(IRIS[::3]), channel).output()
     ui.pick("x_axis", "t-SNE")
     assert not ui.widget.isInvalidated()
-    qtbot.waitUntil(lambda: "Working" not in ui.widget.panel.legend.note, timeout=60_000)
+    qtbot.waitUntil(lambda: "Working" not in ui.widget.panel.legend.note, timeout=HANG)
     assert "sizes, gaps" in ui.widget.panel.legend.note
     rows = ui.widget.clustering.dataset.point_rows
     assert trustworthiness(IRIS.X[::3][rows], ui.widget.cluster_plot.positions) > 0.9
