@@ -6,11 +6,11 @@ from scipy.sparse import csr_array
 from ..core.arrays import Floats, Ints
 from ..core.density_curves import CHANCE_ERRORS, deepest_valley
 from ..core.distinct import rank_rows
-from .keys import FEW_LEVELS
+from .sheet import FEW_LEVELS, ROWS_SAMPLED
 from .transformers import to_range
 
 _N_BINS = 8
-_ROWS_SAMPLED = 5_000
+FULL_ASSOCIATION = 0.8  # one column all but tells the other
 
 
 def has_few_levels(values: Floats) -> bool:
@@ -44,8 +44,8 @@ def associations(levels: Ints) -> Floats:
     `levels` has a category or bin for each row and column, or -1. Against a yes/no column, the
     result is the share of its variance that the other column explains.
     """
-    if len(levels) > _ROWS_SAMPLED:
-        levels = levels[np.argsort(rank_rows(levels))[:: 1 + len(levels) // _ROWS_SAMPLED]]
+    if len(levels) > ROWS_SAMPLED:
+        levels = levels[np.argsort(rank_rows(levels))[:: 1 + len(levels) // ROWS_SAMPLED]]
     rows, columns = np.nonzero(levels >= 0)
     n_levels = levels.max(axis=0, initial=0) + 1
     starts = n_levels.cumsum() - n_levels

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from .sheet import TICKS, Header
+from .sheet import FEW_LEVELS, TICKS, Header
 
 MAX_CATEGORIES = 200
-_FEW_VALUES = 10  # a real set of categories may well have a different one in so many rows
 _FLAGS = (*TICKS, ("0",), ("0", "1"), ("0.0", "1.0"), ("False", "True"))
 
 
@@ -25,7 +24,7 @@ def may_be_dummy(header: Header) -> bool:
 def name_rows(codes: Floats) -> bool:
     """Whether the known categories name rows instead of grouping them."""
     n_used = np.count_nonzero(np.bincount(codes.astype(np.intp)))
-    return bool(n_used > MAX_CATEGORIES or n_used == len(codes) > _FEW_VALUES)
+    return bool(n_used > MAX_CATEGORIES or n_used == len(codes) > FEW_LEVELS)
 
 
 def first_spellings(values: Sequence[str]) -> Ints:

@@ -9,6 +9,7 @@ import numpy as np
 
 from .description import Description
 from .kinds import Kind, TypedColumn
+from .sheet import ROWS_SAMPLED
 
 _CALENDARS = (
     "january february march april may june july august september october november december",
@@ -22,7 +23,7 @@ _PLACES = {
 }
 _PART = re.compile(r"(\d+(?:\.\d+)?|[^\W\d_]+)")
 _CLOCK = re.compile(r"\d:\d\d")
-_LEAST_POINTS, _ROWS_COMPARED = 6, 2_000
+_LEAST_POINTS = 6
 _SAME_UNIT = 4  # the ratio of two neighbors' deviations is typically below this
 _SMOOTH = 0.6  # neighbors differ this much at most, beside how much far points do
 
@@ -81,7 +82,7 @@ def _run(pattern: tuple[object, ...], columns: dict[tuple[float, ...], TypedColu
 
 
 def _is_curve(run: Run) -> bool:
-    step = 1 + len(run.columns[0].values) // _ROWS_COMPARED
+    step = 1 + len(run.columns[0].values) // ROWS_SAMPLED
     values = np.ma.masked_invalid([column.values[::step] for column in run.columns])
     with np.errstate(all="ignore"):
         deviations = values.std(axis=1)

@@ -11,7 +11,7 @@ from ..core.arrays import Bools, Floats
 from ..core.limits import InputError, check_table
 from ..core.parallel import CACHED_VALUES, blocks, parallel_map
 from . import categories, keys
-from .association import associations, levels_of
+from .association import FULL_ASSOCIATION, associations, levels_of
 from .dummies import dummy_blocks
 from .kinds import FEATURE_KINDS, PLAIN_KINDS, Kind, TypedColumn
 from .misread import holds_misread_numbers
@@ -38,7 +38,6 @@ _KIND_OF_ROLE = {LEAVE_OUT: Kind.IGNORED, WEIGHT: Kind.WEIGHT, WRAPS: Kind.ANGLE
 _LEAST_COUNT_COLUMNS = 20
 _ZEROS = 0.7  # the share of zeros from which a table holds counts or baskets
 _LEAST_BLANKS = 0.1  # of the rows; fewer are taken for accidents
-_PREDICTED = 0.8  # the share of the variance of being blank that another column explains
 _SAME_UNIT = 8  # many columns share a unit if none spreads this much more than is typical
 
 
@@ -260,7 +259,7 @@ class Description:
         levels = self.map(lambda c: levels_of(c.values, c.header.is_category), columns)
         blanks = [np.where(self.is_unused, -1, np.isnan(c.values)).astype(np.int16) for c in gappy]
         strengths = associations(np.column_stack([*levels, *blanks]))[len(levels) :, : len(levels)]
-        for column in compress(gappy, strengths.max(axis=1) >= _PREDICTED):
+        for column in compress(gappy, strengths.max(axis=1) >= FULL_ASSOCIATION):
             column.blank = _for_blank(column)
 
 

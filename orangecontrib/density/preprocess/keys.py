@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from ..core.arrays import Bools, Floats
+from .sheet import FEW_LEVELS
 
 # As the last word of a name. "Phone calls" and "key accounts" are measurements.
 _KEY_WORD = re.compile(
@@ -13,7 +14,6 @@ _KEY_WORD = re.compile(
 # These may well rise by one from row to row.
 _STEPPING_WORDS = {"age", "year", "month", "week", "day", "hour", "time", "price"}
 _NEARLY_ALL = 0.9
-FEW_LEVELS = 10
 # Whole numbers that never repeat were handed out, if chance would give this many equal pairs.
 _EXPECTED_REPEATS = 9
 _UNEVEN = 0.15  # the Kolmogorov distance from an even spread; a bell curve has more

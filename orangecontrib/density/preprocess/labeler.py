@@ -14,9 +14,7 @@ from ..core.new_rows import Prototypes
 from .preparation import Preparation
 from .prepared import Prepared
 from .reading import selected
-from .sheet import Sheet, row_keys
-
-_ROWS_CORRECTED = 5_000
+from .sheet import ROWS_SAMPLED, Sheet, row_keys
 
 
 class RowLabeler:
@@ -37,7 +35,7 @@ class RowLabeler:
         of_row = np.full(len(rows), NOISE)
         of_row[prepared.rows] = labels[points.of_row]
         preparation, sheet = prepared.preparation, prepared.description.sheet
-        some = rows[np.isin(rows, prepared.rows, kind="table")][:_ROWS_CORRECTED]
+        some = rows[np.isin(rows, prepared.rows, kind="table")][:ROWS_SAMPLED]
         means = partial(Prototypes.of, points, labels, prepared.plan.options.metric)
         prototypes = partial(_corrected, means, preparation, sheet, some, of_row[some])
         return cls(preparation, prototypes, (keys, of_row[rows]))

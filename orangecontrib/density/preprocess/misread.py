@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 
 from .keys import is_key_name
-from .sheet import Header, Sheet
+from .sheet import FEW_LEVELS, Header, Sheet
 
-_FEW_VALUES = 10  # a real set of categories may well look like this many numbers
 _MOST_SIZES = 30
 _ROWS_SAMPLED = 200
 
@@ -43,7 +42,7 @@ def holds_misread_numbers(header: Header) -> bool:
         or has_units(values)
     ):
         return False
-    return len(values) > _FEW_VALUES or any(map(_DECIMAL_COMMA.fullmatch, values))
+    return len(values) > FEW_LEVELS or any(map(_DECIMAL_COMMA.fullmatch, values))
 
 
 def numbers_in_texts(sheet: Sheet) -> list[str]:

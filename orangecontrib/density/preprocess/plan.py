@@ -4,13 +4,12 @@ from itertools import compress
 
 import numpy as np
 
-from .association import associations, has_few_levels, has_valley, levels_of
+from .association import FULL_ASSOCIATION, associations, has_few_levels, has_valley, levels_of
 from .description import MANY_COLUMNS, Description
 from .kinds import Feature, Kind
 from .options import ALL, AUTOMATIC, DIFFERENCES, PATTERN, WITHOUT, FeatureOptions, View
 from .views import Views
 
-_FULL_ASSOCIATION = 0.8
 _LEAST_INFLUENCE = 0.1
 _HIDDEN_STEP = 1.0  # times the root of the rows per axis: a gap that hides among the other columns
 _BESIDE_COUNTS = 0.3  # the spread of all other columns beside counts, whose rows have length 1
@@ -98,7 +97,7 @@ def _weigh_by_association(features: list[Feature], description: Description) -> 
         feature, row = features[place], strengths[place]
         if feature.column.role == AUTOMATIC and feature.kind in (Kind.NUMBER, Kind.CATEGORY):
             hidden = 0 if has_position else _HIDDEN_STEP * spacing / _widest_step(feature)
-            influence = min(1.0, max(row.max() / _FULL_ASSOCIATION, hidden))
+            influence = min(1.0, max(row.max() / FULL_ASSOCIATION, hidden))
             is_number = feature.kind is Kind.NUMBER and not has_position
             feature.influence = round(influence, 6) * (influence >= _LEAST_INFLUENCE or is_number)
             feature.partner = features[row.argmax()].column.name if row.any() else ""

@@ -13,13 +13,12 @@ from .answers import choices_in, listed_choices, scale_order
 from .categories import MAX_CATEGORIES
 from .keys import is_key_name
 from .options import AUTOMATIC, ORDERED
-from .sheet import Header, Sheet
+from .sheet import ROWS_SAMPLED, Header, Sheet
 
 #: The texts that Orange reads as an empty cell.
 BLANKS = frozenset({"", "?", ".", "~", "nan", "NA"})
 # What people and spreadsheets write for no value. "None" may as well mean 0.
 _NO_VALUE = re.compile(r"(?i)#?n\.?/?a\.?|null|missing|unknown|#[a-z/0]+[!?]|[-–—]+")
-_CELLS_SEARCHED = 5_000  # for lists of choices, before the whole column is
 _LEAST_NUMBERS = 3  # different ones; Orange would read fewer as categories anyway
 
 
@@ -56,7 +55,7 @@ def with_answers_read(sheet: Sheet, roles: Mapping[str, str], automatic: bool) -
     names = [h.name for h in headers if h.is_category and not h.is_ordered] + list(sheet.texts)
     for name in names if automatic else ():
         cells = _cells(sheet, name)[0]
-        distinct = sorted(set(_stripped(cells[:_CELLS_SEARCHED])) - BLANKS)
+        distinct = sorted(set(_stripped(cells[:ROWS_SAMPLED])) - BLANKS)
         if roles.get(name, AUTOMATIC) == AUTOMATIC and listed_choices(distinct):
             separator, choices = listed_choices(sorted(set(_stripped(cells)) - BLANKS)) or ("", [])
             added = [

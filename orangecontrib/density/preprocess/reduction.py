@@ -12,11 +12,11 @@ from ..core.arrays import Floats
 from ..core.parallel import serial_blas
 from ..core.projection import principal_directions
 from .sheet import Header
+from .transformers import DECIMALS
 
 _LEAST_AXES, _MOST_AXES = 5, 40
 _ROWS_PER_AXIS = 4  # on as many axes as there are rows, all rows would be about equally far apart
 _FEW_AXES = 3  # with no more that matter, rows of length 1 would pile up at the poles
-_DECIMALS = 7  # of coordinates near 1; hides what the order of the sums changes
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,7 @@ class Reduction:
         if self.longest:  # a new row that is far longer than any must not be pulled back
             lengths = np.linalg.norm(placed, axis=1, keepdims=True)
             placed /= np.where(lengths > 2 * self.longest, self.longest / 2, lengths.clip(1e-300))
-        return placed.round(_DECIMALS)
+        return placed.round(DECIMALS)
 
 
 def _centered(rows: Floats | csr_array, mean: Floats) -> LinearOperator:

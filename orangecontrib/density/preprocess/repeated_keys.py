@@ -5,6 +5,7 @@ import re
 import pandas as pd
 
 from .description import Description
+from .sheet import FEW_LEVELS
 
 _ID = "(id|key|no|nr|num|number|code|name|email)"
 #: Patterns for a key's name, and what its rows may be. Zip codes and products repeat in any table.
@@ -16,7 +17,6 @@ _OWNERS = {
     f"(employee|student|participant|respondent|subject|device){_ID}": "measurements",
     "(order|invoice|receipt|basket|transaction)(id|no|nr|number)": "items",
 }
-_LEAST_OWNERS = 10
 _LEAST_ROWS_EACH = 1.5  # fewer are taken for duplicates
 
 
@@ -32,7 +32,7 @@ def repeated_key_note(description: Description) -> str:
                 cells = cells[cells != ""]
                 keys.append((cells.nunique(), cells.count(), name, found[1]))
         n_owners, n_rows, name, owner = max(keys, default=(0, 0, "", ""))
-        if n_owners >= _LEAST_OWNERS:
+        if n_owners >= FEW_LEVELS:
             return (
                 f"The rows are records such as {records}, not {owner}s: {name} has only "
                 f"{n_owners:,} values in {n_rows:,} rows. To cluster {owner}s, first make one row "

@@ -17,6 +17,8 @@ from .options import WEIGHT, FeatureOptions
 #: The categories of a column that is either ticked or blank.
 TICKS = (("1",), ("1.0",), ("x",), ("X",))
 DAY = 86_400  # seconds
+FEW_LEVELS = 10  # so many different values may well be a set of categories
+ROWS_SAMPLED = 5_000  # enough to tell how columns behave
 _NO_WEIGHT = 2.0**-30  # in place of 0, so that a cluster of such rows still has figures
 
 

@@ -11,7 +11,7 @@ from .sheet import Header
 
 EARTH_RADIUS = 6371.0  # kilometers
 _DROPPED_BITS = 18
-_DECIMALS = 8  # of coordinates near 1; hides what the order of the sums changes
+DECIMALS = 7  # of coordinates near 1; hides what the order of the sums changes
 
 
 def rounded(values: Floats) -> Floats:
@@ -132,9 +132,9 @@ class Mixed(Transformer):
         n_known = np.count_nonzero(~np.isnan(scaled), axis=1, keepdims=True)
         level = np.nansum(scaled, axis=1, keepdims=True) / np.where(n_known, n_known, np.nan)
         if self.rotation is None:
-            return (scaled - level).round(_DECIMALS)
+            return (scaled - level).round(DECIMALS)
         # A gap is taken to differ as usual from the row's other values.
-        return (np.where(np.isnan(scaled), level, scaled) @ self.rotation).round(_DECIMALS)
+        return (np.where(np.isnan(scaled), level, scaled) @ self.rotation).round(DECIMALS)
 
     @property
     def axis_names(self) -> list[str]:
@@ -161,7 +161,7 @@ class Effect(Transformer):
         own = np.where(np.isnan(own), self.blank, own)
         is_known = np.isin(own, self.knots) if self.is_level else ~np.isnan(own)
         found = np.column_stack([np.interp(own, self.knots, means) for means in self.means.T])
-        return np.where(is_known[:, None], found.round(_DECIMALS), 0)
+        return np.where(is_known[:, None], found.round(DECIMALS), 0)
 
     @property
     def axis_names(self) -> list[str]:

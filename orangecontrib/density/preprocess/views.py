@@ -15,9 +15,9 @@ from .description import MANY_COLUMNS, Description
 from .effects import explained_shares
 from .kinds import Feature, Kind
 from .options import DIFFERENCES, GROUPS, OUTCOME, PATTERN, View
-from .sheet import row_keys
+from .sheet import ROWS_SAMPLED, row_keys
 
-_VALUES_SAMPLED, _ROWS_SAMPLED = 500_000, 5_000
+_VALUES_SAMPLED = 500_000
 _RISES_ALONG = 0.35  # a column's rank correlation with the level of the others
 _NEARLY_SAME = 0.9  # a correlation
 #: Less of the variance than this is only rounding, as between minutes and their price.
@@ -51,7 +51,7 @@ class Views:
         order = keys.argsort()
         copy = np.arange(len(keys)) - keys[order].searchsorted(keys[order])
         keys = row_keys(np.column_stack([keys[order] >> 11, copy]).astype(float))
-        most = min(_ROWS_SAMPLED, 1 + _VALUES_SAMPLED // len(self._features))
+        most = min(ROWS_SAMPLED, 1 + _VALUES_SAMPLED // len(self._features))
         return used[order[keys.argsort()[:most]]]
 
     def offered(self) -> list[View]:
