@@ -18,10 +18,13 @@ def sample(kind):
         rows = (rows / 2).round()
     if kind == "uneven":
         rows[:1100] = 1e6 + rows[:1100] * 1e-4
+    if kind == "sparse":
+        rng = np.random.default_rng(0)
+        rows = rng.random((len(rows), 400)) * (rng.random((len(rows), 400)) < 0.025)
     return Points.from_rows(rows, "cosine" if kind == "cosine" else "euclidean")
 
 
-KINDS = ["apart", "touching", "tied", "uneven", "cosine"]
+KINDS = ["apart", "touching", "tied", "uneven", "cosine", "sparse"]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -48,7 +51,7 @@ def test_both_ways_give_the_answers_of_the_full_lists(kind, monkeypatch):
         for k in (20, 33, 150):
             centers, near = way.all_mutual(k)
             assert np.array_equal(centers, np.flatnonzero((least_k[:, :k] <= k).all(axis=1)))
-            assert np.array_equal(near, lists[centers, :k])
+            assert np.array_equal(np.sort(near), np.sort(lists[centers, :k]))
             own, seen = groups[:, None], groups[lists[:, :k]]
             tails, slots = np.nonzero((own != seen) & (own >= 0) & (seen >= 0))
             assert np.array_equal(way.arcs_between(groups, k), (tails, lists[tails, slots]))

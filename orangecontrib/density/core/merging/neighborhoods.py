@@ -54,7 +54,7 @@ class Neighborhoods:
         return lonely_counts(self.points)
 
     def all_mutual(self, k: int) -> tuple[Ints, Ints]:
-        """Return the points whose k neighbors all list them too, and those neighbors."""
+        """Return the points whose k neighbors all list them too, and those, in any order."""
         graph = self.points.neighbors(k)
         found = np.flatnonzero(mutual_arcs(graph).all(axis=1))
         return found, graph.indices[found]
@@ -105,7 +105,8 @@ class BoundedNeighborhoods(Neighborhoods):
                 seen.distances < low[candidates, None]
             )
             candidates = candidates[~one_way.any(axis=1)]
-        for owners, lists in self._lists(candidates, k):
+        for owners in _batches(candidates, k):
+            lists = self.search.rough_lists(owners, k, low)
             mutual = is_possible(lists)
             row, slot = np.nonzero(mutual[:, None] & (lists.distances >= low[lists.indices]))
             back = ranks(
@@ -127,7 +128,8 @@ class BoundedNeighborhoods(Neighborhoods):
         members, bounds = np.flatnonzero(groups != NOISE), self._bounds(k)
         high = bounds.high(members, int(bounds.ranks.searchsorted(k)))
         arcs = [np.empty((2, 0), dtype=np.intp)]
-        for owners, lists in self._lists(members[high >= to_other_group[groups[members]]], k):
+        for owners in _batches(members[high >= to_other_group[groups[members]]], k):
+            lists = self.points.neighbors_of(owners, k)
             seen = groups[lists.indices]
             row, slot = np.nonzero((seen != groups[owners, None]) & (seen != NOISE))
             arcs.append(np.stack([owners[row], lists.indices[row, slot]]))
@@ -141,11 +143,6 @@ class BoundedNeighborhoods(Neighborhoods):
             levels = np.unique(np.geomspace(_TABLE_WIDTH, last, _LEVELS).round().astype(np.intp))
             self._known = RadiusBounds(self.search, levels)
         return self._known
-
-    def _lists(self, owners: Ints, k: int) -> Iterator[tuple[Ints, Neighbors]]:
-        for block in blocks(len(owners), _ENTRIES_AT_ONCE // k):
-            checkpoint()
-            yield owners[block], self.points.neighbors_of(owners[block], k)
 
     def _first_mutual_rounds(self, owners: Ints, k: int) -> Ints:
         """Return the fewest neighbors that give each owner a mutual one; k + 1 if k do not."""
@@ -176,3 +173,9 @@ class BoundedNeighborhoods(Neighborhoods):
         )
         np.minimum.at(rounds, row, places.max(axis=0))
         return rounds
+
+
+def _batches(owners: Ints, k: int) -> Iterator[Ints]:
+    for block in blocks(len(owners), _ENTRIES_AT_ONCE // k):
+        checkpoint()
+        yield owners[block]

@@ -94,18 +94,19 @@ class DistanceBounds:
         upper = self._kth_bound(slice(None), self.lower_bounds(slice(None)), k)
         return np.sqrt(upper, dtype=float) * self.unit
 
-    def candidates(self, rows: slice, k: int) -> tuple[Ints, Ints, Floats | None]:
+    def candidates(self, rows: slice, k: int) -> tuple[Ints, Ints, Floats]:
         """Return the (row, column) of every target that may be among the k nearest.
 
-        Where nothing was rounded, also return their squared distances.
+        Also return the most that each squared distance can be. With no `error`, it is exact.
         """
         lower = self.lower_bounds(rows)
         upper = self._kth_bound(rows, lower, k)
         passed = np.flatnonzero(lower <= upper[:, None])
         row, column = np.divmod(passed, lower.shape[1])
-        if self.error:
-            return row, column, None
-        return row, column, np.floor(lower.take(passed).astype(float) * self.unit**2)
+        squares = lower.take(passed).astype(float)
+        if not self.error:
+            return row, column, np.floor(squares * self.unit**2)
+        return row, column, upper_bound(squares, self.norms[rows][row], self.error) * self.unit**2
 
 
 class SparseBounds(DistanceBounds):

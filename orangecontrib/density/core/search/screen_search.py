@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..arrays import Bools, Floats, Ints, Singles
-from ..distances import Minkowski
+from ..distances import Minkowski, pair_distances
 from ..neighbors import Found, Neighbors, Search
 from ..parallel import CACHED_VALUES, blocks, parallel_map
 from ..progress import portion
@@ -27,6 +27,9 @@ _FEW_COLUMNS = 4
 _PROBES = 16  # queries, and neighbors of each
 _SPARSE_COST = 400  # of a multiplication in a sparse product, against one in a dense product
 _SPARSE_OVERHEAD = 200  # per pair, likewise
+
+#: Takes pairs of a query and a target, and the most that their distances can be.
+_Measure = Callable[[Ints, Ints, Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +163,26 @@ class ScreenSearch(Search):
             limits = self.bounds(origins, closest, farthest).radius_limits(k)
         return self.balls.within(limits, squared, error)
 
-    def _query(self, queries: Floats, rows: Ints, found: Found) -> None:
+    def rough_lists(self, owners: Ints, k: int, radii: Floats) -> Neighbors:
+        """Return the k nearest others of some targets, whose k-th distances are at least `radii`.
+
+        A pair that is surely within the radii of both ends may get 0 instead of its distance.
+        """
+        queries, found = self.targets.take(owners, axis=0), Neighbors.empty(len(owners), k + 1)
+
+        def measure(rows: Ints, targets: Ints, most: Floats) -> Floats:
+            ends, distances = np.stack([owners[rows], targets]), np.zeros(len(rows))
+            is_open = most >= radii[ends].min(axis=0)
+            distances[is_open] = pair_distances(self.metric, self.targets, *ends[:, is_open])
+            return np.where(ends[0] == targets, -1, distances)  # each is first in its own list
+
+        tasks = self.balls.tasks(self.balls.of_point[owners], k)
+        parallel_map(lambda rows: self._query(queries, rows, found, measure), tasks, 0.05)
+        return found[:, 1:]
+
+    def _query(
+        self, queries: Floats, rows: Ints, found: Found, measure: _Measure | None = None
+    ) -> None:
         origins = queries.take(rows, axis=0)
         chosen, farthest = self.near(origins, found.k)
         bounds = self.bounds(origins, chosen, farthest)
@@ -168,7 +190,10 @@ class ScreenSearch(Search):
             bounds.break_ties(np.zeros(len(rows)), chosen / len(self.targets))
         for block in blocks(len(rows), max(32, PRODUCT_SIZE // len(chosen))):
             row, column, squares = bounds.candidates(block, found.k)
-            known = None if squares is None else self.metric.from_sum(squares)
+            most = self.metric.from_sum(squares)
+            known = None if bounds.error else most
+            if bounds.error and measure:
+                known = measure(rows[block][row], chosen[column], most)
             best = self._rank_pairs(origins[block], row, chosen[column], found.k, known)
             found[rows[block]] = best
 
