@@ -28,7 +28,7 @@ class Trial[Fitted: Any]:
     support: float
 
 
-def sizes_between(low: int, high: int, n_points: int, most: int = MAX_SIZES) -> Ints:
+def sizes_between(low: int, high: int, n_points: int, most: int) -> Ints:
     """Return every size that the data allows; in a long range, sizes a constant ratio apart."""
     if low > high:
         raise InputError("The range of neighbors is empty. Lower its start or raise its end.")

@@ -11,9 +11,10 @@ from ..core.scores.contingency import agreement
 from ..core.scores.external_scores import adjusted_rand
 from ..judge.judge import Judge
 from .base import DensityClusterer
-from .selection import best_position, trials
+from .selection import MAX_SIZES, best_position, sizes_between, trials
 
 _POINTS_COMPARED = 5_000
+_EFFORT, _LEAST_SIZES = 2_000, 5  # over the root of the points, the sizes: 6 at 100,000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,12 @@ class Sweep:
     @property
     def recommended(self) -> int:
         return int(self.sizes[best_position(self.support)])
+
+
+def sizes_to_sweep(low: int, high: int, n_points: int) -> Ints:
+    """Each size takes a whole fit, so a large table gets fewer of them."""
+    most = int(np.clip(_EFFORT / n_points**0.5, _LEAST_SIZES, MAX_SIZES))
+    return sizes_between(low, high, n_points, most)
 
 
 def sweep_neighbors(

@@ -4,8 +4,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
 from ..algorithms.base import DensityClusterer
-from ..algorithms.selection import sizes_between
-from ..algorithms.sweep import Sweep, sweep_neighbors
+from ..algorithms.sweep import Sweep, sizes_to_sweep, sweep_neighbors
 from .cluster_columns import known_classes, read_labels
 from .dataset import Dataset
 
@@ -21,7 +20,7 @@ def sweep_dataset(
     """After each size, the sweep so far is added to `stages`, for another thread to show."""
     variable = known_classes(dataset.table.domain)
     classes = None if variable is None else read_labels(dataset.table, variable)[dataset.rows]
-    sizes = sizes_between(low, high, len(dataset.points))
+    sizes = sizes_to_sweep(low, high, len(dataset.points))
     for sweep in sweep_neighbors(estimator, dataset.judge, sizes, judges_count, classes):
         stages.append(sweep)
     return sweep
